@@ -1,0 +1,44 @@
+"""What goes wrong with users' input, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_NAMES_LISTED = 12
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause and what would do instead."""
+
+
+class UnknownKeyError(InputError):
+    """A key names no parameter, so that no value for it could be right."""
+
+
+class TooBigError(InputError):
+    """The exact method gave up at its budget. Sampling still works."""
+
+
+class InputWarning(UserWarning):
+    """The input was used, but may not do what its author meant."""
+
+
+def suggest(typed: str, names: Iterable[str]) -> str:
+    """A sentence that points from a wrong name to the nearest right one, or else lists them.
+
+    >>> suggest("old ise", ["firm", "old ice"])
+    "Did you mean 'old ice'?"
+    >>> suggest("lava", ["firm", "old ice"])
+    "Choose from 'firm', 'old ice'."
+    """
+    by_folded = {name.casefold(): name for name in names}
+    folded = typed.casefold()[:100]
+    close = get_close_matches(folded, by_folded, n=1, cutoff=0.7)
+    close = close or [name for name in by_folded if len(folded) > 2 and folded in name][:3]
+    close = close or get_close_matches(folded, by_folded, n=1, cutoff=0.5)
+    if close:
+        return f"Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?"
+    if not by_folded:
+        return "There is nothing to choose from."
+    listed = ", ".join(repr(name) for name in list(by_folded.values())[:_MOST_NAMES_LISTED])
+    more = len(by_folded) - _MOST_NAMES_LISTED
+    return f"Choose from {listed}{f' and {more} more' if more > 0 else ''}."
