@@ -1,0 +1,161 @@
+"""A roll of dice as an immutable value."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from montecarlo.dice import draws, odds
+from montecarlo.dice.formula import MAX_TOTAL, Formula
+from montecarlo.dice.notation import parse
+from montecarlo.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from pydantic_core import CoreSchema
+
+MAX_ROLLS = 250_000_000  # a gigabyte of totals
+
+
+class Dice:
+    """A roll, written as at the table: `3d6`, `1d-2`, `6dx2`, `4d6kh3`, `d%`, `(1d4+1)*10` or a number.
+
+    >>> Dice("2D + 1")
+    Dice('2d+1')
+    >>> Dice("3d") == Dice("3d6"), Dice("3d").mean
+    (True, 10.5)
+    """
+
+    __slots__ = ("_formula", "_shorthand", "_written")
+    _written: Formula
+    _formula: Formula  # its pools sorted, so that equal dice draw alike
+    _shorthand: bool
+
+    def __new__(cls, text: str | int | Dice) -> Dice:
+        written, shorthand = parse(_as_text(text))
+        self = super().__new__(cls)
+        object.__setattr__(self, "_written", written)
+        object.__setattr__(self, "_formula", Formula(tuple(sorted(written.pools)), written.constant))
+        object.__setattr__(self, "_shorthand", shorthand)
+        return self
+
+    @property
+    def min(self) -> int:
+        """The least total."""
+        return self._formula.least
+
+    @property
+    def max(self) -> int:
+        """The greatest total."""
+        return self._formula.greatest
+
+    @property
+    def mean(self) -> float:
+        """The average total."""
+        return odds.mean(self._formula)
+
+    def odds(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The possible totals, ascending, and the probability of each, as read-only arrays."""
+        return odds.odds(self._formula)
+
+    def distribution(self) -> pd.Series[float]:
+        """The exact probability of each possible total.
+
+        >>> Dice("1d2x10").distribution().to_dict()
+        {10: 0.5, 20: 0.5}
+        """
+        import pandas as pd
+
+        totals, chances = self.odds()
+        return pd.Series(chances.copy(), index=pd.Index(totals.copy(), name="total"), name="probability")
+
+    def roll(self, n: int, seed: int | None = None) -> NDArray[np.int32]:
+        """An array of `n` totals. The same `n` and seed give the same array."""
+        if not _is_whole(n) or not 0 <= n <= MAX_ROLLS:
+            raise InputError(
+                f"The number of rolls must be a whole number from 0 to the limit of {MAX_ROLLS:,}."
+            )
+        if seed is not None and (not _is_whole(seed) or seed < 0):
+            raise InputError("The seed must be a whole number, 0 or more, or None for fresh luck.")
+        return draws.roll(self._formula, int(n), np.random.SFC64(seed))
+
+    def draw(self, uniform: draws.Uniform) -> NDArray[Any]:
+        """Totals made of someone else's randomness, in the narrowest signed dtype that holds them.
+
+        `uniform(k, m)` gives the roll's k-th independent word: a fresh array of integers uniform on
+        [0, m), in the narrowest unsigned dtype, which this may overwrite.
+        """
+        return draws.plan(self._formula).draw(uniform)
+
+    def __add__(self, bonus: int) -> Dice:
+        if not _is_whole(bonus):
+            return NotImplemented
+        raised = self._written.plus(Formula(constant=int(_as_text(bonus))))
+        return Dice(raised.notation(self._shorthand))
+
+    __radd__ = __add__
+
+    def __sub__(self, penalty: int) -> Dice:
+        return self + -int(penalty) if _is_whole(penalty) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return self._formula == other._formula if isinstance(other, Dice) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._formula)
+
+    def __str__(self) -> str:
+        return self._written.notation(self._shorthand)
+
+    def __repr__(self) -> str:
+        return f"Dice({str(self)!r})"
+
+    def __reduce__(self) -> tuple[type[Dice], tuple[str]]:
+        return type(self), (str(self),)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("Dice cannot be changed: make new ones.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("Dice cannot be changed: make new ones.")
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> CoreSchema:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_plain_validator_function(
+            cls,
+            json_schema_input_schema=core_schema.union_schema(
+                [core_schema.str_schema(), core_schema.int_schema()]
+            ),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                _serialise, return_schema=core_schema.str_schema()
+            ),
+        )
+
+
+def _serialise(value: object) -> str:
+    """In a union such as `Dice | None` pydantic offers every value to each member, until one takes it."""
+    from pydantic_core import PydanticSerializationUnexpectedValue
+
+    if not isinstance(value, Dice):
+        raise PydanticSerializationUnexpectedValue("Expected Dice")
+    return str(value)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str | Dice):
+        return str(value)
+    if not _is_whole(value):
+        shown = repr(value) if isinstance(value, float | bool | None) else f"a {type(value).__name__}"
+        raise InputError(f"Dice are text such as '2d6+1', or a whole number, not {shown}.")
+    if abs(int(value)) > MAX_TOTAL:
+        raise InputError(f"That number is too large for dice: the limit is {MAX_TOTAL:,}.")
+    return str(int(value))
