@@ -1,0 +1,92 @@
+"""A row for each name, with a dot and its interval. Names read level however long they are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from montecarlo.errors import InputError, suggest
+from montecarlo.plots import text
+from montecarlo.plots.canvas import Canvas
+from montecarlo.plots.labels import name
+from montecarlo.plots.marks import Mark, draw_marks
+from montecarlo.plots.style import HIGHLIGHT, INK, MUTED, NOT_ALLOWED, PALE, SMALL, look
+from montecarlo.plots.tables import Estimates, Floats, groups, require_rows
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LINE, _GAP = 14.0, 10.0
+
+
+def estimates(
+    table: pd.DataFrame,
+    *,
+    ax: Axes | None = None,
+    title: str = "",
+    xlabel: str = "",
+    percent: bool = False,
+    marks: Sequence[Mark] | None = None,
+) -> Axes:
+    """A dot with whiskers for each row, named by the index. The rows must share a unit."""
+    named = table.assign(name=[name(value) for value in table.index])
+    require_rows(named, "name")
+    canvas = Canvas(ax)
+    draw_dots(canvas, named, "name", None, percent, marks or ())
+    canvas.finish(title, xlabel or "Chance" * percent)
+    canvas.value_axis(canvas.ax.xaxis, percent=percent)
+    return canvas.ax
+
+
+def draw_dots(
+    canvas: Canvas,
+    table: pd.DataFrame,
+    x: str,
+    series: str | None,
+    percent: bool,
+    marks: Sequence[Mark],
+    highlight: tuple[object, str] | None = None,
+) -> None:
+    ax, parts = canvas.ax, groups(table, series)
+    names = list(dict.fromkeys(map(name, table[x])))
+    wrapped = [text.wrap(each, canvas.width * 0.36, SMALL) for each in names]
+    heights = np.array([max(text.height(each, SMALL), _LINE * len(parts)) + _GAP for each in wrapped])
+    middles = heights.cumsum() - heights / 2
+    canvas.rows(heights.sum())
+    canvas.name_ticks(ax.yaxis, middles.tolist(), wrapped)
+
+    def row(value: object) -> int:
+        if name(value) not in names:
+            raise InputError(f"There is no {x} {value!r} to mark. {suggest(name(value), names)}")
+        return names.index(name(value))
+
+    def shade(index: int, colour: str) -> None:
+        half = heights[index] / 2
+        ax.axhspan(middles[index] - half, middles[index] + half, color=colour, linewidth=0, zorder=0)
+
+    for index in range(0, len(names), 2):
+        shade(index, PALE)
+    for order, (label, part) in enumerate(parts):
+        places = middles[[row(value) for value in part[x]]] + (order - (len(parts) - 1) / 2) * _LINE
+        _draw_series(canvas, places, Estimates.of(part), order, percent)
+        if series is not None:
+            canvas.key(ax.lines[-1], label)
+    draw_marks(canvas, marks, lambda value: float(middles[row(value)]), flat=True)
+    if highlight is not None:
+        shade(row(highlight[0]), HIGHLIGHT)
+        canvas.key(ax.patches[-1], highlight[1])
+    ax.update_datalim([(0, 0)])
+    ax.autoscale(axis="x")
+
+
+def _draw_series(canvas: Canvas, places: Floats, found: Estimates, order: int, percent: bool) -> None:
+    colour, marker, _ = look(order)
+    canvas.whiskers(places, found, flat=True, colour=colour)
+    canvas.ax.plot(found.value, places, marker, color=colour, markersize=6.5, zorder=4)
+    for index, place in enumerate(places):
+        forbidden = np.isnan(found.value[index])
+        words = NOT_ALLOWED if forbidden else found.label(index, percent)
+        canvas.write(words, (1, place), offset=(5, 0), across=True, colour=MUTED if forbidden else INK)

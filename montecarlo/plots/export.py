@@ -1,0 +1,71 @@
+"""Making figures, and turning them into the same bytes every time."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Any
+
+from montecarlo.plots.style import FIGURE_INCHES
+from montecarlo.plots.text import quiet_glyphs
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_SHEET: dict[str, Any] = {"layout": "constrained", "facecolor": "white", "dpi": 100}
+_SAVING: Any = {
+    "savefig.bbox": "standard",
+    "savefig.transparent": False,
+    "savefig.facecolor": "auto",
+    "svg.hashsalt": "montecarlo",
+    "svg.image_inline": True,
+    "svg.fonttype": "none",  # text stays text, so a browser can supply letters that we have no font for
+}
+
+
+def new_axes(*, width: float = FIGURE_INCHES[0]) -> tuple[Figure, Axes]:
+    """A Figure and Axes unknown to pyplot, `width` inches wide. The height follows what is drawn."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    from montecarlo.plots.sheet import Sheet
+
+    figure = Sheet(figsize=(width, FIGURE_INCHES[1]), **_SHEET)
+    FigureCanvasAgg(figure)
+    return figure, figure.add_subplot()
+
+
+def pyplot_axes() -> Axes:
+    """Axes that Jupyter and `plt.show()` will display."""
+    from matplotlib import pyplot
+
+    from montecarlo.plots.sheet import Sheet
+
+    return pyplot.figure(FigureClass=Sheet, figsize=FIGURE_INCHES, **_SHEET).add_subplot()
+
+
+def to_png(figure: Figure, *, dpi: int = 150) -> bytes:
+    return _save(figure, format="png", dpi=dpi, metadata={"Software": None})
+
+
+def to_svg(figure: Figure) -> str:
+    """One `<svg>` element, fit for a file or for the body of a page."""
+    metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    document = _save(figure, format="svg", metadata=metadata).decode()
+    return document[document.index("<svg") :]
+
+
+def _save(figure: Figure, **options: Any) -> bytes:
+    from matplotlib import rc_context
+
+    buffer = io.BytesIO()
+    with rc_context(_SAVING), quiet_glyphs():
+        # The layout engine starts from its last answer: holding it still makes a second save the same.
+        engine = figure.get_layout_engine()
+        if getattr(figure, "laid_out", False):
+            figure.set_layout_engine("none")
+        try:
+            figure.savefig(buffer, **options)
+        finally:
+            if engine is not None:
+                figure.set_layout_engine(engine)
+    return buffer.getvalue()
