@@ -4,7 +4,8 @@ A table has the columns `estimate`, `ci_low` and `ci_high`: all equal when exact
 rules forbid a cell. Each drawing function takes `ax` and `title`, and returns the Axes.
 """
 
-from montecarlo.plots.bars import bin_edges, distribution, distributions
+from montecarlo.plots.bars import distribution, distributions
+from montecarlo.plots.bins import bin_edges
 from montecarlo.plots.changes import differences, tornado
 from montecarlo.plots.curves import lines
 from montecarlo.plots.dots import estimates

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
+from montecarlo.plots.bins import spacing_of
 from montecarlo.plots.canvas import Canvas
-from montecarlo.plots.labels import name, number, tick
+from montecarlo.plots.labels import chance, name, tick
 from montecarlo.plots.style import BLUE, INK, LIGHT_BLUE, MUTED, NOT_ALLOWED, RULE, SMALL
 from montecarlo.plots.tables import Estimates, Floats, floats, groups, is_numeric, is_whole, require_rows
 
@@ -29,32 +29,6 @@ _YLABELS = {
 _MOST_BARS = 120
 _RARE = 0.012  # of the tallest bar: about two points high
 _PANEL = 44.0
-
-
-def bin_edges(values: ArrayLike, *, most: int = 40) -> Floats:
-    """Edges of at most `most` equal bins of a round width, which cover `values`.
-
-    Whole numbers get edges halfway between them, and every bin holds as many possible values.
-
-    >>> bin_edges([0, 1, 13, 19], most=4).tolist()
-    [-0.5, 4.5, 9.5, 14.5, 19.5]
-    """
-    found = np.unique(np.asarray(values, dtype=float))
-    if not found.size or not np.isfinite(found).all() or most < 2:
-        raise InputError("Bins need at least one value, all of them finite, and `most` of 2 or more.")
-    if found.size == 1:
-        return np.array([found[0] - 0.5, found[0] + 0.5])
-    whole = is_whole(found)
-    unit = _spacing(found) if whole else 1.0
-    power = 10.0 ** math.floor(math.log10((found[-1] - found[0]) / unit / most))
-    for multiple in (1, 2, 5, 10, 20, 50):
-        width = unit * multiple * (max(power, 1) if whole else power)
-        start = math.floor(found[0] / width) * width
-        start = start + found[0] % unit - unit / 2 if whole else min(start, found[0])
-        count = math.floor((found[-1] - start) / width + 1e-9) + 1
-        if count <= most:
-            break
-    return np.asarray(start + width * np.arange(count + 1), dtype=float)
 
 
 def distribution(
@@ -156,7 +130,7 @@ class _Bars:
             return cls(floats(table.index), floats(table["width"]), Estimates.of(table), view, False)
         every = np.unique(places if among is None else among)
         every = every[np.isfinite(every)]
-        gap = _spacing(every)
+        gap = spacing_of(every)
         slots = round((every[-1] - every[0]) / gap) + 1
         crowded = slots > _MOST_BARS
         if view != "exactly" and is_whole(every) and not (crowded or named):
@@ -201,8 +175,8 @@ class _Bars:
         points = canvas.size()[0] * 0.9 / (right - left)
         tops = np.fmax(self.found.value, self.found.high)
         if not self.crowded:
-            shown = np.flatnonzero(np.isfinite(self.found.value))
-            words = [self.found.label(int(row), True) for row in shown]
+            shown = np.flatnonzero(np.isfinite(self.found.value)).tolist()
+            words = [chance(self.found.value[row], margin=self.found.margin(row)) for row in shown]
             room = points * np.diff(self.places).min(initial=right - left) - 3
             if all(text.width(each, SMALL) <= room for each in words):
                 for row, each in zip(shown, words, strict=True):
@@ -214,8 +188,8 @@ class _Bars:
         for place in sorted(rare, key=lambda each: -abs(each - peak)):
             if np.abs(np.array(taken) - place).min(initial=np.inf) * points >= spacing:
                 row = int(np.searchsorted(self.places, place))
-                each = number(self.found.value[row], True, margin=self.found.margin(row))
-                if tops[row] < tallest / 2:
+                each = chance(self.found.value[row], margin=self.found.margin(row))
+                if tops[row] < tallest / 3:
                     at = (place, tops[row])
                     canvas.write(each, at, offset=(0, 7), ha="center", va="bottom", rotation=90, colour=MUTED)
                     taken.append(place)
@@ -230,14 +204,6 @@ def _ylabel(view: str) -> str:
 def _tallest(table: pd.DataFrame) -> float:
     found = Estimates.of(table)
     return float(np.nan_to_num(np.fmax(found.value, found.high)).max()) or 1.0
-
-
-def _spacing(values: Floats) -> float:
-    """The step between the possible values, given sorted distinct ones."""
-    if len(values) < 2:
-        return 1.0
-    gaps = np.diff(values)
-    return float(np.gcd.reduce(gaps.astype(np.int64)) if is_whole(values) else gaps.min())
 
 
 def _places(values: pd.Index[float]) -> tuple[Floats, list[str]]:
@@ -267,7 +233,8 @@ def _outcome_axis(canvas: Canvas, places: Floats, names: list[str], bar: float, 
 def _log_axis(ax: Axes, least: float, tallest: float) -> None:
     lowest = math.floor(math.log10(least) - 0.1)
     ax.set_yscale("log")
-    powers = 10.0 ** np.arange(0, lowest - 1, -math.ceil(-lowest / 6) or -1)
-    ax.set_yticks(powers, [number(power, True) for power in powers])
+    powers = 10.0 ** np.arange(0, lowest - 1, -min(math.ceil(-lowest / 6), 4) or -1)
+    powers = powers[powers >= 1e-12]  # rarer than these, every label would read the same
+    ax.set_yticks(powers, [chance(power) for power in powers])
     ax.set_yticks([], minor=True)
     ax.set_ylim(10.0**lowest, tallest * 1.5)

@@ -140,7 +140,6 @@ class Canvas:
         if self._sheet is not None and (engine := self._sheet.get_layout_engine()):
             self._sheet.set_figheight(math.ceil((self.height + margins) / 7.2) / 10)
             engine.execute(self._sheet)
-            self._sheet.laid_out = True
 
     def _draw_heading(self, title: str, key_title: str) -> float:
         """The title, then the key, above the data. Returns the height that they take."""

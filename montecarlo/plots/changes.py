@@ -131,7 +131,7 @@ def differences(table: pd.DataFrame, *, ax: Axes | None = None, title: str = "")
         first = bottom - _GAP - 1.5 * _BAR - 3
         canvas.write(heading, (0, first - _BAR / 2 - 2), va="bottom", in_layout=False)
         _draw_pair(canvas, row, first)
-    canvas.ax.set(xlim=(0, 1.2), xticks=[])
+    canvas.ax.set(xlim=(-0.005, 1.2), xticks=[])
     canvas.ax.spines["bottom"].set_visible(False)
     return canvas.finish(title, "Each pair of bars has its own scale")
 
@@ -157,7 +157,7 @@ def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float) -> None:
     ends = np.array([0, base, row["variant"], base + row["ci_low"], base + row["ci_high"]], dtype=float)
     scaled = (ends - np.nanmin(ends)) / (np.nanmax(ends) - np.nanmin(ends) or 1)
     second = first + _BAR + 3
-    bars = [
+    bars: list[tuple[str, float, float, float, dict[str, Any]]] = [
         ("base", first, scaled[1], scaled[1], {"facecolor": "#ececec", "edgecolor": MUTED}),
         ("variant", second, scaled[2], scaled[4], {"facecolor": LIGHT_BLUE, "edgecolor": BLUE}),
     ]
@@ -168,4 +168,5 @@ def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float) -> None:
             )
             at = (np.nanmax([scaled[0], end, reach]), place)
             canvas.write(number(row[label], row["percent"]), at, offset=(4, 0), colour=MUTED)
+    canvas.ax.vlines(scaled[0], first - _BAR * 0.7, second + _BAR * 0.7, color=INK, linewidth=1)
     canvas.whiskers(np.array([second]), Estimates(scaled[2:3], scaled[3:4], scaled[4:5]), flat=True)

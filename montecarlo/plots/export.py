@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_SHEET: dict[str, Any] = {"layout": "constrained", "facecolor": "white", "dpi": 100}
 _SAVING: Any = {
     "savefig.bbox": "standard",
     "savefig.transparent": False,
@@ -29,7 +28,7 @@ def new_axes(*, width: float = FIGURE_INCHES[0]) -> tuple[Figure, Axes]:
 
     from montecarlo.plots.sheet import Sheet
 
-    figure = Sheet(figsize=(width, FIGURE_INCHES[1]), **_SHEET)
+    figure = Sheet(figsize=(width, FIGURE_INCHES[1]), **_sheet_options())
     FigureCanvasAgg(figure)
     return figure, figure.add_subplot()
 
@@ -40,7 +39,7 @@ def pyplot_axes() -> Axes:
 
     from montecarlo.plots.sheet import Sheet
 
-    return pyplot.figure(FigureClass=Sheet, figsize=FIGURE_INCHES, **_SHEET).add_subplot()
+    return pyplot.figure(FigureClass=Sheet, figsize=FIGURE_INCHES, **_sheet_options()).add_subplot()
 
 
 def to_png(figure: Figure, *, dpi: int = 150) -> bytes:
@@ -54,18 +53,21 @@ def to_svg(figure: Figure) -> str:
     return document[document.index("<svg") :]
 
 
+def _sheet_options() -> dict[str, Any]:
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    return {"layout": ConstrainedLayoutEngine(w_pad=0.07, h_pad=0.07), "facecolor": "white", "dpi": 100}
+
+
 def _save(figure: Figure, **options: Any) -> bytes:
     from matplotlib import rc_context
 
     buffer = io.BytesIO()
+    before = [(ax, ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes]
     with rc_context(_SAVING), quiet_glyphs():
-        # The layout engine starts from its last answer: holding it still makes a second save the same.
-        engine = figure.get_layout_engine()
-        if getattr(figure, "laid_out", False):
-            figure.set_layout_engine("none")
-        try:
-            figure.savefig(buffer, **options)
-        finally:
-            if engine is not None:
-                figure.set_layout_engine(engine)
+        figure.savefig(buffer, **options)
+    # The layout engine starts from its last answer, so a second save is the same only if that is undone.
+    for ax, position, in_layout in before:
+        ax.set_position(position)
+        ax.set_in_layout(in_layout)
     return buffer.getvalue()

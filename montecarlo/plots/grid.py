@@ -53,7 +53,7 @@ def heat_map(
     edges = [np.arange(count + 1) - 0.5 for count in (len(columns), len(rows))]
     gap = 1.0 if max(cells.shape) < 25 else 0
     mesh = ax.pcolormesh(*edges, cells, cmap="Blues", vmin=low, vmax=high, edgecolors="white", linewidth=gap)
-    for row in np.flatnonzero(np.isnan(found.value)):
+    for row in np.flatnonzero(np.isnan(found.value)).tolist():
         corner = (across[row] - 0.5, up[row] - 0.5)
         cell = Rectangle(corner, 1, 1, facecolor="white", edgecolor="#909090", hatch="///", linewidth=0)
         canvas.key(ax.add_patch(cell), NOT_ALLOWED)

@@ -41,7 +41,24 @@ def number(value: float, percent: bool = False, *, margin: float = 0.0, signed: 
     return sign + (digits.rstrip("0").rstrip(".") if "." in digits else digits) + unit
 
 
+def chance(value: float, *, margin: float = 0.0) -> str:
+    """A percentage, or odds where that would be a row of zeros.
+
+    >>> chance(0.005), chance(1 / 46656), chance(3e-8)
+    ('0.5%', '1 in 47,000', '1 in 33 million')
+    """
+    if not 0 < value < 1e-4:
+        return number(value, True, margin=margin)
+    if value < 1e-12:
+        return "under 1 in a trillion"
+    odds = float(f"{1 / value:.2g}")
+    for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if odds >= size:
+            return f"1 in {odds / size:g} {word}"
+    return f"1 in {odds:,.0f}"
+
+
 def tick(value: float, _position: int | None = None, *, percent: bool = False, unit: str = "%") -> str:
     """An axis label, without the noise of floating point."""
-    shown = value * 100 if percent else value
+    shown = round(value * 100 if percent else value, 13)
     return f"{shown + 0.0:,.10g}".replace("-", "−") + unit * percent

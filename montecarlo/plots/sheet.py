@@ -10,8 +10,6 @@ from montecarlo.plots.text import quiet_glyphs
 class Sheet(Figure):
     """Draws without repeating a warning for every letter that no font has."""
 
-    laid_out = False
-
     def draw(self, renderer: Any) -> None:
         with quiet_glyphs():
             super().draw(renderer)
