@@ -29,6 +29,7 @@ _POOL = re.compile(
 )
 _NUMBER = re.compile(r"[0-9]+")
 _RANGE = re.compile(r"\(?([0-9]+) ?- ?([0-9]+)(?![0-9]| ?d| ?[x*] ?[0-9(]* ?d)")
+_LOST_SIGN = re.compile(r"([0-9]+d) ([1-5])")  # copying from a PDF can drop the dash of 1d-2
 _LOOK_ALIKES = str.maketrans("lio|", "1101")
 _NOT_OFFERED = {
     r"!": "exploding dice are not offered.",
@@ -180,6 +181,8 @@ class _Reader:
     def _pool(self, match: re.Match[str]) -> Pool:
         if not match["size"] and not match["sides"]:  # a lone d is more likely a slip or a word than 1d6
             raise _UnexpectedError(self.text[match.start() :])
+        if lost := _LOST_SIGN.fullmatch(match[0]):
+            raise InputError(lost.expand(r"a sign may be missing. Write \1\2, \1+\2 or \1-\2."))
         self.shorthand |= not match["sides"]
         size = int(match["size"] or 1)
         sides = 100 if match["sides"] in ("%", "00") else int(match["sides"] or 6)

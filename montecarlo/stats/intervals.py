@@ -62,28 +62,22 @@ def mean_interval(values: ArrayLike, counts: ArrayLike, *, low: float = -inf, hi
     trials = int(weights.sum())
     if trials == 0:
         return _UNKNOWN
-    commonest = int(weights.argmax())
-    mode = float(seen[commonest])
+    mode = float(seen[weights.argmax()])
     least, greatest = float(seen.min()), float(seen.max())
     if not isfinite(greatest - least):
         return _UNKNOWN
     if (low, high) == (0, 1) and ((seen == 0) | (seen == 1)).all():
         return chance_interval(int(weights @ seen), trials)
 
-    from_mode = seen - mode
-    shift = float((weights * from_mode).sum()) / trials
-    mean = mode + shift
-    down, up = _score_reach(from_mode - shift, weights, trials)
-
-    unusual = trials - int(weights[commonest])
-    if unusual in _FEW_HITS_FLOOR:
-        to_mode = shift * (1 - _FEW_HITS_FLOOR[unusual] / unusual)
-        down, up = max(down, to_mode), max(up, -to_mode)
-
-    unseen_size = max(greatest - mode, mode - least) or max(1.0, abs(mode))
-    unseen_chance = _Z**2 / (trials + _Z**2)
-    down = max(down, unseen_chance * (mean - max(low, mode - unseen_size)))
-    up = max(up, unseen_chance * (min(high, mode + unseen_size) - mean))
+    # What lies above the commonest value and what lies below it each get a score interval, and the
+    # two are joined in quadrature. One skew for both would undercover when rare gains offset rare losses.
+    unseen = max(greatest - mode, mode - least) or max(1.0, abs(mode))
+    gains = _side(seen - mode, weights, trials, unseen=min(unseen, high - mode))
+    losses = _side(mode - seen, weights, trials, unseen=min(unseen, mode - low))
+    mean = mode + (gains.mean - losses.mean)
+    covariance = _spread_factor(trials) * 2 * gains.mean * losses.mean
+    down = sqrt(gains.inward**2 + losses.outward**2 + covariance)
+    up = sqrt(gains.outward**2 + losses.inward**2 + covariance)
 
     # A step of one float keeps a width that is lost in rounding from passing for an exact figure.
     ci_low = max(low, min(mean - down, nextafter(mean, -inf)))
@@ -99,17 +93,36 @@ def _seen(values: ArrayLike, counts: ArrayLike) -> tuple[NDArray[np.float64], ND
     return seen[occurred], weights[occurred]
 
 
-def _score_reach(
-    deviations: NDArray[np.float64], weights: NDArray[np.float64], trials: int
-) -> tuple[float, float]:
-    """How far down and up the mean may lie, if moving it by d makes the variance m2 + d * m3 / m2."""
-    squares = weights * deviations * deviations
-    sum_of_squares = float(squares.sum())
-    if sum_of_squares == 0:
-        return 0.0, 0.0
-    lean = _Z**2 * float((squares * deviations).sum()) / sum_of_squares / trials / 2
-    half = sqrt(lean**2 + _student_t(trials - 1) ** 2 * sum_of_squares / (trials - 1) / trials)
-    return half - lean, half + lean
+class _Side(NamedTuple):
+    """The mean excess on one side of the commonest value, and how much less or more it may really be."""
+
+    mean: float
+    inward: float
+    outward: float
+
+
+def _side(excess: NDArray[np.float64], weights: NDArray[np.float64], trials: int, unseen: float) -> _Side:
+    """A score interval in which moving the mean by d makes the variance m2 + d * m3 / m2."""
+    beyond = excess > 0
+    excess, weights = excess[beyond], weights[beyond]
+    unseen_chance = _Z**2 / (trials + _Z**2)
+    if not len(excess):
+        return _Side(0.0, 0.0, unseen_chance * max(unseen, 0.0))
+    hits, first, second, third = (np.vander(excess, 4, increasing=True).T * weights).sum(axis=1).tolist()
+    mean = first / trials
+    m2 = second / trials - mean**2
+    m3 = third / trials - 3 * mean * m2 - mean**3
+    lean = _Z**2 * m3 / m2 / trials / 2
+    half = sqrt(lean**2 + _spread_factor(trials) * m2)
+    inward = half - lean
+    if hits in _FEW_HITS_FLOOR:
+        inward = max(inward, mean * (1 - _FEW_HITS_FLOOR[hits] / hits))
+    return _Side(mean, inward, max(half + lean, unseen_chance * (unseen - mean)))
+
+
+def _spread_factor(trials: int) -> float:
+    """What turns a sample's variance into the squared half-width of Student's interval."""
+    return _student_t(trials - 1) ** 2 / (trials - 1) if trials > 1 else 0.0
 
 
 def _student_t(freedom: int) -> float:
