@@ -225,7 +225,7 @@ def _outcome_axis(canvas: Canvas, places: Floats, names: list[str], bar: float, 
         ax.set_xlim(-0.6, len(names) - 0.4)
         return
     places = np.unique(places[np.isfinite(places)])
-    pad = max(bar * (0.8 if len(places) > 1 else 2), (places[-1] - places[0]) * 0.03)
+    pad = max(bar * (0.8 if len(places) > 1 else 2), (places[-1] - places[0]) * 0.045)
     ax.set_xlim(places[0] - pad, places[-1] + pad)
     canvas.scale_axis(ax.xaxis, whole=is_whole(places) or (binned and bar >= 1))
 

@@ -77,8 +77,11 @@ def draw_dots(
     draw_marks(canvas, marks, lambda value: float(middles[row(value)]), flat=True)
     if highlight is not None:
         shade(row(highlight[0]), HIGHLIGHT)
+        ax.patches[-1].set(edgecolor=MUTED, linewidth=1, clip_on=False)  # so that it shows in grey
         canvas.key(ax.patches[-1], highlight[1])
     ax.update_datalim([(0, 0)])
+    if ax.dataLim.width == 0:
+        ax.update_datalim([(0.01 if percent else 1, 0)])
     ax.autoscale(axis="x")
 
 

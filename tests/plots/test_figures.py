@@ -141,3 +141,8 @@ def test_a_lone_empty_cell_still_draws(ax, kind, value):
 def test_bad_input_is_named(ax, call, message):
     with pytest.raises(InputError, match=message):
         call(ax)
+
+
+def test_chances_that_are_all_zero_get_no_negative_ticks(ax):
+    plots.estimates(table([0, 0]), ax=ax, percent=True)
+    assert min(tick for tick in ax.get_xticks() if tick >= ax.get_xlim()[0]) == 0
