@@ -1,3 +1,47 @@
 """Find out what a tabletop house rule really does, and what its numbers should be."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+# Each name is imported on first use, so that the command line starts at once.
+_HOMES = {
+    "errors": ("InputError", "InputWarning"),
+    "dice": ("Dice",),
+    "engine": (
+        "Column", "Counter", "Metric", "Params", "Roller", "Scenario", "State",
+        "all_of", "any_of", "chosen", "clamp", "maximum", "minimum", "param", "pick", "when", "where", "words",
+    ),
+    "engine.narrator": ("play",),
+    "engine.result": ("Result",),
+    "engine.running": ("run",),
+    "balance": ("compare", "sensitivity", "sweep", "tune"),
+    "files": ("load",),
+    "report": ("explore", "write_report"),
+}  # fmt: skip
+_GAMES = ("adnd", "gurps", "shattered")
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = [*_HOME_OF, *_GAMES]
+
+if TYPE_CHECKING:
+    from montecarlo.dice import Dice as Dice
+    from montecarlo.engine import *  # noqa: F403
+    from montecarlo.engine.narrator import play as play
+    from montecarlo.engine.result import Result as Result
+    from montecarlo.engine.running import run as run
+    from montecarlo.errors import InputError as InputError
+    from montecarlo.errors import InputWarning as InputWarning
+
+
+def __getattr__(name: str) -> Any:
+    if name in _GAMES:
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

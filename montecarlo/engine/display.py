@@ -1,0 +1,91 @@
+"""A titled table with notes, as plain text for a terminal and as HTML for a notebook."""
+
+import html
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from montecarlo.engine.scoring import MetricInfo
+from montecarlo.engine.tally import Conditions
+from montecarlo.stats import Estimate, format_figures
+
+_NOTE_WIDTH = 100
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+    # The places of the columns that hold figures, which are set to the right.
+    figures: Sequence[int] = ()
+
+
+def summary_sheet(
+    title: str, metrics: Mapping[str, MetricInfo], estimates: Mapping[str, Estimate], notes: Sequence[str]
+) -> Sheet:
+    sampled = any(estimate.ci_low != estimate.ci_high for estimate in estimates.values())
+    rows = []
+    for name, info in metrics.items():
+        figure, low, high = format_figures(estimates[name], percent=info.is_chance)
+        meaning = f"{info.meaning} ({info.unit})" if info.unit else info.meaning
+        rows.append([name, figure, *([f"{low} to {high}"] if sampled else []), meaning])
+    header = ["metric", "estimate", "95% interval", "meaning"] if sampled else ["metric", "value", "meaning"]
+    return Sheet(title, header, rows, notes, figures=range(1, len(header) - 1))
+
+
+def conditions(wanted: Conditions) -> str:
+    def values(allowed: Sequence[float]) -> str:
+        few = len(allowed) <= _MOST_NAMED
+        return (
+            " or ".join(map(str, allowed))
+            if few
+            else f"any of {len(allowed)} values from {allowed[0]} to {allowed[-1]}"
+        )
+
+    return " and ".join(f"{name} = {values(allowed)}" for name, allowed in wanted.items())
+
+
+def assumptions(keys: Sequence[str]) -> str:
+    # The members of a force share their parameters, so each is named once.
+    names = list(dict.fromkeys(key.rpartition(".")[2] for key in keys))
+    more = f" and {len(names) - _MOST_NAMED} more, which `describe` marks" if len(names) > _MOST_NAMED else ""
+    return (
+        f"These numbers are assumed, since the rule text gives none: {', '.join(names[:_MOST_NAMED])}{more}."
+    )
+
+
+def as_text(sheet: Sheet) -> str:
+    table = [sheet.header, *sheet.rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if place in sheet.figures else cell.ljust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in table
+    ]
+    notes = [
+        textwrap.fill(note, _NOTE_WIDTH, initial_indent="* ", subsequent_indent="  ") for note in sheet.notes
+    ]
+    return "\n".join([sheet.title, *lines, *notes])
+
+
+def as_html(sheet: Sheet) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ("right" if place in sheet.figures else "left" for place in range(len(cells)))
+        parts = (
+            f'<{tag} style="text-align: {s}">{html.escape(c)}</{tag}>'
+            for c, s in zip(cells, sides, strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
+
+    body = "".join(row(cells, "td") for cells in sheet.rows)
+    notes = "".join(f"<li>{html.escape(note)}</li>" for note in sheet.notes)
+    return (
+        f"<div><p><strong>{html.escape(sheet.title)}</strong></p>"
+        f"<table><thead>{row(sheet.header, 'th')}</thead><tbody>{body}</tbody></table>"
+        f"{f'<ul>{notes}</ul>' if notes else ''}</div>"
+    )

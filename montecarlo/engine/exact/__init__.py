@@ -1,0 +1,1 @@
+"""Solves a scenario exactly: a row a distinct state, with its probability."""

@@ -1,0 +1,78 @@
+"""Gives each distinct row of values a lasting number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from montecarlo.engine.tape import Array, type_for
+
+# A row is packed into as many words as it needs, so that no key can overflow. Each word after the first
+# is numbered together with the number of the words before it, and leaves room for that number.
+_FIRST_WORD_BITS, _LATER_WORD_BITS = 63, 34
+_PIECE_BITS = 32
+
+
+class RowNumbers:
+    """Numbers rows in the order in which they are first seen. Each column is a (low, high, real)."""
+
+    def __init__(self, columns: Sequence[tuple[float, float, bool]]) -> None:
+        self._columns = list(columns)
+        # For each piece of a column: the column, the shift in it, its bits, its word and the shift in that.
+        self._pieces: list[tuple[int, int, int, int, int]] = []
+        word, used = 0, 0
+        for index, (low, high, real) in enumerate(columns):
+            bits = 64 if real else int(high - low).bit_length()
+            for skipped in range(0, bits, _PIECE_BITS):
+                width = min(_PIECE_BITS, bits - skipped)
+                if used + width > (_LATER_WORD_BITS if word else _FIRST_WORD_BITS):
+                    word, used = word + 1, 0
+                self._pieces.append((index, skipped, width, word, used))
+                used += width
+        self._known = [np.empty(0, np.int64) for _ in range(word + 1)]
+
+    def __len__(self) -> int:
+        return len(self._known[-1])
+
+    def pack(self, columns: Sequence[Array]) -> list[Array]:
+        """The words of each row. Columns may be of any shapes that broadcast together."""
+        words = [np.zeros((), np.int64) for _ in self._known]
+        # The small columns go first, so that as few sums as possible are over the full shape.
+        for index, skipped, width, word, shift in sorted(self._pieces, key=lambda p: columns[p[0]].size):
+            low, high, real = self._columns[index]
+            piece = columns[index].view(np.int64).copy() if real else columns[index].astype(np.int64)
+            if low and not real:
+                piece -= int(low)
+            if real or high - low >= 1 << _PIECE_BITS:
+                piece >>= skipped
+                piece &= (1 << width) - 1
+            piece <<= shift
+            words[word] = words[word] + piece
+        return words
+
+    def number(self, words: Sequence[Array]) -> Array:
+        """The number of each packed row. Rows not seen before get the next numbers."""
+        numbers = None
+        for place, word in enumerate(words):
+            keys = word if numbers is None else (numbers << _LATER_WORD_BITS) | word
+            known = len(self._known[place])
+            codes, self._known[place] = pd.factorize(np.concatenate((self._known[place], keys)))
+            numbers = codes[known:].astype(np.int64, copy=False)
+        assert numbers is not None  # there is always a first word
+        return numbers
+
+    def unpack(self, numbers: Array | slice) -> list[Array]:
+        """The columns of the rows with these numbers."""
+        words = [self._known[-1][numbers]]
+        for known in reversed(self._known[:-1]):
+            words[:1] = known[words[0] >> _LATER_WORD_BITS], words[0]
+        wide = [np.zeros(len(words[0]), np.int64) for _ in self._columns]
+        for index, skipped, width, word, shift in self._pieces:
+            piece = (words[word] >> shift) & ((1 << width) - 1)
+            wide[index] = wide[index] | piece << skipped if skipped else piece
+        return [
+            values.view(np.float64)
+            if real
+            else (values + int(low) if low else values).astype(type_for(low, high))
+            for values, (low, high, real) in zip(wide, self._columns, strict=True)
+        ]

@@ -1,0 +1,55 @@
+"""A result's own figures, each titled with what it shows."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.engine.scoring import MetricInfo
+from montecarlo.engine.tape import Array
+from montecarlo.engine.weighing import View, mean_of, odds_table
+from montecarlo.stats import Estimate, format_estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BARS = 64
+
+
+def finding(info: MetricInfo, estimate: Estimate) -> str:
+    """Such as "Fatigue taken: on average 5.95 (5.94 to 5.96)"."""
+    figure = format_estimate(estimate, percent=info.is_chance, unit=info.unit)
+    return (
+        f"{info.meaning[:1].upper()}{info.meaning[1:]}{' is' if info.is_chance else ': on average'} {figure}"
+    )
+
+
+def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax: "Axes | None") -> "Axes":
+    title = finding(info, mean_of(values, weights, info)) + (f". {info.caveat}" if info.caveat else "")
+    if view == "exactly" and len(values) > _MOST_BARS:
+        edges = np.asarray(plots.bin_edges(values))
+        binned = np.zeros(len(edges) - 1, weights.dtype)
+        np.add.at(
+            binned, np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(binned) - 1), weights
+        )
+        table = odds_table((edges[1:] + edges[:-1]) / 2, binned, view).assign(width=np.diff(edges))[
+            binned > 0
+        ]
+    else:
+        table = odds_table(values, weights, view)
+    return plots.distribution(table, ax=ax, title=title, xlabel=info.label, view=view)
+
+
+def timeline(info: MetricInfo, table: pd.DataFrame, ax: "Axes | None") -> "Axes":
+    step = str(table.index.name)
+    title = f"{finding(info, Estimate(*table.iloc[-1]))} by {step} {table.index[-1]:,}"
+    return plots.lines(
+        table.reset_index(),
+        x=step,
+        ax=ax,
+        title=title,
+        xlabel=step,
+        ylabel=info.label,
+        percent=info.is_chance,
+    )

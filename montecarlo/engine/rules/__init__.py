@@ -1,0 +1,1 @@
+"""The words that rules are written in, and the record that they leave of their arithmetic."""

@@ -1,0 +1,291 @@
+"""A value that may differ from trial to trial."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from numbers import Integral, Real
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from montecarlo.engine.rules.nodes import Node, Number
+from montecarlo.engine.rules.record import Blank, Gap, current
+from montecarlo.errors import InputError
+
+MOST_TABULATED = 100_000
+
+
+class Column:
+    """A number, or a yes or no, for every trial at once.
+
+    Use it as you would a numpy array: `+ - * / // %`, comparisons, and `& | ~` for and, or and not.
+    It knows the range of its values, so its arithmetic never wraps.
+    """
+
+    __slots__ = ("_gaps", "_is_flag", "_node")
+
+    def __init__(self, node: Node, is_flag: bool = False, gaps: tuple[Gap, ...] = ()) -> None:
+        self._node = node
+        self._is_flag = is_flag
+        self._gaps = gaps
+
+    def map(self, function: Callable[[int], Number]) -> Column:
+        """Apply an ordinary Python function, `if` and all, to each trial's whole number."""
+        node, record = self._node, current()
+        if node.real or node.high - node.low >= MOST_TABULATED:
+            raise InputError(
+                f"map() needs whole numbers with at most {MOST_TABULATED:,} possible values, but this column "
+                f"runs from {node.low:,} to {node.high:,}. Round it down with // or clamp() it first."
+            )
+        values, failures = _tabulate(function, range(node.low, node.high + 1))
+        gaps = self._gaps
+        if failures:
+            known = record.look_up(node, node.low, [int(value is not None) for value in values])
+            gaps += (Gap(known, f"map() met a value that its function cannot take ({failures})."),)
+        answers = [value for value in values if value is not None]
+        filled = [_plain(answers[0] if value is None else value) for value in values] if answers else None
+        is_flag = all(isinstance(value, bool | np.bool_) for value in answers)
+        return Column(record.look_up(node, node.low, filled or [0] * len(values)), is_flag, gaps)
+
+    def otherwise(self, value: Value) -> Column:
+        """This column, with `value` in the trials that did not make its roll."""
+        record = current()
+        rolled = record.true
+        for gap in self._gaps:
+            rolled = record.both(rolled, gap.present) if gap.compares_false else rolled
+        return where(Column(rolled, is_flag=True), self, value)
+
+    def __add__(self, other: Value) -> Column:
+        return combine("add", self, other)
+
+    def __radd__(self, other: Value) -> Column:
+        return combine("add", other, self)
+
+    def __sub__(self, other: Value) -> Column:
+        return combine("subtract", self, other)
+
+    def __rsub__(self, other: Value) -> Column:
+        return combine("subtract", other, self)
+
+    def __mul__(self, other: Value) -> Column:
+        return combine("multiply", self, other)
+
+    def __rmul__(self, other: Value) -> Column:
+        return combine("multiply", other, self)
+
+    def __truediv__(self, other: Value) -> Column:
+        return combine("divide", self, _divisor(other))
+
+    def __rtruediv__(self, other: Value) -> Column:
+        return lift(other) / self
+
+    def __floordiv__(self, other: Value) -> Column:
+        quotient = combine("floor_divide", self, _divisor(other))
+        if not quotient._node.real:
+            return quotient
+        return Column(current().apply("floor", quotient._node), gaps=quotient._gaps)
+
+    def __rfloordiv__(self, other: Value) -> Column:
+        return lift(other) // self
+
+    def __mod__(self, other: Value) -> Column:
+        return combine("remainder", self, _divisor(other))
+
+    def __rmod__(self, other: Value) -> Column:
+        return lift(other) % self
+
+    def __pow__(self, power: int) -> Column:
+        if not isinstance(power, int) or power < 0:
+            raise InputError("A column takes only whole powers. For others, write column.map(function).")
+        return lift(math.prod([self] * power))  # type: ignore[arg-type]
+
+    def __neg__(self) -> Column:
+        return 0 - self
+
+    def __pos__(self) -> Column:
+        return self
+
+    def __abs__(self) -> Column:
+        return combine("maximum", combine("maximum", self, -self), 0)
+
+    def __floor__(self) -> Column:
+        return self // 1
+
+    def __ceil__(self) -> Column:
+        return -(-self // 1)
+
+    def __lt__(self, other: Value) -> Column:
+        return _compare("less", self, other)
+
+    def __le__(self, other: Value) -> Column:
+        return _compare("less_equal", self, other)
+
+    def __gt__(self, other: Value) -> Column:
+        return _compare("less", other, self)
+
+    def __ge__(self, other: Value) -> Column:
+        return _compare("less_equal", other, self)
+
+    def __eq__(self, other: Value) -> Column:  # type: ignore[override]
+        return _compare("equal", self, other)
+
+    def __ne__(self, other: Value) -> Column:  # type: ignore[override]
+        return _compare("equal", self, other, negate=True)
+
+    def __and__(self, other: Column | bool) -> Column:
+        a, b = condition(self), condition(other)
+        return Column(current().both(a._node, b._node), True, a._gaps + _only_where(a._node, b._gaps))
+
+    def __or__(self, other: Column | bool) -> Column:
+        a, b, record = condition(self), condition(other), current()
+        gaps = a._gaps + _only_where(record.negated(a._node), b._gaps) if b._gaps else a._gaps
+        return Column(record.either(a._node, b._node), True, gaps)
+
+    def __xor__(self, other: Column | bool) -> Column:
+        return condition(self) != condition(other)
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def __invert__(self) -> Column:
+        return Column(current().negated(condition(self)._node), True, self._gaps)
+
+    def __format__(self, style: str) -> str:
+        words = ("no", "yes") if self._is_flag and not style else None
+        return current().blank(Blank(self._node, self._gaps, style, words))
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def __repr__(self) -> str:
+        return (
+            "<column of yes or no>" if self._is_flag else f"<column, {self._node.low} to {self._node.high}>"
+        )
+
+    def __bool__(self) -> NoReturn:
+        raise InputError(
+            "A column holds a value for every trial, so Python's `if`, `while`, `and`, `or`, `not`, `in`, "
+            "`min`, `max` and `a < b < c` cannot use it. Write `with mc.when(condition):` in place of `if`, "
+            "`(a) & (b)`, `(a) | (b)` and `~(a)` in place of and, or and not, mc.where(condition, a, b) to "
+            "choose a value, and mc.minimum or mc.maximum."
+        )
+
+    def _refuse_one_value(self, *_: Any, **__: Any) -> NoReturn:
+        raise InputError(
+            "A column holds a value for every trial, so it cannot be an index, a key, a count for range() or "
+            "a list. Write mc.pick(column, [a, b, c]) to look a value up, column.map(function) to apply your "
+            "own function, `column // 1` to round down, and `with mc.when(condition):` to act in some trials."
+        )
+
+    __index__ = __int__ = __float__ = __round__ = __iter__ = __len__ = _refuse_one_value
+    __getitem__ = __setitem__ = __array__ = _refuse_one_value
+    __hash__ = _refuse_one_value  # type: ignore[assignment]
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **options: Any) -> Column:
+        from montecarlo.engine.rules.numpy_habits import translate
+
+        return translate(ufunc.__name__ if method == "__call__" else method, args, options)
+
+    def __array_function__(self, function: Any, _: Any, args: Any, options: Any) -> Column:
+        from montecarlo.engine.rules.numpy_habits import translate
+
+        return translate(function.__name__, args, options)
+
+
+Value: TypeAlias = Column | int | float
+
+
+def lift(value: Any) -> Column:
+    """The value as a column."""
+    if isinstance(value, Column):
+        return value
+    return Column(current().constant(_plain(value)), isinstance(value, bool | np.bool_))
+
+
+def condition(value: Any) -> Column:
+    """The value as a column of yes or no."""
+    column = lift(value)
+    if not column._is_flag:
+        raise InputError(
+            "A condition must be a yes or no, not a number. Compare it (`s.hp > 0`), put each comparison "
+            "beside & or | in brackets, as in `(s.hp > 0) & (roll <= 10)`, and negate a plain True or False "
+            "with `not`, since `~True` is -2."
+        )
+    return column
+
+
+def settled(value: Any) -> Node:
+    """The column's node, for use now: the run fails if a trial under the mask has no value in it."""
+    column = lift(value)
+    for gap in column._gaps:
+        current().require(gap.present, gap.complaint)
+    return column._node
+
+
+def combine(op: str, a: Value, b: Value) -> Column:
+    x, y = lift(a), lift(b)
+    return Column(current().apply(op, x._node, y._node), False, _joined(x._gaps, y._gaps))
+
+
+def where(test: Column | bool, yes: Value, no: Value) -> Column:
+    """`yes` in the trials where the test holds, and `no` in the rest."""
+    mask, a, b, record = condition(test), lift(yes), lift(no), current()
+    gaps = mask._gaps + _only_where(mask._node, a._gaps)
+    if b._gaps:
+        gaps += _only_where(record.negated(mask._node), b._gaps)
+    return Column(record.select(mask._node, a._node, b._node), a._is_flag and b._is_flag, gaps)
+
+
+def _plain(value: Any) -> Number:
+    if isinstance(value, int | np.bool_ | Integral):
+        return int(value)
+    if isinstance(value, Real) and math.isfinite(value):
+        return float(value)
+    raise InputError(
+        f"Rules work on numbers, True and False, but got {value!r}. Roll dice with dice.roll(...), and give "
+        "named states a number each, as in `STANDING, PRONE = 0, 1`."
+    )
+
+
+def _tabulate(function: Callable[[int], Number], inputs: Iterable[int]) -> tuple[list[Number | None], str]:
+    # The range may hold values that no trial reaches, so a failure matters only if one does.
+    values: list[Number | None] = []
+    failure = ""
+    for value in inputs:
+        try:
+            values.append(function(value))
+            failure = failure or ("" if values[-1] is not None else f"it returns nothing for {value}")
+        except (ArithmeticError, LookupError, ValueError) as error:
+            values.append(None)
+            failure = failure or f"for {value} it raises {error!r}"
+    return values, failure
+
+
+def _joined(a: tuple[Gap, ...], b: tuple[Gap, ...]) -> tuple[Gap, ...]:
+    return a + tuple(gap for gap in b if gap not in a) if a and b else a or b
+
+
+def _only_where(mask: Node, gaps: tuple[Gap, ...]) -> tuple[Gap, ...]:
+    record = current()
+    return tuple(
+        gap._replace(present=record.either(record.negated(mask), gap.present))
+        for gap in gaps
+        if not mask.implies(gap.present)
+    )
+
+
+def _compare(op: str, a: Value, b: Value, negate: bool = False) -> Column:
+    result, record = combine(op, a, b), current()
+    node = record.negated(result._node) if negate else result._node
+    for gap in result._gaps:
+        node = record.both(node, gap.present) if gap.compares_false else node
+    return Column(node, True, tuple(gap for gap in result._gaps if not gap.compares_false))
+
+
+def _divisor(value: Value) -> Column:
+    column, record = lift(value), current()
+    is_zero = record.apply("equal", column._node, record.false)
+    if is_zero is record.false:
+        return column
+    gap = Gap(record.negated(is_zero), "A rule divides by zero. Write mc.where(n > 0, total / n, 0).")
+    return Column(record.select(is_zero, record.true, column._node), gaps=(*column._gaps, gap))

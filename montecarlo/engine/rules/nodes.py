@@ -1,0 +1,111 @@
+"""One value in a recorded rule, with the range that it is proved to stay in."""
+
+import math
+import operator
+from collections.abc import Callable, Hashable
+from itertools import product
+from typing import Any
+
+Number = int | float
+
+# Stands in for infinity, so that bounds can be multiplied and floored without special cases.
+UNBOUNDED = 2.0**62
+
+
+class Node:
+    """A column of values, known by how it is computed. True and false are 1 and 0."""
+
+    __slots__ = ("args", "detail", "facts", "high", "low", "op", "real", "serial")
+
+    def __init__(
+        self, op: str, args: tuple["Node", ...], low: Any, high: Any, real: bool, detail: Any, serial: int
+    ) -> None:
+        self.op = op
+        self.args = args
+        self.low = low
+        self.high = high
+        self.real = real
+        self.detail = detail
+        self.serial = serial
+        # The serials of the conditions that hold wherever this one does.
+        self.facts: frozenset[int] = frozenset()
+
+    @property
+    def is_constant(self) -> bool:
+        return self.op == "constant"
+
+    @property
+    def is_bit(self) -> bool:
+        return not self.real and self.low >= 0 and self.high <= 1
+
+    def is_exactly(self, value: Number) -> bool:
+        return self.op == "constant" and bool(self.low == value)
+
+    def implies(self, other: "Node") -> bool:
+        """Whether `other` is proved to hold wherever this condition does."""
+        if self is other or other.serial in self.facts or other.low == 1 or self.high == 0:
+            return True
+        return other.op == "and" and self.implies(other.args[0]) and self.implies(other.args[1])
+
+
+def needed_for(outputs: list[Node], given: list[Node]) -> list[Node]:
+    """The nodes to compute, in order, to get `outputs` from `given`."""
+    seen = set(given)
+    found = []
+    waiting = list(outputs)
+    while waiting:
+        node = waiting.pop()
+        if node not in seen:
+            seen.add(node)
+            found.append(node)
+            waiting.extend(node.args)
+    return sorted(found, key=operator.attrgetter("serial"))
+
+
+def shape_of(outputs: list[Node]) -> Hashable:
+    """A value that is equal for two records just when they compute the same things in the same way."""
+    nodes = needed_for(outputs, [])
+    place = {node: index for index, node in enumerate(nodes)}
+    body = tuple((node.op, node.detail, *(place[arg] for arg in node.args)) for node in nodes)
+    return body, tuple(place[node] for node in outputs)
+
+
+Bounds = tuple[Number, Number]
+
+
+def _corners(function: Callable[[Any, Any], Any], a: Node, b: Node) -> Bounds:
+    values = [function(x, y) for x, y in product((a.low, a.high), (b.low, b.high))]
+    return min(values), max(values)
+
+
+def _quotient_bounds(function: Callable[[Any, Any], Any], a: Node, b: Node) -> Bounds:
+    if b.low > 0 or b.high < 0:
+        return _corners(function, a, b)
+    # The divisor is never 0 itself, since Column.__truediv__ sees to that, but it may be near.
+    most = UNBOUNDED if b.real else max(abs(a.low), abs(a.high))
+    return (0 if a.low >= 0 and b.low >= 0 else -most), most
+
+
+def _equal_bounds(a: Node, b: Node) -> Bounds:
+    if a is b or a.low == a.high == b.low == b.high:
+        return 1, 1
+    return 0, int(a.low <= b.high and b.low <= a.high)
+
+
+BOUNDS: dict[str, Callable[..., Bounds]] = {
+    "add": lambda a, b: (a.low + b.low, a.high + b.high),
+    "subtract": lambda a, b: (a.low - b.high, a.high - b.low),
+    "multiply": lambda a, b: _corners(operator.mul, a, b),
+    "divide": lambda a, b: _quotient_bounds(operator.truediv, a, b),
+    "floor_divide": lambda a, b: _quotient_bounds(operator.floordiv, a, b),
+    "remainder": lambda a, b: (
+        (a.low % b.low,) * 2 if a.is_constant and b.is_constant else (min(0, b.low), max(0, b.high))
+    ),
+    "floor": lambda a: (math.floor(a.low), math.floor(a.high)),
+    "minimum": lambda a, b: (min(a.low, b.low), min(a.high, b.high)),
+    "maximum": lambda a, b: (max(a.low, b.low), max(a.high, b.high)),
+    "less": lambda a, b: (int(a.high < b.low), int(a.low < b.high)),
+    "less_equal": lambda a, b: (int(a.high <= b.low), int(a.low <= b.high)),
+    "equal": _equal_bounds,
+}
+ALWAYS_WHOLE = frozenset({"floor", "less", "less_equal", "equal"})

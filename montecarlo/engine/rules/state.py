@@ -1,0 +1,191 @@
+"""What a trial remembers from step to step."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+from montecarlo.engine.rules.column import Column, Value, condition, lift, settled
+from montecarlo.engine.rules.record import current
+from montecarlo.engine.rules.verbs import pick, when
+from montecarlo.errors import InputError, suggest
+
+RESERVED = ("steps", "stage")
+
+
+class Counter:
+    """A running total that starts at 0, that a step may only add to, and that metrics may read.
+
+    A counter may hold fractions, and adds no states to an exact solution, which gives its mean only.
+    """
+
+
+class Adding:
+    """What a step sees of a counter: `s.falls += 1` works, and nothing else does."""
+
+    def __init__(self, name: str, amounts: tuple[Value, ...] = ()) -> None:
+        self.name = name
+        self.amounts = amounts
+
+    def __add__(self, amount: Value) -> "Adding":
+        return Adding(self.name, (*self.amounts, amount))
+
+    def __sub__(self, amount: Value) -> "Adding":
+        return self + -lift(amount)
+
+    def refuse(self, *_: Any) -> NoReturn:
+        raise InputError(
+            f"{self.name!r} is a Counter, so only metrics can read it and a step can only add to it, as in "
+            f"`s.{self.name} += 1`. To read or reset it, start it at a plain 0 instead."
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = __mul__ = __rmul__ = __radd__ = __rsub__ = refuse
+    __truediv__ = __floordiv__ = __mod__ = __bool__ = __format__ = __repr__ = refuse
+    __eq__ = __ne__ = refuse  # type: ignore[assignment]
+
+
+def flatten(layout: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The leaves of what `start` returned, each under a path such as "a.0.hp"."""
+    if isinstance(layout, Mapping | list | tuple):
+        for key, part in layout.items() if isinstance(layout, Mapping) else enumerate(layout):
+            yield from flatten(part, f"{path}.{key}" if path else str(key))
+    else:
+        yield path, layout
+
+
+class State:
+    """A trial's state, by the names that `start` gave: `s.hp`, or `s.a[0].hp` for nested ones.
+
+    `s.steps` counts the steps taken so far, and in a step `s.stage` is what `Scenario.stage` gave.
+    """
+
+    _values: dict[str, Any]
+    _layout: Any
+    _prefix: str
+    _writable: bool
+
+    def __init__(self, values: dict[str, Any], layout: Any, writable: bool, prefix: str = "") -> None:
+        self.__dict__.update(_values=values, _layout=layout, _writable=writable, _prefix=prefix)
+
+    def __getitem__(self, key: str | int) -> Any:
+        if not self._prefix and key in RESERVED:
+            return self._values[str(key)]
+        path, part = self._locate(key)
+        if isinstance(part, Mapping | list | tuple):
+            return State(self._values, part, self._writable, f"{path}.")
+        return self._values[path]
+
+    def __setitem__(self, key: str | int, value: Any) -> None:
+        if not self._writable or (not self._prefix and key in RESERVED):
+            raise InputError(f"{key!r} cannot be set here: only a step changes what `start` returned.")
+        path, _ = self._locate(key)
+        if path not in self._values:
+            raise InputError(f"{path!r} is a group of values. Set them one at a time.")
+        old, record = self._values[path], current()
+        if isinstance(old, Adding):
+            if not isinstance(value, Adding) or value.name != old.name:
+                old.refuse()
+            for amount in value.amounts:
+                record.count(path, settled(amount), record.mask)
+            return
+        new = storable(path, value)
+        if old._is_flag and not new._is_flag:
+            raise InputError(f"{path!r} started as True or False, so it cannot take a number. Start it at 0.")
+        self._values[path] = Column(record.select(record.mask, settled(new), old._node), old._is_flag)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+    def __len__(self) -> int:
+        return len(self._layout)
+
+    def __iter__(self) -> Iterator[Any]:
+        keys = self._layout if isinstance(self._layout, Mapping) else range(len(self))
+        return (self[key] for key in keys)
+
+    def _locate(self, key: str | int) -> tuple[str, Any]:
+        if isinstance(self._layout, Mapping):
+            if key not in self._layout:
+                hint = suggest(str(key), map(str, self._layout))
+                raise InputError(f"The state has no {key!r}: it holds only what `start` returns. {hint}")
+        elif isinstance(key, str):
+            raise InputError(f"{self._prefix[:-1]!r} is a list. Choose one of it before asking for {key!r}.")
+        else:
+            key = range(len(self))[key]
+        return f"{self._prefix}{key}", self._layout[key]
+
+
+def storable(path: str, value: Any) -> Column:
+    column = lift(value)
+    if column._node.real:
+        raise InputError(
+            f"{path!r} would hold a fraction, but the state holds whole numbers. Round it down with //, count "
+            "in smaller units, or make it an mc.Counter() if the rules only add to it."
+        )
+    return column
+
+
+class _Chosen(State):
+    """Reads each value from the chosen member once, and keeps changes until they are handed back."""
+
+    _index: Column
+    _members: Sequence[State]
+    _as_read: dict[str | int, Any]
+
+    def __init__(self, index: Column, members: Sequence[State]) -> None:
+        super().__init__({}, members[0]._layout, members[0]._writable, members[0]._prefix)
+        self.__dict__.update(_index=index, _members=members, _as_read={})
+
+    def __getitem__(self, key: str | int) -> Any:
+        path, _ = self._locate(key)
+        if path not in self._values:
+            found = self._as_read[key] = [member[key] for member in self._members]
+            if isinstance(found[0], State):
+                raise InputError(f"chosen() needs members that hold plain values, but {key!r} is a group.")
+            if isinstance(found[0], Adding):
+                self._values[path] = Adding(path)
+            else:
+                value = pick(self._index, found)
+                self._values[path] = Column(settled(value), value._is_flag)
+        return self._values[path]
+
+    def __setitem__(self, key: str | int, value: Any) -> None:
+        old = self[key]
+        if not (isinstance(old, Adding) and isinstance(value, Adding)):
+            super().__setitem__(key, value)
+            return
+        for number, member in enumerate(self._members):
+            with when(self._index == number):
+                member[key] = Adding(member[key].name, value.amounts)
+
+    def hand_back(self) -> None:
+        for key, found in self._as_read.items():
+            if isinstance(found[0], Adding):
+                continue
+            if any(member[key] is not old for member, old in zip(self._members, found, strict=True)):
+                raise InputError(f"Inside `with chosen(...) as one`, change {key!r} only through `one`.")
+            if self[key]._node is not pick(self._index, found)._node:
+                for number, member in enumerate(self._members):
+                    with when(self._index == number):
+                        member[key] = self[key]
+
+
+@contextmanager
+def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
+    """`members[index]`, trial by trial, to read and change: `with chosen(target, s.foes) as foe:`.
+
+    Changes reach the members when the block ends.
+    """
+    place, members = Column(settled(index)), list(members)
+    within = condition((place >= 0) & (place < len(members)))
+    current().require(within._node, f"chosen() was given an index outside 0 to {len(members) - 1}.")
+    if place._node.is_constant or len(members) == 1:
+        yield members[min(max(place._node.low, 0), len(members) - 1)]
+        return
+    one = _Chosen(place, members)
+    yield one
+    one.hand_back()

@@ -1,0 +1,113 @@
+"""The column forms of `if`, `min`, `max` and indexing."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial, reduce
+from operator import and_, or_
+from types import TracebackType
+from typing import Any
+
+from montecarlo.engine.rules.column import Column, Value, combine, condition, lift, settled, where
+from montecarlo.engine.rules.record import Blank, Gap, current
+
+
+class when:  # noqa: N801 - used like a statement
+    """The `if` of rules: `with when(test):` confines a block to the trials where the test holds.
+
+    Rolls, changes to the state and sentences in the block happen in those trials alone. The test is
+    taken once, on entry. Python's own variables are not confined: choose their values with `where`.
+    """
+
+    def __init__(self, test: Column | bool) -> None:
+        self._test = condition(test)
+
+    def __enter__(self) -> Column:
+        """The trials that the block reaches."""
+        record = current()
+        self._outer = record.mask
+        record.mask = record.both(record.mask, settled(self._test))
+        return Column(record.mask, is_flag=True)
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        current().mask = self._outer
+
+    def __bool__(self) -> bool:
+        return bool(self._test)  # `if when(...)` gets the same advice as `if column`
+
+
+def possible(test: Column | bool = True) -> bool:
+    """False when no trial can reach this line with the test true, so that a rule may return early."""
+    record = current()
+    return bool(record.both(record.mask, condition(test)._node).high)
+
+
+def minimum(*values: Value) -> Column:
+    """The least of the values, trial by trial."""
+    return reduce(partial(combine, "minimum"), values[1:], lift(values[0]))
+
+
+def maximum(*values: Value) -> Column:
+    """The greatest of the values, trial by trial."""
+    return reduce(partial(combine, "maximum"), values[1:], lift(values[0]))
+
+
+def clamp(value: Value, low: "Value | None", high: "Value | None") -> Column:
+    """The value, raised to `low` or lowered to `high` where it is beyond them."""
+    raised = lift(value) if low is None else maximum(value, low)
+    return raised if high is None else minimum(raised, high)
+
+
+def any_of(tests: Iterable[Column | bool]) -> Column:
+    """Whether any of the tests holds, trial by trial."""
+    return reduce(or_, tests, lift(False))
+
+
+def all_of(tests: Iterable[Column | bool]) -> Column:
+    """Whether all of the tests hold, trial by trial."""
+    return reduce(and_, tests, lift(True))
+
+
+def pick(index: Value, options: Sequence[Value]) -> Column:
+    """`options[index]`, trial by trial, counting from 0."""
+    place, record = lift(index), current()
+    if all(not isinstance(option, Column) for option in options):
+        picked = clamp(place, 0, len(options) - 1).map(options.__getitem__)  # type: ignore[arg-type]
+    else:
+        picked = lift(options[0])
+        for number, option in enumerate(options[1:], start=1):
+            picked = where(Column(place._node) == number, option, picked)
+    within = record.both(
+        record.apply("less_equal", record.false, place._node),
+        record.apply("less", place._node, record.constant(len(options))),
+    )
+    beyond = Gap(within, f"pick() was given an index outside 0 to {len(options) - 1}. clamp() it first.")
+    gaps = (*picked._gaps, *place._gaps, *([] if within is record.true else [beyond]))
+    return Column(picked._node, picked._is_flag, gaps)
+
+
+class Picked:
+    """`objects[index]`, trial by trial: each of its attributes is a column, or a `Picked` again."""
+
+    def __init__(self, index: Value, objects: Sequence[Any]) -> None:
+        self._index, self._objects = index, objects
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        found = [getattr(each, name) for each in self._objects]
+        value: Any
+        if isinstance(found[0], str):
+            value = found[0] if len(set(found)) == 1 else words(self._index, found)
+        elif not isinstance(found[0], Column | int | float):
+            value = Picked(self._index, found)
+        else:
+            value = lift(found[0]) if len(found) == 1 else pick(self._index, found)
+        setattr(self, name, value)
+        return value
+
+
+def words(index: Value, options: Sequence[str]) -> str:
+    """Text for `dice.say` that reads as `options[index]`. For a yes or no, give the "no" words first."""
+    place = lift(index)
+    if place._node.is_constant and 0 <= place._node.low < len(options):
+        return options[place._node.low]  # type: ignore[no-any-return]
+    return current().blank(Blank(place._node, place._gaps, words=tuple(options)))

@@ -1,0 +1,106 @@
+"""The contract that every scenario keeps."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Self
+
+from montecarlo.engine.params import Params
+from montecarlo.engine.rules.column import Column, Value
+from montecarlo.engine.rules.roller import Roller
+from montecarlo.engine.rules.state import State
+from montecarlo.errors import InputError
+
+DEFAULT_STEP_LIMIT = 1000
+_KEYS_OF_FILES = ("scenario", "format", "house_rules")
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A figure to report. A yes or no is reported as a chance, and a number as a mean.
+
+    `meaning` is a noun phrase that can stand in a sentence: "the chance that he collapses", "fatigue taken".
+    `caveat` is shown wherever the mean is, if the mean could mislead.
+    """
+
+    value: Value
+    meaning: str = ""
+    _: KW_ONLY
+    unit: str = ""
+    caveat: str = ""
+
+
+class Scenario(Params):
+    """A situation to simulate: parameters, and rules written once over columns of trials.
+
+    Give it `start`, `step`, `finished` and `metrics`. docs/own-scenario.md is the guide.
+    """
+
+    # The name in files and on the command line. A class that sets none goes by its own name.
+    scenario_name: ClassVar[str] = "Scenario"
+    # What a story calls one step.
+    step_name: ClassVar[str] = "step"
+    # Advice for when the exact method refuses.
+    to_shrink: ClassVar[str] = (
+        "To shrink it, make each value that the rules only add to an mc.Counter(), keep the others in a "
+        "small range with mc.clamp, and reset those that no longer matter."
+    )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        if "scenario_name" not in cls.__dict__:
+            cls.scenario_name = cls.__name__
+        for name in cls.model_fields:
+            if name in _KEYS_OF_FILES or (name in vars(Scenario) and not name.startswith("_")):
+                raise InputError(
+                    f"{cls.__name__} cannot have a parameter called {name!r}: the name is taken."
+                )
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        """The state before the first step: whole numbers, True or False, and Counters, by name.
+
+        Values may be rolled, and may be grouped in dicts and lists.
+        """
+        raise self._missing("start(self, dice)", 'return {"hp": 10}')
+
+    def step(self, s: State, dice: Roller) -> None:
+        """Play one step, by changing `s`. It touches only the trials that are still going."""
+        raise self._missing("step(self, s, dice)", 's.hp -= dice.roll("1d", "damage")')
+
+    def finished(self, s: State) -> Column | bool:
+        """Whether a trial is over. It is asked before the first step and after each."""
+        raise self._missing("finished(self, s)", "return s.hp <= 0")
+
+    def metrics(self, s: State) -> Mapping[str, Metric | Value]:
+        """What to report of a trial's last state, the most telling first."""
+        raise self._missing("metrics(self, s)", 'return {"rounds": s.steps}')
+
+    def timelines(self, s: State) -> Mapping[str, Metric | Value]:
+        """What is worth following step by step. Any metric can be followed too."""
+        return {}
+
+    def step_limit(self) -> int:
+        """The step after which a trial is cut off, and counted as `unfinished`."""
+        return DEFAULT_STEP_LIMIT
+
+    def stage(self, step: int) -> Hashable:
+        """What sets this step (from 0) apart, such as the leg of a route. The step reads it as `s.stage`.
+
+        It is a plain Python value, so `if` works on it. Steps with equal stages are prepared once.
+        """
+        return None
+
+    def notes(self) -> Sequence[str]:
+        """Sentences to show with every result, such as the traits that no rule uses."""
+        return ()
+
+    def replace(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with overrides such as `{"character.ht": 12}`. Tables merge; lists and names replace."""
+        from montecarlo.engine.masking import warn_of_masked_changes
+
+        changed = super().replace(changes)
+        warn_of_masked_changes(self, changed)
+        return changed
+
+    def _missing(self, signature: str, example: str) -> InputError:
+        return InputError(f"{self.scenario_name} needs a method `def {signature}:`, for example `{example}`.")

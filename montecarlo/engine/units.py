@@ -1,0 +1,94 @@
+"""Lengths, weights and times as people write them: 10, "10 in", "25 cm", "1 1/2 ft", "5' 6\\""."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from montecarlo.errors import InputError, suggest
+
+_CM, _KG = Fraction(100, 254), Fraction(100_000_000, 45_359_237)
+
+
+def _sizes(by_names: dict[str, Fraction | int]) -> dict[str, Fraction]:
+    return {name: Fraction(size) for names, size in by_names.items() for name in names.split()}
+
+
+_KINDS = (
+    _sizes(
+        {
+            'in inch inches " ″ ” ′′': 1,
+            "ft foot feet ' ′ ’": 12,
+            "yd yds yard yards": 36,
+            "mi mile miles": 63_360,
+            "mm": _CM / 10,
+            "cm": _CM,
+            "m metre metres meter meters": _CM * 100,
+            "km": _CM * 100_000,
+        }
+    ),
+    _sizes({"lb lbs pound pounds": 1, "oz": Fraction(1, 16), "kg kilo kilos": _KG, "g": _KG / 1000}),
+    _sizes({"s sec secs second seconds": 1, "min mins minute minutes": 60, "h hr hrs hour hours": 3600}),
+    _sizes({"° deg degree degrees": 1}),
+)
+_AMOUNT = r"(?:(\d+)[ -]+)?(\d+)/(\d+)|(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*[.,]?\d+)"
+_TERM = re.compile(rf"\s*(?:{_AMOUNT})\s*([^\d\s.,/-]*)\.?,?")
+_LONGEST = 60
+
+
+def measure(text: str, unit: str) -> float:
+    """The amount in `unit`, which a bare number is taken to be in.
+
+    >>> measure("1 1/2 ft", "in"), measure("25,4 cm", "in"), measure("1 h 30 min", "min")
+    (18.0, 10.0, 90.0)
+    """
+    sizes = next(kind for kind in _KINDS if unit in kind)
+    spaced = re.sub(r"([¼-¾⅐-⅞])", r" \1", text)
+    rest = unicodedata.normalize("NFKC", spaced).replace("⁄", "/").replace("−", "-").casefold().strip()
+    sign, rest = (-1, rest[1:]) if rest.startswith("-") else (1, rest)
+    terms = []
+    while rest and len(text) <= _LONGEST and (term := _TERM.match(rest)):
+        terms.append(term)
+        rest = rest[term.end() :]
+    if rest or not terms or (len(terms) > 1 and not all(term[5] for term in terms)):
+        raise InputError(
+            f'{text[:_LONGEST]!r} is not an amount. Write a number, or one such as "1 1/2 {unit}".'
+        )
+    total = Fraction(0)
+    for term in terms:
+        if (term[5] or unit) not in sizes:
+            raise InputError(f"{term[5]!r} in {text!r} is no unit for this. {suggest(term[5], sizes)}")
+        total += _amount(text, term) * sizes[term[5] or unit]
+    return float(sign * total / sizes[unit])
+
+
+def _amount(text: str, term: re.Match[str]) -> Fraction:
+    whole, above, below, decimal = term.group(1, 2, 3, 4)
+    if decimal is None:
+        if not int(below):
+            raise InputError(f"{text!r} divides by zero.")
+        return int(whole or 0) + Fraction(int(above), int(below))
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", decimal):
+        raise InputError(
+            f"The comma in {text!r} could mark thousands or decimals. "
+            f"Write {decimal.replace(',', '')} or {decimal.replace(',', '.')}."
+        )
+    marks_thousands = decimal.count(",") > 1 or "." in decimal
+    return Fraction(decimal.replace(",", "" if marks_thousands else "."))
+
+
+def _read(unit: str, value: Any) -> Any:
+    return measure(value, unit) if isinstance(value, str) else value
+
+
+Inches = Annotated[float, BeforeValidator(partial(_read, "in"))]
+Feet = Annotated[float, BeforeValidator(partial(_read, "ft"))]
+Yards = Annotated[float, BeforeValidator(partial(_read, "yd"))]
+Miles = Annotated[float, BeforeValidator(partial(_read, "mi"))]
+Pounds = Annotated[float, BeforeValidator(partial(_read, "lb"))]
+Minutes = Annotated[float, BeforeValidator(partial(_read, "min"))]
+Degrees = Annotated[float, BeforeValidator(partial(_read, "deg"))]
+WholeSeconds = Annotated[int, BeforeValidator(partial(_read, "s"))]

@@ -1,0 +1,114 @@
+"""A character as his sheet gives him. `stats.Stats` works out what follows from it."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from montecarlo.dice import Dice
+from montecarlo.engine import Params, Table, param
+from montecarlo.engine.units import Pounds, Yards
+from montecarlo.gurps.damage import Damage
+
+Footwear = Literal["boots", "snowshoes", "skis", "bone skates", "ice skates", "high heels"]
+MOST_ATTRIBUTE, MOST_POINTS = 5000, 1_000_000
+
+
+class Weapon(Params):
+    """What he attacks and parries with."""
+
+    name: str = param("", "What it is called")
+    skill: int = param(10, "His level with it", low=-100, high=100)
+    damage: Damage = param(Damage.parse("thr-1 cr"), 'Dice and type, as in "1d+1 cut" or "sw+1 cut"')
+    reach: int = param(1, "How far it strikes; 0 is close combat", unit="yd", low=0, high=100)
+    can_parry: bool = param(True, "Whether it parries at all")
+    parry: int | None = param(None, "Parry with it, shield and Combat Reflexes counted", low=0, high=100)
+    ranged: bool = param(False, "Whether it shoots or is thrown; then it does not parry")
+    every: int = param(1, "It attacks once in this many of his turns", unit="turns", low=1, high=100)
+
+    derived_from: ClassVar = {"parry": ("skill",)}
+
+
+class Shield(Params):
+    """A shield of DB 0 is none."""
+
+    db: int = param(0, "Defence Bonus, added to every defence", low=0, high=20)
+    skill: int | None = param(None, "His Shield skill; without it he cannot block", low=-100, high=100)
+    block: int | None = param(None, "Block with it, DB and Combat Reflexes counted", low=0, high=100)
+
+    derived_from: ClassVar = {"block": ("skill",)}
+
+
+class Bought(Params):
+    """Levels bought up or sold down. Unlike a value given outright, these still follow the attributes."""
+
+    hp: int = param(0, "Added to ST, for HP", low=-MOST_ATTRIBUTE, high=MOST_POINTS)
+    fp: int = param(0, "Added to HT, for FP", low=-MOST_ATTRIBUTE, high=MOST_POINTS)
+    per: int = param(0, "Added to IQ, for Per", low=-100, high=100)
+    basic_speed: float = param(0, "Added to Basic Speed", low=-100, high=100)
+    basic_move: int = param(0, "Added to Basic Move", low=-100, high=1000)
+    lifting_st: int = param(0, "Added to ST, for Basic Lift", low=-MOST_ATTRIBUTE, high=MOST_ATTRIBUTE)
+    striking_st: int = param(0, "Added to ST, for damage", low=-MOST_ATTRIBUTE, high=MOST_ATTRIBUTE)
+    dodge: int = param(0, "Added to Dodge", low=-100, high=100)
+    parry: int = param(0, "Added to Parry", low=-100, high=100)
+    block: int = param(0, "Added to Block", low=-100, high=100)
+
+
+class Character(Params):
+    """A GURPS character. A derived value that is left out follows his attributes."""
+
+    name: str = param("", "What stories call him")
+    st: int = param(10, "Strength", low=0, high=MOST_ATTRIBUTE)
+    dx: int = param(10, "Dexterity", low=0, high=100)
+    iq: int = param(10, "Intelligence", low=0, high=100)
+    ht: int = param(10, "Health", low=0, high=100)
+    per: int | None = param(None, "Perception; IQ if left out", low=0, high=100)
+    hp: int | None = param(None, "Hit Points; ST if left out", low=1, high=MOST_POINTS)
+    fp: int | None = param(
+        None, "Fatigue Points; HT if left out. With 0 he never tires", low=0, high=MOST_POINTS
+    )
+    basic_speed: float | None = param(None, "(DX + HT) / 4 if left out", low=0, high=100)
+    basic_move: int | None = param(None, "Whole Basic Speed if left out", unit="yd/s", low=0, high=1000)
+    basic_lift: Pounds | None = param(None, "ST² / 5 if left out", unit="lb", low=0)
+    load: Pounds = param(0, "What he carries", unit="lb", low=0)
+    encumbrance: int | None = param(
+        None, "0 (none) to 4 (extra-heavy); from his load if left out", low=0, high=4
+    )
+    move: int | None = param(None, "Move under his load", unit="yd/s", low=1, high=1000)
+    dodge: int | None = param(
+        None, "Dodge under his load, shield and Combat Reflexes counted", low=0, high=100
+    )
+    thrust: Dice | None = param(None, "Thrust damage; from ST if left out")
+    swing: Dice | None = param(None, "Swing damage; from ST if left out")
+    sm: int = param(0, "Size Modifier", low=-30, high=30)
+    height: Yards | None = param(None, "How tall he stands; from his SM if left out", unit="yd", low=0.001)
+    dr: int = param(0, "Damage Resistance", low=0, high=MOST_POINTS)
+    footwear: Footwear = param("boots", "What he has on his feet")
+    skills: Table[Annotated[int, Field(ge=-100, le=100)]] = param(
+        Table(), 'Levels by name, as on his sheet: Hiking = 11, "Survival (Arctic)" = 12'
+    )
+    traits: tuple[str, ...] = param((), 'Advantages and quirks by name, such as "Perfect Balance"')
+    weapon: Weapon = Weapon()
+    shield: Shield = Shield()
+    bought: Bought = Bought()
+
+    derived_from: ClassVar = {
+        "per": ("iq",),
+        "hp": ("st",),
+        "fp": ("ht",),
+        "basic_speed": ("dx", "ht"),
+        "basic_move": ("dx", "ht", "basic_speed"),
+        "basic_lift": ("st",),
+        "encumbrance": ("st", "basic_lift", "load"),
+        "move": ("dx", "ht", "basic_speed", "basic_move", "basic_lift", "load", "encumbrance"),
+        "dodge": ("dx", "ht", "basic_speed", "basic_lift", "load", "encumbrance"),
+        "thrust": ("st",),
+        "swing": ("st",),
+        "height": ("sm",),
+    }
+
+    def derived(self, scenario: Any) -> Mapping[str, Any]:
+        from montecarlo.gurps.stats import Stats
+
+        stats = Stats(self, getattr(scenario, "rules", None))
+        return {name: getattr(stats, name) for name in self.derived_from}
