@@ -10,7 +10,7 @@ _FiveLevels = Annotated[tuple[Annotated[float, Field(gt=0)], ...], Field(min_len
 
 
 class BaseRules(Params):
-    """Success rolls, encumbrance, skill defaults and the traits that touch HT."""
+    """Success rolls, encumbrance, skill defaults, defences and the traits that add to rolls."""
 
     always_succeeds: int = param(4, "A roll of this or less succeeds at any target", low=2, high=18)
     always_fails: int = param(17, "A roll of this or more fails at any target", low=3, high=19)
@@ -36,3 +36,12 @@ class BaseRules(Params):
     fitness: Table[int] = param(
         Table({"Fit": 1, "Very Fit": 2, "Unfit": -1}), "What the trait adds to every HT roll"
     )
+    balance: Table[int] = param(
+        Table({"Perfect Balance": 4, "Excellent Balance": 3}),
+        "What the trait adds to slip rolls and to rolls to stand up",
+    )
+
+    dodge_base: int = param(3, "Dodge is this plus whole Basic Speed, less encumbrance", low=-20, high=20)
+    parry_base: int = param(3, "Parry is this plus half his weapon skill", low=-20, high=20)
+    block_base: int = param(3, "Block is this plus half his Shield skill", low=-20, high=20)
+    combat_reflexes: int = param(1, "What Combat Reflexes adds to every defence", low=-20, high=20)

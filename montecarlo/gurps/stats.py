@@ -24,7 +24,6 @@ _SPECIALTIES = ("Arctic", "Jungle", "Swampland", "Snowshoeing", "Ice Hockey")
 # Yards, from SM -2 to +3. Six steps of SM make ten times the height.
 _HEIGHTS = (1, 1.5, 2, 3, 5, 7)
 _SMALL_HEIGHTS = {-3: 2 / 3}
-_DODGE_OVER_SPEED = 3
 _SLACK = 1e-9  # keeps 5 × 0.6, or a load converted from kilograms, from rounding the wrong way
 _DEFAULT_RULES = BaseRules()
 
@@ -82,7 +81,7 @@ class Stats:
     @property
     def defence_bonus(self) -> int:
         """What his shield and Combat Reflexes add to every defence."""
-        reflexes = getattr(self.rules, "combat_reflexes", 1) if self.has_trait("Combat Reflexes") else 0
+        reflexes = self.rules.combat_reflexes if self.has_trait("Combat Reflexes") else 0
         return self.character.shield.db + reflexes
 
     @property
@@ -90,7 +89,7 @@ class Stats:
         c = self.character
         if c.dodge is not None:
             return c.dodge - (self.encumbrance - self._own_encumbrance)
-        unloaded = math.floor(self.basic_speed) + _DODGE_OVER_SPEED + c.bought.dodge
+        unloaded = math.floor(self.basic_speed) + self.rules.dodge_base + c.bought.dodge
         return unloaded - self.encumbrance + self.defence_bonus
 
     @property
@@ -98,17 +97,19 @@ class Stats:
         weapon = self.character.weapon
         if not weapon.can_parry or weapon.ranged:
             return None
-        return _given(weapon.parry, self._from_skill(weapon.skill) + self.character.bought.parry)
+        return _given(
+            weapon.parry, self._from_skill(weapon.skill, self.rules.parry_base) + self.character.bought.parry
+        )
 
     @property
     def block(self) -> int | None:
         shield = self.character.shield
         if shield.block is not None or shield.skill is None or not shield.db:
             return shield.block
-        return self._from_skill(shield.skill) + self.character.bought.block
+        return self._from_skill(shield.skill, self.rules.block_base) + self.character.bought.block
 
-    def _from_skill(self, skill: int) -> int:
-        return skill // 2 + _DODGE_OVER_SPEED + self.defence_bonus
+    def _from_skill(self, skill: int, base: int) -> int:
+        return skill // 2 + base + self.defence_bonus
 
     @property
     def thrust(self) -> Dice:
@@ -169,7 +170,7 @@ class Stats:
 
     def notes(self, who: str) -> list[str]:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
-        known = [*TRAITS, *self.rules.fitness, *getattr(self.rules, "balance", ())]
+        known = [*TRAITS, *self.rules.fitness, *self.rules.balance]
         ignored = [trait for trait in self.character.traits if split_name(trait)[0] not in map(fold, known)]
         notes = (
             [f"No rule here uses these traits of {who}, so they are ignored: {', '.join(ignored)}."]
