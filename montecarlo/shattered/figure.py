@@ -1,0 +1,142 @@
+"""A figure: one character at heroic scale, or one unit at mass scale."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator
+
+from montecarlo.dice import Dice
+from montecarlo.engine import Params, param
+from montecarlo.engine.units import Feet
+from montecarlo.errors import InputError
+from montecarlo.shattered.rules import BaseRules
+from montecarlo.shattered.tables import MOST_POINTS, MOST_ROUNDS, MOST_UNITS
+
+Trait = Literal["hero", "titan", "towering", "flying", "swimming"]
+Special = Literal["none", "magic", "special ability", "poison", "greek fire", "acid"]
+MOST_ACTIONS = 6
+
+
+def _sides(die: Any) -> Any:
+    if not isinstance(die, str | Dice):
+        return die
+    if found := re.fullmatch(r"(?:1?d)?(\d{1,9})", str(die).strip().casefold()):
+        return int(found[1])
+    raise InputError(f'{str(die)!r} will not do: an Action Die is one plain die, such as "d8" or 8.')
+
+
+def _bonus(default: int, meaning: str) -> Any:
+    return param(default, meaning, low=-1000, high=1000, kind="assumed")
+
+
+class Attack(Params):
+    """What weapons and spells have in common."""
+
+    name: str = param("", "What stories call it")
+    damage: Dice = param(Dice("1d6"), "The damage of a hit; 0 for none", unit="hp", kind="assumed")
+    bonus: int = _bonus(0, "Added to attack rolls with it, beside his primary attribute")
+    range: int = param(
+        0, "How far it strikes; 0 is base contact", unit="units", low=0, high=MOST_UNITS, kind="assumed"
+    )
+    inflicts: tuple[str, ...] = param((), 'The conditions that a hit brings, such as "bleeding" or "-2"')
+    special: Special = param("none", "What its use counts as, for redetermining initiative")
+
+
+class Weapon(Attack):
+    """What he attacks with."""
+
+    size: int = param(0, "Its size, on the scale of figures' sizes", low=-20, high=20, kind="assumed")
+    proficient: bool = param(True, "Whether he is proficient with it. If not, its size does not count")
+    missile: bool | None = param(None, "Whether it is shot or thrown; if left out, whether it has a range")
+    wrecks: bool = param(False, "Whether it can destroy walls, boulders and structures")
+
+    def derived(self, scenario: Any) -> Mapping[str, Any]:
+        return {"missile": self.is_missile}
+
+    @property
+    def is_missile(self) -> bool:
+        return self.range > 0 if self.missile is None else self.missile
+
+
+class Spell(Attack):
+    """A one-action spell, or anything else with few uses: a breath, a flask of acid."""
+
+    range: int = param(12, "How far it reaches", unit="units", low=0, high=MOST_UNITS, kind="assumed")
+    special: Special = param("magic", "What its use counts as. Only magic needs a voice")
+    uses: int = param(1, "How often he can cast it in a battle", low=0, high=1000, kind="assumed")
+
+
+class Tactics(Params):
+    """What his player chooses."""
+
+    initiative: Literal["roll", "fast", "slow"] = param("roll", "His choice under the fast_slow rule")
+    advances: bool = param(True, "Whether he closes to his range, or holds his ground")
+    target: Literal["random", "weakest", "strongest"] = param(
+        "random", "Which foe in range he picks, by hp and armour left"
+    )
+    take_cover: Literal["never", "when idle", "every round"] = param(
+        "never", "When he Takes Cover: with no one to attack, or also with each round's last action"
+    )
+    reconsiders: bool = param(True, "Whether he changes a declared action that has become useless")
+    challenge_round: int | None = param(
+        None, "The round in which a hero issues a challenge", low=1, high=MOST_ROUNDS
+    )
+    intimidate_round: int | None = param(
+        None, "The round in which he spends an action to intimidate a foe", low=1, high=MOST_ROUNDS
+    )
+
+
+class Figure(Params):
+    """A Shattered World figure. The text gives no statistics, so all of these numbers are assumed."""
+
+    name: str = param("", "What stories call him")
+    action_die: Annotated[int, BeforeValidator(_sides)] = param(
+        8, 'The sides of his Action Die: 8 or "d8"', low=2, high=100, kind="assumed"
+    )
+    primary: int = _bonus(2, "His primary attribute's bonus, for attacks, initiative and checks")
+    perception: int = _bonus(0, "His perception bonus, used for initiative if it is the better")
+    hp: int = param(8, "Hit points", unit="hp", low=1, high=MOST_POINTS, kind="assumed")
+    armour_hp: int = param(4, "His armour's hit points", unit="hp", low=0, high=MOST_POINTS, kind="assumed")
+    ac: int = _bonus(7, "The total that hits him while his armour has hp")
+    armourless_ac: int = _bonus(5, "The total that hits him when it has none")
+    size: int = param(0, "His size; 0 is a human's", low=-20, high=20, kind="assumed")
+    height: Feet | None = param(
+        None, "How tall he is; from his size if left out", unit="ft", low=0.001, kind="assumed"
+    )
+    move: int = param(6, "His limit for one Move", unit="units", low=0, high=MOST_UNITS, kind="assumed")
+    actions: int = param(2, "His actions in a round", low=1, high=MOST_ACTIONS, kind="assumed")
+    traits: tuple[Trait, ...] = param((), "Any of hero, titan (or towering), flying and swimming")
+    conditions: tuple[str, ...] = param((), 'The conditions that he starts with, such as "cursed" or "-1"')
+    scaling_gear: bool = param(False, "Whether he has gear that spares him climb checks")
+    climb: int = _bonus(0, "Added to his climb checks, beside his primary attribute")
+    remedies: int = param(0, "How often he can give medical attention, at an action each", low=0, high=1000)
+    weapon: Weapon = Weapon()
+    sidearm: Weapon | None = param(None, "What he drops his weapon for, once a foe is in base contact")
+    items_in_hands: int = param(1, "What he must drop from his hands to use the sidearm", low=0, high=100)
+    items_readied: int = param(0, "What he must drop from a readied position to use it", low=0, high=100)
+    spell: Spell | None = param(None, "What he casts, while it has uses, in place of attacking")
+    cover: str = param("", 'What he starts behind: a terrain such as "wall" or "tree", or "soft" or "hard"')
+    arrives: int = param(1, "The round he is deployed in; after 1, a reinforcement", low=1, high=MOST_ROUNDS)
+    troops: int = param(
+        100, "At mass scale, how many the figure stands for", low=1, high=MOST_POINTS, kind="assumed"
+    )
+    tactics: Tactics = Tactics()
+
+    derived_from: ClassVar = {"height": ("size",)}
+
+    def derived(self, scenario: Any) -> Mapping[str, Any]:
+        return {"height": self.feet_tall(getattr(scenario, "rules", None) or BaseRules())}
+
+    def feet_tall(self, rules: BaseRules) -> float:
+        return self.height or rules.human_height * rules.height_per_size**self.size
+
+    @property
+    def is_titan(self) -> bool:
+        return "titan" in self.traits or "towering" in self.traits
+
+    @property
+    def attacks(self) -> dict[str, Attack]:
+        """His weapon, sidearm and spell, by their keys."""
+        held = {"weapon": self.weapon, "sidearm": self.sidearm, "spell": self.spell}
+        return {key: attack for key, attack in held.items() if attack is not None}
