@@ -2,17 +2,22 @@
 
 import secrets
 import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from montecarlo.engine.exact.budget import MAX_STATES
 from montecarlo.engine.exact.solver import Solver
+from montecarlo.engine.precision import DEFAULT_CAP, checked_precision, named_precision, sample_until
 from montecarlo.engine.progress import Progress
 from montecarlo.engine.result import Result
 from montecarlo.engine.sampler import Sampler
 from montecarlo.engine.scenario import Scenario
-from montecarlo.engine.scoring import UNFINISHED
+from montecarlo.engine.scoring import UNFINISHED, metrics_of
 from montecarlo.engine.tally import Tally
+from montecarlo.engine.weighing import mean_of
+from montecarlo.engine.workers import Crew
 from montecarlo.errors import InputError, InputWarning, TooBigError, suggest
 
 Method = Literal["sample", "exact", "auto"]
@@ -20,38 +25,143 @@ METHODS = ("sample", "exact", "auto")
 DEFAULT_TRIALS = 100_000
 MOST_TRIALS = 2_000_000_000
 MOST_STATES = 10_000_000
+MOST_WORKERS = 1024
+
+
+class RunOptions(TypedDict, total=False):
+    """The keywords of `run`, which the balancing verbs take too."""
+
+    method: Method
+    trials: int | None
+    seed: int | None
+    precision: Mapping[str, float] | None
+    workers: int
+    scheduler: str | None
+    max_states: int
+    progress: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The keywords of `run`, checked, with a seed drawn if none was given."""
+
+    method: Method
+    # With a precision, the cap.
+    trials: int
+    seed: int
+    precision: Mapping[str, float]
+    workers: int
+    scheduler: str | None
+    max_states: int
+    progress: bool
+
+    @classmethod
+    def of(cls, options: RunOptions) -> "Plan":
+        known = RunOptions.__annotations__
+        if unknown := [name for name in options if name not in known]:
+            raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
+        precision = checked_precision(options.get("precision"))
+        trials, scheduler = options.get("trials"), options.get("scheduler")
+        if trials is None:
+            trials = DEFAULT_CAP if precision else DEFAULT_TRIALS
+        if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
+            raise InputError(f"scheduler is an address such as 'tcp://127.0.0.1:8786', not {scheduler!r}.")
+        return cls(
+            method=checked_method(options.get("method", "sample")),
+            trials=whole("trials", trials, 1, MOST_TRIALS),
+            seed=checked_seed(options.get("seed")),
+            precision=precision,
+            workers=whole("workers", options.get("workers", 1), 1, MOST_WORKERS),
+            scheduler=scheduler,
+            max_states=whole("max_states", options.get("max_states", MAX_STATES), 1, MOST_STATES),
+            progress=options.get("progress", True),
+        )
+
+    def crew(self) -> Crew:
+        return Crew(self.workers, self.scheduler)
 
 
 def run(
     scenario: Scenario,
     *,
     method: Method = "sample",
-    trials: int = DEFAULT_TRIALS,
+    trials: int | None = None,
     seed: int | None = None,
+    precision: Mapping[str, float] | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
     max_states: int = MAX_STATES,
     progress: bool = True,
 ) -> Result:
     """Find what a scenario's rules do.
 
-    "sample" plays `trials` trials. "exact" solves for the true odds, and refuses a problem of more than
-    `max_states` states. "auto" solves if it can and samples if not. With no `seed`, a fresh one is drawn,
-    and the result shows it.
+    "sample" plays `trials` trials, 100,000 by default. "exact" solves for the true odds, and refuses a
+    problem of more than `max_states` states. "auto" solves if it can and samples if not. With no `seed`, a
+    fresh one is drawn, and the result shows it.
+
+    `precision={"collapsed": 0.001}` samples until that metric's 95% interval is within 0.001 of its
+    estimate. `trials` is then the cap, 100 million by default, and reaching it warns.
+
+    `workers` processes share the trials, or the Dask cluster at the address `scheduler` does. Neither
+    changes any number.
     """
-    method = checked_method(method)
-    trials, seed = whole("trials", trials, 1, MOST_TRIALS), checked_seed(seed)
-    max_states = whole("max_states", max_states, 1, MOST_STATES)
+    plan = Plan.of(
+        RunOptions(
+            method=method,
+            trials=trials,
+            seed=seed,
+            precision=precision,
+            workers=workers,
+            scheduler=scheduler,
+            max_states=max_states,
+            progress=progress,
+        )
+    )
+    with plan.crew() as crew:
+        return carry_out(scenario, plan, crew)
+
+
+def carry_out(scenario: Scenario, plan: Plan, crew: Crew) -> Result:
+    """`run`, for a caller that keeps one plan and one crew for many scenarios."""
+    if plan.precision:
+        plan = replace(plan, precision=named_precision(plan.precision, metrics_of(scenario)))
     notes: tuple[str, ...] = ()
-    if method != "sample":
+    if plan.method != "sample":
         try:
-            return _checked(_solved(scenario, max_states, progress))
+            return _checked(_solved(scenario, plan.max_states, plan.progress))
         except TooBigError:
-            if method == "exact":
+            if plan.method == "exact":
                 raise
             notes = ("This was too big to solve exactly, so it was sampled.",)
-    sampler = Sampler(scenario, seed)
-    with Progress(trials, "trials", shown=progress) as advance:
-        tally = sampler.tally(range(trials), progress=advance)
-    return _checked(Result(scenario, sampler.metrics, tally, seed=seed, trials_run=trials, notes=notes))
+    return _checked(_sampled(scenario, plan, crew, notes))
+
+
+def _sampled(scenario: Scenario, plan: Plan, crew: Crew, notes: tuple[str, ...]) -> Result:
+    sampler, tally = Sampler(scenario, plan.seed), Tally()
+
+    def sample(trials: range) -> None:
+        with Progress(len(trials), "trials", shown=plan.progress) as advance:
+            if crew.is_alone:
+                tally.add(sampler.tally(trials, progress=advance))
+                return
+
+            def take(_: int, part: Tally) -> None:
+                advance(int(part.total))
+                tally.add(part)
+
+            shares = crew.shares(trials, sampler.chunk)
+            crew.each(_tally, [(scenario, plan.seed, share) for share in shares], take)
+
+    trials, shortfall = sample_until(
+        plan.precision, plan.trials, sample, lambda name: mean_of(*tally.margin(name), sampler.metrics[name])
+    )
+    return Result(
+        scenario, sampler.metrics, tally, seed=plan.seed, trials_run=trials, notes=notes + shortfall
+    )
+
+
+def _tally(scenario: Scenario, seed: int, trials: range) -> Tally:
+    return Sampler(scenario, seed).tally(trials)
 
 
 def _solved(scenario: Scenario, max_states: int, progress: bool) -> Result:
@@ -61,19 +171,23 @@ def _solved(scenario: Scenario, max_states: int, progress: bool) -> Result:
 
 
 def _checked(result: Result) -> Result:
-    """A scenario that sets no step limit of its own does not expect to meet one."""
-    scenario = result.scenario
-    if UNFINISHED in result.metrics and type(scenario).step_limit is Scenario.step_limit:
-        cut_off = result.chance(UNFINISHED)
-        advice = (
-            f"still going after {scenario.step_limit():,} steps. Check that step() changes what finished() "
-            "tests. If trials may really last so long, say when to stop: `def step_limit(self): return 5000`."
-        )
-        if cut_off > 1 - 1e-9:
-            raise InputError(f"No trial of {scenario.scenario_name} ever ends: all are {advice}")
-        if cut_off > 1e-6:
-            warnings.warn(f"{100 * cut_off:.2g}% of trials are {advice}", InputWarning, stacklevel=3)
+    if UNFINISHED in result.metrics:
+        check_ending(result.scenario, result.chance(UNFINISHED))
     return result
+
+
+def check_ending(scenario: Scenario, cut_off: float) -> None:
+    """A scenario that sets no step limit of its own does not expect to meet one."""
+    if type(scenario).step_limit is not Scenario.step_limit:
+        return
+    advice = (
+        f"still going after {scenario.step_limit():,} steps. Check that step() changes what finished() "
+        "tests. If trials may really last so long, say when to stop: `def step_limit(self): return 5000`."
+    )
+    if cut_off > 1 - 1e-9:
+        raise InputError(f"No trial of {scenario.scenario_name} ever ends: all are {advice}")
+    if cut_off > 1e-6:
+        warnings.warn(f"{100 * cut_off:.2g}% of trials are {advice}", InputWarning, stacklevel=5)
 
 
 def checked_method(method: Any) -> Method:

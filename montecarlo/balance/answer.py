@@ -1,0 +1,91 @@
+"""What the four verbs' results share: how they were found, their notes and their displays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from montecarlo.balance.measuring import Figures
+from montecarlo.engine import Scenario, Table, display
+from montecarlo.engine.parameters import parameters
+from montecarlo.engine.scoring import UNFINISHED, MetricInfo
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_ROWS_SHOWN = 60
+_MOST_SCENARIO_NOTES = 8
+
+
+class Answer(ABC):
+    """A table of figures, with a plot and a finding in words."""
+
+    table: pd.DataFrame
+
+    def __init__(
+        self, scenario: Scenario, metrics: Mapping[str, MetricInfo], found: Sequence[Figures], seed: int
+    ) -> None:
+        self.scenario = scenario
+        self.metrics = dict(metrics)
+        self._ran = [figures for figures in found if figures.method]
+        self._counts = [figures.trials for figures in self._ran if figures.trials]
+        methods = {figures.method for figures in self._ran}
+        # "sample", "exact", "mixed" where "auto" did some of each, or "none" where nothing could be run.
+        self.method = "mixed" if len(methods) > 1 else next(iter(methods), "none")
+        # The most trials that any figure rests on, and their seed. None when nothing was sampled.
+        self.trials = max(self._counts, default=None)
+        self.seed = seed if self._counts else None
+
+    @abstractmethod
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw the figures, under a title that gives the finding."""
+
+    @abstractmethod
+    def finding(self, metric: str | None = None) -> str:
+        """What the figures say, in a sentence or two."""
+
+    @abstractmethod
+    def sheet(self) -> display.Sheet:
+        """The table and notes as they are displayed."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
+        own = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
+        if (more := len(own) - _MOST_SCENARIO_NOTES) > 1:
+            own[_MOST_SCENARIO_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
+        notes = [*self._remarks(), *own]
+        notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
+        cut_off = any(figures[UNFINISHED].estimate > 0 for figures in self._ran)
+        if cut_off and not any(info.caveat for info in self.metrics.values()):
+            notes.append("The figures include the unfinished trials, as they stood when cut off.")
+        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
+            notes.append(display.assumptions(assumed))
+        return tuple(dict.fromkeys(notes))
+
+    def __repr__(self) -> str:
+        return display.as_text(self.sheet())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self.sheet())
+
+    def _remarks(self) -> list[str]:
+        """The notes that belong to this verb."""
+        return []
+
+    def _info(self, metric: str | None) -> MetricInfo:
+        return Table(self.metrics).find(next(iter(self.metrics)) if metric is None else str(metric), "metric")
+
+    def _title(self, what: str) -> str:
+        title = f"{self.scenario.scenario_name}, {what}"
+        if not self._counts:
+            return f"{title}: exact" if self._ran else title
+        fewest, most = min(self._counts), max(self._counts)
+        trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        some = "exact where possible, else " if self.method == "mixed" else ""
+        return f"{title}: {some}{trials} trials each, seed {self.seed}, 95% intervals"
+
+
+def with_caveat(words: str, info: MetricInfo) -> str:
+    return f"{words} {info.caveat}".rstrip()

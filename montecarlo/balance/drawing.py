@@ -1,0 +1,53 @@
+"""Chooses the figure that suits a grid of cells."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.balance import wording
+from montecarlo.balance.grid import Cell
+from montecarlo.engine.scoring import MetricInfo
+from montecarlo.engine.weighing import ESTIMATE_COLUMNS
+from montecarlo.errors import InputError
+from montecarlo.stats import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_JOINED_ROWS = 60
+
+
+def varying_keys(cells: Sequence[Cell]) -> list[str]:
+    keys = list(cells[0].labels)
+    return [key for key in keys if len({str(cell.labels[key]) for cell in cells}) > 1] or keys[:1]
+
+
+def draw_grid(
+    cells: Sequence[Cell],
+    estimates: Sequence[Estimate],
+    info: MetricInfo,
+    title: str,
+    ax: "Axes | None",
+    *,
+    marks: Sequence[plots.Mark] = (),
+    best: Cell | None = None,
+) -> "Axes":
+    """Lines for one parameter, and a heat map for more: any beyond the second share its rows."""
+    first, *rest = varying_keys(cells)
+    table = pd.DataFrame(list(estimates), columns=ESTIMATE_COLUMNS)
+    table[f"{first} "] = [cell.labels[first] for cell in cells]
+    common: dict[str, Any] = {"ax": ax, "title": title, "xlabel": first, "percent": info.is_chance}
+    if not rest:
+        highlight = best.labels[first] if best else None
+        return plots.lines(
+            table, x=f"{first} ", ylabel=info.label, marks=marks, highlight=highlight, **common
+        )
+    table["rest"] = [
+        ", ".join(wording.value(cell.labels[key]) for key in rest) if rest[1:] else cell.labels[rest[0]]
+        for cell in cells
+    ]
+    if rest[1:] and table["rest"].nunique() > _MOST_JOINED_ROWS:
+        raise InputError("There are too many combinations to draw. Vary two parameters, or use the table.")
+    return plots.heat_map(table, x=f"{first} ", y="rest", ylabel=", ".join(rest), label=info.label, **common)

@@ -1,0 +1,160 @@
+"""sweep: a scenario's figures over a grid of values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import pandas as pd
+
+from montecarlo.balance import wording
+from montecarlo.balance.answer import MOST_ROWS_SHOWN, Answer, with_caveat
+from montecarlo.balance.drawing import draw_grid, varying_keys
+from montecarlo.balance.grid import Cell, cells_of, each_warning_once, label_columns
+from montecarlo.balance.measuring import Figures, all_metrics, measured, spelt
+from montecarlo.engine import Scenario, display
+from montecarlo.engine.running import Plan, RunOptions
+from montecarlo.engine.scoring import UNFINISHED, MetricInfo, metrics_of
+from montecarlo.stats import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = ("metric", *Estimate._fields, "method", "trials", "reason")
+_MOST_METRICS_SHOWN = 6
+
+
+def sweep(
+    scenario: Scenario,
+    over: Mapping[str, Any],
+    *,
+    metric: str | Sequence[str] | None = None,
+    **options: Unpack[RunOptions],
+) -> "Sweep":
+    """Run every combination of some parameters' values, all on the same dice.
+
+    Each key of `over` takes a list or range of values, a dict of them by label, or a roster's file name.
+    `metric` keeps one metric or a few. The other keywords are those of `run`.
+
+    >>> from montecarlo.gurps import March
+    >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
+    'The chance that he collapses runs from 0.1121% at pace = 3 to 9.991% at pace = 5.'
+    """
+    plan, own = Plan.of(options), metrics_of(scenario)
+    names = [] if metric is None else metric if isinstance(metric, list | tuple) else [metric]
+    with each_warning_once():
+        cells = cells_of(scenario, over)
+        kept, plan = spelt(names, plan, scenario, (cell.scenario for cell in cells))
+        with plan.crew() as crew:
+            found = measured(cells, plan, crew, [info.name for info in kept])
+    metrics = {info.name: info for info in kept} or all_metrics(found) or own
+    return Sweep(scenario, metrics, cells, found, plan.seed)
+
+
+class Sweep(Answer):
+    """`table` has a row for each cell and metric. Where there is no figure, `reason` says why."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        metrics: Mapping[str, MetricInfo],
+        cells: Sequence[Cell],
+        found: Sequence[Figures],
+        seed: int,
+    ) -> None:
+        super().__init__(scenario, metrics, found, seed)
+        self._cells, self._found = cells, found
+        rows = [
+            (
+                *cell.labels.values(),
+                name,
+                *figures[name],
+                figures.method,
+                figures.trials,
+                figures.why_not(name),
+            )
+            for cell, figures in zip(cells, found, strict=True)
+            for name in metrics
+        ]
+        columns = [*label_columns(cells, _COLUMNS).values(), *_COLUMNS]
+        self.table = pd.DataFrame(rows, columns=columns).astype({"trials": "Int64"})
+
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Lines with interval bands for one parameter, and a heat map for two."""
+        info = self._info(metric)
+        title = with_caveat(self._range(info, brief=True), info)
+        return draw_grid(self._cells, [figures[info.name] for figures in self._found], info, title, ax)
+
+    def finding(self, metric: str | None = None) -> str:
+        info = self._info(metric)
+        return with_caveat(self._range(info), info)
+
+    def sheet(self) -> display.Sheet:
+        keys, shown = list(self._cells[0].labels), list(self.metrics.values())[:_MOST_METRICS_SHOWN]
+        rows = []
+        for cell, figures in list(zip(self._cells, self._found, strict=True))[:MOST_ROWS_SHOWN]:
+            texts = [wording.figure(figures[info.name], info) for info in shown]
+            texts = [_mark(cell), *[""] * len(shown[1:])] if figures.reason else texts
+            rows.append([*map(wording.value, cell.labels.values()), *texts])
+        notes = list(self.notes)
+        if (more := len(self._cells) - len(rows)) > 0:
+            notes.insert(0, f"The full table has {more:,} more cells.")
+        if hidden := list(self.metrics)[len(shown) :]:
+            notes.insert(0, f"The full table also has {wording.listed(hidden, ', ')}.")
+        header = [*keys, *(info.name for info in shown)]
+        title = self._title(f"over {' and '.join(keys)}")
+        return display.Sheet(title, header, rows, notes, range(len(keys), len(header)))
+
+    def _range(self, info: MetricInfo, brief: bool = False) -> str:
+        pairs = [(figures[info.name], cell) for cell, figures in zip(self._cells, self._found, strict=True)]
+        known = [pair for pair in pairs if not math.isnan(pair[0].estimate)]
+        if not known:
+            return f"No cell gives {info.name}. {self._found[0].why_not(info.name)}"
+        say = wording.bare if brief else wording.figure
+        (low, least), (high, most) = (end(known, key=lambda pair: pair[0].estimate) for end in (min, max))
+        if len(known) == 1:
+            return wording.sentence(f"{info.meaning} is {say(low, info)} at {least}")
+        if math.isclose(low.estimate, high.estimate, rel_tol=1e-11):
+            return wording.sentence(f"{info.meaning} is {say(low, info)} in every cell that was run")
+        words = f"{info.meaning} runs from {say(low, info)} at {least} to {say(high, info)} at {most}"
+        return wording.sentence(words + (", but the intervals overlap" if low.ci_high >= high.ci_low else ""))
+
+    def _remarks(self) -> list[str]:
+        notes = reasons(self._cells, self._found)
+        unsolved = [n for n in self.metrics if any(n in f.metrics and f.why_not(n) for f in self._ran)]
+        if unsolved:
+            notes.append(f"Only sampling can give {', '.join(unsolved)}.")
+        cut_off = max((figures[UNFINISHED].estimate for figures in self._ran), default=0)
+        if cut_off >= 0.001 and UNFINISHED not in list(self.metrics)[:_MOST_METRICS_SHOWN]:
+            notes.append(f"Up to {cut_off:.1%} of a cell's trials were cut off unfinished.")
+        return notes + idle_keys(self._cells, self._found)
+
+
+def _mark(cell: Cell) -> str:
+    return "not allowed" if cell.scenario is None else "not run"
+
+
+def reasons(cells: Sequence[Cell], found: Sequence[Figures]) -> list[str]:
+    """Why cells have no figures, each reason once."""
+    by_reason: dict[str, list[Cell]] = {}
+    for cell, figures in zip(cells, found, strict=True):
+        if figures.reason:
+            by_reason.setdefault(figures.reason, []).append(cell)
+    notes = [
+        f"{_mark(marked[0]).capitalize()} at {wording.listed(marked)}. {reason}"
+        for reason, marked in by_reason.items()
+    ]
+    return notes if len(notes) < 6 else [*notes[:4], f"The full table gives {len(notes) - 4:,} more reasons."]
+
+
+def idle_keys(cells: Sequence[Cell], found: Sequence[Figures]) -> list[str]:
+    """A flat line more often means that the rule is not in play than that it is well balanced."""
+    notes = []
+    for key in varying_keys(cells):
+        lines: dict[str, list[Figures]] = {}
+        for cell, figures in zip(cells, found, strict=True):
+            if figures.method:
+                lines.setdefault(str({**cell.labels, key: None}), []).append(figures)
+        flat = all(each.estimates == line[0].estimates for line in lines.values() for each in line)
+        if flat and any(len(line) > 1 for line in lines.values()):
+            notes.append(f"{key} changed no figure at all. Check that it comes into play here.")
+    return notes

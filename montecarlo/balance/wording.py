@@ -1,0 +1,90 @@
+"""Values, figures and differences, in words."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from typing import Any
+
+from montecarlo.engine import Params
+from montecarlo.engine.scoring import MetricInfo
+from montecarlo.plots import labels
+from montecarlo.stats import Estimate, format_estimate, format_figures
+
+_LONGEST_LABEL, _MOST_LISTED = 70, 4
+
+
+def label(given: Any) -> Any:
+    """What stands for a parameter's value in a table. Numbers, flags and names stand for themselves.
+
+    >>> label(3), label(["old ice", "firm"]), label({"st": 12, "weapon": {"skill": 14}})
+    (3, 'old ice + firm', 'st 12, weapon.skill 14')
+    """
+    if isinstance(given, bool | int | float | str):
+        return given
+    words = _described(given)
+    return words if len(words) <= _LONGEST_LABEL else f"{words[: _LONGEST_LABEL - 3]}..."
+
+
+def _described(given: Any) -> str:
+    if isinstance(given, Params):
+        given = given.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(given, Mapping):
+        return str(given.get("name") or ", ".join(_settings(given, "")) or "default")
+    if isinstance(given, list | tuple):
+        joint = ", " if all(isinstance(item, int | float) for item in given) else " + "
+        return joint.join(map(_described, given)) or "none"
+    if isinstance(given, PathLike):
+        return str(fspath(given))
+    return "unset" if given is None else value(given)
+
+
+def _settings(table: Mapping[Any, Any], prefix: str) -> Iterable[str]:
+    for key, entry in table.items():
+        if isinstance(entry, Mapping):
+            yield from _settings(entry, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key} {_described(entry)}"
+
+
+def value(given: Any) -> str:
+    return labels.name(given)
+
+
+def figure(estimate: Estimate, info: MetricInfo) -> str:
+    """With its unit, and its interval unless it is exact."""
+    return format_estimate(estimate, percent=info.is_chance, unit=info.unit)
+
+
+def bare(estimate: Estimate, info: MetricInfo) -> str:
+    """Without its interval, but to no more digits than that supports."""
+    return f"{format_figures(estimate, percent=info.is_chance)[0]} {info.unit}".rstrip()
+
+
+def plain(number: float, info: MetricInfo) -> str:
+    """A target or a limit."""
+    return f"{100 * number:.10g}%" if info.is_chance else f"{number:,.10g} {info.unit}".rstrip()
+
+
+def change(difference: Estimate, info: MetricInfo) -> str:
+    """A signed difference, with its interval unless it is exact. Chances differ by percentage points."""
+    figures = [text.rstrip("%") for text in format_figures(difference, percent=info.is_chance)]
+    middle, low, high = (
+        f"+{text}" if number > 0 and text.strip("0.") else text
+        for number, text in zip(difference, figures, strict=True)
+    )
+    words = f"{middle} {'points' if info.is_chance else info.unit}".rstrip()
+    return words if difference.ci_low == difference.ci_high else f"{words} ({low} to {high})"
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def listed(items: Iterable[Any], joint: str = "; ") -> str:
+    """The first few, and a count of the rest."""
+    words = [str(item) for item in items]
+    more = len(words) - _MOST_LISTED
+    return joint.join(words[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

@@ -1,0 +1,213 @@
+"""Spreads tasks over this machine's processes, or over a Dask cluster, and returns their answers in order."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing, contextmanager
+from typing import Any, Self, TypeVar
+
+from montecarlo.engine.params import Params
+from montecarlo.errors import InputError, InputWarning
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 10.0
+_MOST_DEATHS = 3
+# A task is long enough to repay recording the rules again, and short enough to be lost cheaply.
+_CHUNKS_A_TASK, _FEWEST_TRIALS_A_TASK = 32, 1 << 15
+# Catching warnings is not safe across the threads of a Dask worker.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class WorkerError(ChildProcessError):
+    """Workers were lost, so there is no result. A short count is never returned in its place."""
+
+
+class Crew:
+    """Whoever does the work: this process alone, `workers` processes, or the cluster at `scheduler`."""
+
+    def __init__(self, workers: int = 1, scheduler: str | None = None) -> None:
+        self.size = min(workers, max(2, os.cpu_count() or 1))
+        self._scheduler = scheduler
+        self._client: Any = None
+
+    def __enter__(self) -> Self:
+        if self._scheduler is not None:
+            self._client = _connected(self._scheduler)
+            self.size = max(1, len(self._client.nthreads()))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client is not None:
+            self._client.close()
+
+    @property
+    def is_alone(self) -> bool:
+        return self.size == 1 and self._scheduler is None
+
+    def shares(self, trials: range, chunk: int) -> list[range]:
+        """The trials in equal parts, so many that each worker gets the same number."""
+        turns = -(-len(trials) // (self.size * chunk * _CHUNKS_A_TASK))
+        count = max(1, min(self.size * turns, len(trials) // min(chunk, _FEWEST_TRIALS_A_TASK)))
+        return [trials[len(trials) * n // count : len(trials) * (n + 1) // count] for n in range(count)]
+
+    def each(
+        self, work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], take: Callable[[int, T], Any]
+    ) -> None:
+        """Call `take(number, work(*task))` for each task in order, holding only a few answers at a time."""
+        if self._client is None and (self.size == 1 or len(tasks) < 2):
+            for number, task in enumerate(tasks):
+                take(number, work(*task))
+            return
+        send = self._on_processes if self._client is None else self._on_cluster
+        warned: set[tuple[type[Warning], str]] = set()
+        with warnings.catch_warnings(), closing(send(work, tasks)) as answers:
+            warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")  # on stopping early
+            for number, (answer, raised) in enumerate(answers):
+                for category, message in raised:
+                    if (category, message) not in warned:
+                        warned.add((category, message))
+                        warnings.warn(message, category, stacklevel=2)
+                if isinstance(answer, InputError):
+                    raise answer
+                take(number, answer)
+
+    def _on_processes(
+        self, work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]
+    ) -> Generator[Any, None, None]:
+        from joblib import Parallel, delayed
+
+        done = deaths = 0
+        parcels = _packed(work, tasks)
+        while done < len(tasks):
+            try:
+                with Parallel(self.size, backend="loky", return_as="generator") as parallel:
+                    with _deaf_children():
+                        answers = parallel(delayed(_unpack_and_do)(parcel) for parcel in parcels[done:])
+                    with closing(answers):
+                        for answer in answers:
+                            done += 1
+                            yield answer
+            except BrokenProcessPool as error:
+                deaths += 1
+                if deaths == _MOST_DEATHS:
+                    raise WorkerError(
+                        f"Workers died {deaths} times, so there is no result. They may be short of memory: "
+                        "try fewer workers, or workers=1 to see the fault itself."
+                    ) from error
+                warnings.warn("A worker died, so its trials are being run again.", InputWarning, stacklevel=2)
+
+    def _on_cluster(
+        self, work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]
+    ) -> Generator[Any, None, None]:
+        sent: deque[Any] = deque()
+        try:
+            for parcel in _packed(work, tasks):
+                sent.append(self._client.submit(_unpack_and_do, parcel, pure=False))
+                if len(sent) > 4 * self.size:
+                    yield self._awaited(sent.popleft())
+            while sent:
+                yield self._awaited(sent.popleft())
+        finally:
+            for future in sent:
+                future.release()
+
+    def _awaited(self, future: Any) -> Any:
+        """Dask reruns a dead worker's tasks by itself, but would wait for ever if none were left."""
+        from distributed import KilledWorker
+
+        idle = 0
+        while idle < _MOST_DEATHS:
+            try:
+                try:
+                    return future.result(timeout=CONNECT_SECONDS)
+                except TimeoutError:
+                    idle = 0 if self._client.nthreads() else idle + 1
+            except (KilledWorker, CancelledError, ConnectionError) as error:
+                raise WorkerError(
+                    f"The cluster at {self._scheduler} lost a task for good, so there is no result: {error}"
+                ) from error
+            except ImportError as error:
+                raise InputError(
+                    f"The workers at {self._scheduler} lack a module: {error}. Install the same versions of "
+                    "Python and of this package on each."
+                ) from error
+        raise WorkerError(
+            f"The cluster at {self._scheduler} has no workers. Start some: `dask worker {self._scheduler}`."
+        )
+
+
+def _connected(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "A scheduler needs Dask, which is not installed. In this project's folder, run "
+            "`pip install '.[cluster]'`. To use this machine's cores alone, give workers in its place."
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address!r} ({error}). Give the address that `dask scheduler` "
+            "prints, such as tcp://127.0.0.1:8786."
+        ) from None
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Processes started here never hear Ctrl-C: this one does, and stops them without a traceback each."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _packed(work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[bytes]:
+    """Users' own scenarios travel as code: a worker may not have their file, or may hold an older one."""
+    import cloudpickle
+
+    names = {name for name in _homes(Params) if name.partition(".")[0] != "montecarlo"}
+    names -= {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+    modules = [sys.modules[name] for name in names if getattr(sys.modules.get(name), "__name__", "") == name]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return [cloudpickle.dumps((work, task)) for task in tasks]
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"This scenario cannot be sent to workers ({error}). Keep open files and the like out of it, "
+            "or use workers=1."
+        ) from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _homes(group: type) -> set[str]:
+    return {group.__module__}.union(*map(_homes, group.__subclasses__()))
+
+
+def _unpack_and_do(parcel: bytes) -> tuple[Any, list[tuple[type[Warning], str]]]:
+    with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always")
+        work, task = pickle.loads(parcel)
+        try:
+            answer = work(*task)
+        except InputError as error:  # sent as an answer, so that it arrives without a remote traceback
+            answer = error
+    return answer, list(dict.fromkeys((each.category, str(each.message)) for each in raised))
