@@ -1,0 +1,17 @@
+"""The command line: arguments in, text out. Commands import what they need when they run."""
+
+from collections.abc import Sequence
+
+from montecarlo.cli import balancing, exploring, reporting, running
+from montecarlo.cli.app import new_app
+from montecarlo.cli.guard import guarded
+
+app = new_app()
+for _commands in (running, reporting, balancing, exploring):
+    _commands.register(app)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. It always ends in SystemExit: 0, 2 for bad input, or 130 for Ctrl-C."""
+    with guarded():
+        app(arguments, prog_name="montecarlo")

@@ -46,22 +46,22 @@ class Problem:
     unknown_key: bool = False
 
 
-def as_input_error(error: ValidationError) -> InputError:
+def as_input_error(error: ValidationError, prefix: str = "") -> InputError:
     found = error.errors(include_url=False)
     # A list whose items all failed is also called too short, which would only mislead.
     found = [item for item in found if item["type"] != "too_short" or not item["input"]] or found
-    lines = list(dict.fromkeys(_line(item) for item in found))
+    lines = list(dict.fromkeys(_line(item, prefix) for item in found))
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = [f"... and {len(lines) - _MOST_LISTED:,} more"]
     unknown = any(isinstance(item["input"], Problem) and item["input"].unknown_key for item in found)
     return (UnknownKeyError if unknown else InputError)("\n".join(lines))
 
 
-def _line(item: Any) -> str:
+def _line(item: Any, prefix: str) -> str:
     # People count legs and fighters from 1.
     parts = [str(part + 1) if isinstance(part, int) else part.split(MARK)[0] for part in item["loc"]]
     key = ".".join(part for part in parts if part not in (ONE, MANY))
-    return f"{key}: {_cause(item)}" if key else _cause(item)
+    return f"{prefix}{key}: {_cause(item)}" if key else _cause(item)
 
 
 def _cause(item: Any) -> str:

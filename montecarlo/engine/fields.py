@@ -1,13 +1,14 @@
 """What a parameter's annotation lets it hold."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from montecarlo.engine.names import fold
+from montecarlo.engine.names import Table, fold
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class FieldType:
     leaves: tuple[Any, ...]
     takes_list: bool
     takes_one: bool
+    takes_none: bool
+    is_table: bool
+
+    @property
+    def takes_only_text(self) -> bool:
+        return self.leaves == (str,) and not (self.choices or self.takes_list or self.is_table)
 
     @property
     def group(self) -> Any:
@@ -45,8 +52,24 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
             leaves=tuple(leaf for leaf in inner if get_origin(leaf) is not Literal and leaf is not NoneType),
             takes_list=any(lists),
             takes_one=not all(lists),
+            takes_none=NoneType in _alternatives(info.annotation),
+            is_table=any((get_origin(top) or top) in (Table, dict, Mapping) for top in tops),
         )
     return found
+
+
+def field_at(model: type[BaseModel], key: str) -> FieldType | None:
+    """What a dotted key such as "a.2.weapon.name" holds, or None if it names nothing."""
+    head, _, rest = key.partition(".")
+    field = fields_of(model).get(fold(head))
+    if field is None or not rest:
+        return field
+    head, _, deeper = rest.partition(".")
+    if field.is_table or (field.takes_list and head.isdecimal()):
+        if not deeper or not field.group:
+            return replace(field, takes_list=False, takes_one=True, takes_none=False, is_table=False)
+        rest = deeper
+    return field_at(field.group, rest) if field.group else None
 
 
 def _alternatives(annotation: Any) -> list[Any]:

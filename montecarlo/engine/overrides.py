@@ -3,7 +3,7 @@
 Nothing here raises: a fault is left in the draft as a Problem, so that all are reported together.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from montecarlo.engine.complaints import MARK, Problem, shown
-from montecarlo.engine.fields import FieldType, fields_of
+from montecarlo.engine.fields import FieldType, field_at, fields_of
 from montecarlo.engine.names import Table, fold
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 
@@ -63,6 +63,26 @@ def _values(group: BaseModel) -> dict[str, Any]:
 
 def overlaid(group: BaseModel, changes: Mapping[str, Any]) -> dict[str, Any]:
     return _Draft(type(group), _values(group)).lay(changes)
+
+
+def layered(base: BaseModel | type[BaseModel], layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Each set of overrides laid over the last, so that only their sum has to be valid."""
+    draft = _Draft(base, {}) if isinstance(base, type) else _Draft(type(base), _values(base))
+    for changes in layers:
+        draft.lay(changes)
+    return draft
+
+
+def flattened(model: type[BaseModel], changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The same overrides, with a dotted key for each value in place of tables within tables."""
+    flat = {}
+    for name, value in changes.items():
+        field = field_at(model, key := f"{prefix}{name}")
+        if isinstance(value, Mapping) and value and field and (field.group or field.is_table):
+            flat |= flattened(model, value, f"{key}.")
+        else:
+            flat[key] = value
+    return flat
 
 
 def prepared(model: Any, given: Any) -> Any:

@@ -1,0 +1,7 @@
+"""The balancing commands."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    """Add each command, as in `app.command()(run)`."""
