@@ -1,6 +1,7 @@
 """What goes wrong with users' input, and help with wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 12
@@ -20,6 +21,15 @@ class TooBigError(InputError):
 
 class InputWarning(UserWarning):
     """The input was used, but may not do what its author meant."""
+
+
+@contextmanager
+def under_key(key: str) -> Iterator[None]:
+    """Put a parameter's key before the message of any InputError that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{key}: {error}") from None
 
 
 def suggest(typed: str, names: Iterable[str]) -> str:

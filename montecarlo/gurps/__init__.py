@@ -1,9 +1,29 @@
 """GURPS house rules for bad footing and strategic movement."""
 
 from montecarlo.gurps.character import Character, Shield, Weapon
+from montecarlo.gurps.fight import Fight
+from montecarlo.gurps.fighter import Fighter, Tactics
+from montecarlo.gurps.grounds import Ground
 from montecarlo.gurps.march import March
 from montecarlo.gurps.march_rules import Leg
+from montecarlo.gurps.retreat import Retreat
+from montecarlo.gurps.slipping import KNEELING, PRONE, SITTING, STANDING
 
-SCENARIOS = (March,)
+SCENARIOS = (March, Retreat, Fight)
 
-__all__ = ["Character", "Leg", "March", "Shield", "Weapon"]
+__all__ = [
+    "KNEELING",
+    "PRONE",
+    "SITTING",
+    "STANDING",
+    "Character",
+    "Fight",
+    "Fighter",
+    "Ground",
+    "Leg",
+    "March",
+    "Retreat",
+    "Shield",
+    "Tactics",
+    "Weapon",
+]

@@ -147,7 +147,8 @@ class Chain:
         self._counters, self._budget = program.counters, budget
         results = [recorded.results[name] for name in program.varying]
         counts = [count for count in recorded.record.counts if count.scale and not count.amount.is_exactly(0)]
-        effects = [*(count.amount for count in counts), *(check.broken for check in recorded.checks)]
+        checks = [check for check in recorded.checks if not check.sampling_only]
+        effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
         nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
         used = set(nodes)
         self.inputs = [name for name, node in recorded.given.items() if node in used]
@@ -169,7 +170,7 @@ class Chain:
         for place, roll in enumerate(rolls):
             own = (
                 [count for count in counts if max(made.get(count.amount, 0), 0) == place],
-                [check for check in recorded.checks if max(made.get(check.broken, 0), 0) == place],
+                [check for check in checks if max(made.get(check.broken, 0), 0) == place],
             )
             if place == len(rolls) - 1:
                 self._links.append(_Link(roll, taken, results, own, states, fit))

@@ -96,10 +96,11 @@ class Graph:
             return a
         if b.implies(a):
             return b
-        if (b.op == "not" and a.implies(b.args[0])) or (a.op == "not" and b.implies(a.args[0])):
+        facts = a.facts | b.facts | {a.fact, b.fact}
+        if not facts.isdisjoint([~fact for fact in (*b.facts, b.fact)]):
             return self.false
         node = self.node("and", (a, b) if a.serial < b.serial else (b, a), 0, 1)
-        node.facts = a.facts | b.facts | {a.serial, b.serial}
+        node.facts = facts
         return node
 
     def either(self, a: Node, b: Node) -> Node:

@@ -12,6 +12,9 @@ Number = int | float
 UNBOUNDED = 2.0**62
 
 
+_NO_FACTS = frozenset[int]()
+
+
 class Node:
     """A column of values, known by how it is computed. True and false are 1 and 0."""
 
@@ -27,8 +30,8 @@ class Node:
         self.real = real
         self.detail = detail
         self.serial = serial
-        # The serials of the conditions that hold wherever this one does.
-        self.facts: frozenset[int] = frozenset()
+        # The serials of the conditions that hold wherever this one does, and as ~serial of those that fail.
+        self.facts = _NO_FACTS
 
     @property
     def is_constant(self) -> bool:
@@ -41,9 +44,13 @@ class Node:
     def is_exactly(self, value: Number) -> bool:
         return self.op == "constant" and bool(self.low == value)
 
+    @property
+    def fact(self) -> int:
+        return ~self.args[0].serial if self.op == "not" else self.serial
+
     def implies(self, other: "Node") -> bool:
         """Whether `other` is proved to hold wherever this condition does."""
-        if self is other or other.serial in self.facts or other.low == 1 or self.high == 0:
+        if self is other or other.fact in self.facts or other.low == 1 or self.high == 0:
             return True
         return other.op == "and" and self.implies(other.args[0]) and self.implies(other.args[1])
 

@@ -31,6 +31,8 @@ class Count(NamedTuple):
 class Check(NamedTuple):
     broken: Node
     complaint: str
+    # The solver rolls each die afresh, so it need not carry what such a check reads.
+    sampling_only: bool = False
 
 
 class Sentence(NamedTuple):
@@ -59,7 +61,8 @@ class Record(Graph):
         super().__init__()
         self.narrating = narrating
         self.mask = self.true
-        self.labels: set[str] = set()
+        # For each label, the trials that have rolled it.
+        self.labels: dict[str, Node] = {}
         self.rolls: list[Node] = []
         # Rolls that mean nothing to a reader, such as the die behind a random choice.
         self.unspoken: set[Node] = set()

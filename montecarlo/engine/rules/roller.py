@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from montecarlo.dice import Dice
 from montecarlo.engine.rules.column import Column, condition, lift, where
-from montecarlo.engine.rules.record import BLANK_OPENS, Gap, Record, Sentence
+from montecarlo.engine.rules.record import BLANK_OPENS, Check, Gap, Record, Sentence
 from montecarlo.engine.rules.verbs import when
 from montecarlo.errors import InputError
 
@@ -16,8 +16,16 @@ _MOST_SIDES = 1000
 class Roller:
     """Rolls labelled dice and tells the story, in the trials that the open `when` blocks allow."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, *, reusing: bool = False) -> None:
         self._record = record
+        self._reusing = reusing
+
+    def again(self) -> "Roller":
+        """Dice that may repeat a label of this step, for a turn that comes early in some trials and late in others.
+
+        The run fails if any one trial makes both rolls.
+        """
+        return Roller(self._record, reusing=True)
 
     def roll(self, dice: Dice | str | int, label: str) -> Column:
         """Roll once in each trial. Two scenarios that roll the same label in a step meet the same luck.
@@ -34,8 +42,8 @@ class Roller:
         if not total.is_constant:
             record.rolls.append(total)
         complaint = (
-            f"The roll {label!r} is used in trials that did not make it. Use it inside its own `with when(...)` "
-            "block, or say what the others get: roll.otherwise(0)."
+            f"The roll {label!r} is used in trials that did not make it. Use it inside its own "
+            "`with when(...)` block, or say what the others get: roll.otherwise(0)."
         )
         return Column(total, gaps=(Gap(record.mask, complaint, compares_false=True),))
 
@@ -66,12 +74,18 @@ class Roller:
                 f"A roll's label must be plain text with no column in it, not {label!r}. "
                 'Write, for example, dice.roll("3d", "attack").'
             )
-        if label in self._record.labels:
-            raise InputError(
-                f"The label {label!r} is used for two rolls in one step, which would give both the same dice. "
-                f'Give each roll its own label; in a loop, number them: f"{label} {{n}}".'
+        record = self._record
+        earlier = record.labels.get(label, record.false)
+        if label in record.labels:
+            complaint = (
+                f"The label {label!r} is used for two rolls in one step, which would give both the same "
+                f'dice. Give each roll its own label; in a loop, number them: f"{label} {{n}}".'
             )
-        self._record.labels.add(label)
+            if not self._reusing:
+                raise InputError(complaint)
+            if (twice := record.both(record.mask, earlier)) is not record.false:
+                record.checks.append(Check(twice, complaint, sampling_only=True))
+        record.labels[label] = record.either(earlier, record.mask)
 
 
 def _dice_serving(counts: range) -> list[tuple[int, range]]:

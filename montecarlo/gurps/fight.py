@@ -1,0 +1,162 @@
+"""gurps.fight: two sides, each one fighter or many, on any ground."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from montecarlo.engine import Column, Metric, OneOrMany, Roller, State, any_of, maximum, members, param, where
+from montecarlo.engine.program import MOST_STEPS
+from montecarlo.engine.units import WholeSeconds, Yards
+from montecarlo.errors import InputError, under_key
+from montecarlo.gurps.fighter import SWORDSMAN, Fighter
+from montecarlo.gurps.fighting import Fighting, Sides, all_out
+from montecarlo.gurps.lineup import Combatant, Side, Turn, turn_order
+from montecarlo.gurps.slipping import STANDING
+
+MOST_A_SIDE = 40
+_SIDES: tuple[Side, Side] = ("a", "b")
+
+
+class Fight(Fighting):
+    """A fight on bad footing, second by second. The default is two equal swordsmen on old ice."""
+
+    scenario_name: ClassVar = "gurps.fight"
+    step_name: ClassVar = "second"
+    to_shrink: ClassVar = 'To shrink it, set rules.wounds = "simple", or use fewer fighters, HP or seconds.'
+
+    a: OneOrMany[Fighter] = param(SWORDSMAN, "One side: a fighter, or a list of them")
+    b: OneOrMany[Fighter] = param(SWORDSMAN, "The other side")
+    ground: OneOrMany[str] = param(
+        "old ice", "What they stand on: one kind, or a mix", names_from="rules.grounds"
+    )
+    first: Literal["quickest", "a", "b"] = param(
+        "quickest", "Who acts first: by Basic Speed, DX and a coin, or one whole side"
+    )
+    higher: Literal["neither", "a", "b"] = param("neither", "The side that stands further up the slope")
+    yards_apart: Yards = param(1, "How much further up the slope it stands", unit="yd", low=0, high=1000)
+    max_seconds: WholeSeconds = param(
+        60, "When the fight is cut off as unfinished", unit="s", low=1, high=MOST_STEPS, kind="limit"
+    )
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        sides = {side: [self.fresh_fighter(me) for me in self._sides[side]] for side in _SIDES}
+        return {"a": sides["a"], "b": sides["b"], "a_won_the_tie": self.toss(dice, self._order)}
+
+    def step(self, s: State, dice: Roller) -> None:
+        self.fight_a_second(s, dice, self._sides, self._order)
+
+    def finished(self, s: State) -> Column:
+        return all_out(s.a) | all_out(s.b)
+
+    def step_limit(self) -> int:
+        return self.max_seconds
+
+    def metrics(self, s: State) -> Mapping[str, Metric]:
+        a_out, b_out = all_out(s.a), all_out(s.b)
+        cut_off = f"The mean includes any fights cut off at {self.max_seconds:,} seconds."
+        metrics = {
+            "seconds": Metric(s.steps, "the length of the fight", unit="s", caveat=cut_off),
+            "a_wins": Metric(b_out & ~a_out, f"the chance that {self._called('a')} wins"),
+            "b_wins": Metric(a_out & ~b_out, f"the chance that {self._called('b')} wins"),
+            "draw": Metric(a_out & b_out, "the chance that both sides go out together"),
+        }
+        for side in _SIDES:
+            metrics |= _tolls(s, side, self._called(side), list(zip(self._sides[side], s[side], strict=True)))
+        for side in (side for side in _SIDES if len(self._sides[side]) > 1):
+            metrics[f"{side}_out"] = Metric(
+                sum(state.out for state in s[side]), f"fighters that side {side} loses"
+            )
+            for me, state in zip(self._sides[side], s[side], strict=True):
+                metrics[f"{me.label}_out"] = Metric(state.out, f"the chance that {me.name} is put out")
+                metrics |= _tolls(s, me.label, me.name, [(me, state)])
+        return metrics
+
+    def timelines(self, s: State) -> Mapping[str, Metric]:
+        figures = {"still_fighting": Metric(~self.finished(s), "the chance that the fight is still on")}
+        for side in _SIDES:
+            up, name = [~state.out & (state.posture == STANDING) for state in s[side]], self._called(side)
+            figures[f"{side}_standing"] = (
+                Metric(any_of(up), f"the chance that {name} is on his feet")
+                if len(up) == 1
+                else Metric(sum(up), f"fighters of {name} on their feet")
+            )
+        return figures
+
+    def notes(self) -> Sequence[str]:
+        notes = (
+            note for side in self._sides.values() for me in side for note in me.footings[0].notes(me.name)
+        )
+        return list(dict.fromkeys(notes))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _ = self._sides
+        return self
+
+    def _called(self, side: Side) -> str:
+        return self._sides[side][0].name if len(self._sides[side]) == 1 else f"side {side}"
+
+    @cached_property
+    def _order(self) -> list[Turn]:
+        return turn_order(dict(self._sides), self.first)
+
+    @cached_property
+    def _sides(self) -> Sides:
+        sides: dict[Side, list[Combatant]] = {"a": [], "b": []}
+        faults = []
+        for side in _SIDES:
+            fighters = members(getattr(self, side))
+            if len(fighters) > MOST_A_SIDE:
+                raise InputError(
+                    f"{side}: {len(fighters):,} fighters are past the limit of {MOST_A_SIDE} a side."
+                )
+            for number, fighter in enumerate(fighters, start=1):
+                try:
+                    sides[side].append(self._combatant(side, number if len(fighters) > 1 else None, fighter))
+                except InputError as error:
+                    faults.append(str(error))
+        if faults:
+            raise InputError("\n".join(dict.fromkeys(faults)))
+        return sides
+
+    def _combatant(self, side: Side, number: int | None, fighter: Fighter) -> Combatant:
+        key, foes = f"{side}.{number}" if number else side, len(members(self.b if side == "a" else self.a))
+        ground_key = "ground" if fighter.ground is None else f"{key}.ground"
+        footings = self.footings(fighter, fighter.ground or self.ground, ground_key, key)
+        footings[0].require_standing_room(ground_key)
+        rise = max((ground.rise or 0 for ground in footings[0].surfaces.values()), default=0)
+        if self.higher == side and not rise:
+            raise InputError(
+                f"higher: side {side} is on no slope. Add one to the ground, or set {key}.elevation."
+            )
+        if (fighter.tactics.first_target or 0) > foes:
+            raise InputError(f"{key}.tactics.first_target: his foes are numbered from 1 to {foes}.")
+        if fighter.injury >= footings[0].stats.hp * (1 if self.rules.wounds == "simple" else 2):
+            raise InputError(
+                f"{key}.injury: with {fighter.injury} HP lost he is in no state to start a fight."
+            )
+        with under_key(key):
+            raised = rise * self.yards_apart if self.higher == side else 0
+            return Combatant(f"{side}{number or ''}", fighter, footings, self.rules, foes=foes, raised=raised)
+
+
+def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, State]]) -> dict[str, Metric]:
+    """What the fight cost one fighter or a whole side."""
+    states = [state for _, state in fighters]
+    turns = sum(s.steps - state.turns_missed for state in states)
+    lost = sum(state.attacks_lost for state in states)
+    injury = sum(me.hp - me.fighter.injury - state.hp for me, state in fighters)
+    return {
+        f"{key}_falls": Metric(sum(state.falls for state in states), f"falls by {name}"),
+        f"{key}_seconds_down": Metric(
+            sum(each.seconds_down for each in states), f"time that {name} spends down", unit="s"
+        ),
+        f"{key}_attacks_lost": Metric(
+            where(turns > 0, 100 * lost / turns, 0),
+            f"the share of attacks that {name} loses to the footing",
+            unit="%",
+        ),
+        f"{key}_injury": Metric(maximum(injury, 0), f"injury to {name}", unit="HP"),
+    }
