@@ -1,0 +1,149 @@
+"""What follows from a character's sheet and the tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from montecarlo.adnd.character import Character
+from montecarlo.adnd.measures import INCHES_A_FOOT, exact
+from montecarlo.adnd.rules import BaseRules
+from montecarlo.adnd.tables import Armour, Race, find
+from montecarlo.dice import Dice
+from montecarlo.engine import OneOrMany, Table, members
+from montecarlo.errors import InputError
+
+USUAL_WEAPON = "long sword"
+# A height or a rate under these was probably meant in feet, or in the inches of a sheet.
+_DOUBTFUL_HEIGHT, _DOUBTFUL_MOVE = 12, 25
+
+
+class Arm(NamedTuple):
+    """A weapon in someone's hands."""
+
+    name: str
+    damage: Dice
+    space: Fraction = Fraction(0)
+    barred_crawling: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Stats:
+    """`name` is for stories, and `key` is where a user would set his values."""
+
+    character: Character
+    rules: BaseRules
+    name: str = ""
+    key: str = ""
+
+    @cached_property
+    def race(self) -> Race:
+        return find(self.rules.races, self.character.race, "race")
+
+    @cached_property
+    def armour(self) -> Armour:
+        return find(self.rules.armours, self.character.armour, "armour")
+
+    @cached_property
+    def height(self) -> Fraction:
+        """In feet."""
+        return exact(self.character.height or self.race.height) / INCHES_A_FOOT
+
+    def move(self, *, armoured: bool = True) -> Fraction:
+        if self.character.move is not None:
+            return exact(self.character.move)
+        cap = self.armour.move if armoured else None
+        return exact(min(self.race.move, cap or self.race.move))
+
+    @property
+    def thac0(self) -> int:
+        if self.character.thac0 is not None:
+            return self.character.thac0
+        table = find(self.rules.classes, self.character.character_class, "class")
+        if self.character.level == 0 and table.level_0 is not None:
+            return table.level_0
+        band = max(self.character.level - 1, 0) // table.levels_per_band
+        return table.thac0[min(band, len(table.thac0) - 1)]
+
+    @property
+    def ac(self) -> int:
+        return self.armour.ac + sum(self._ac_modifiers) if self.character.ac is None else self.character.ac
+
+    @property
+    def cramped_ac(self) -> int:
+        """Without the bonuses of shield and DEX. A penalty stays."""
+        return self.ac - sum(min(modifier, 0) for modifier in self._ac_modifiers)
+
+    @property
+    def weapon_name(self) -> str | None:
+        """None for a monster's own attack."""
+        if self.character.weapon is None and self.character.damage is None:
+            return USUAL_WEAPON
+        return self.character.weapon
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        """His weapon, then his spares."""
+        own = self.character.damage
+        first = Arm("attack", own) if own and self.weapon_name is None else self.arm(self.weapon_name or "")
+        return [first._replace(damage=own or first.damage), *map(self.arm, self.character.spare_weapons)]
+
+    def arm(self, name: str) -> Arm:
+        weapon = find(self.rules.weapons, name, "weapon")
+        return Arm(name.strip().lower(), weapon.damage, exact(weapon.space), weapon.barred_crawling)
+
+    def faults(self) -> list[str]:
+        """Each name on his sheet that the tables lack."""
+        sheet, rules = self.character, self.rules
+        faults = [
+            *name_faults(f"{self.key}.race", rules.races, sheet.race, "race"),
+            *name_faults(f"{self.key}.character_class", rules.classes, sheet.character_class, "class"),
+            *name_faults(f"{self.key}.armour", rules.armours, sheet.armour, "armour"),
+        ]
+        if self.weapon_name is not None:
+            faults += name_faults(f"{self.key}.weapon", rules.weapons, self.weapon_name, "weapon")
+        for number, spare in enumerate(sheet.spare_weapons, start=1):
+            faults += name_faults(f"{self.key}.spare_weapons.{number}", rules.weapons, spare, "weapon")
+        if sheet.hp.max < 1:
+            faults.append(f"{self.key}.hp: {sheet.hp} will not do: he needs at least 1 hit point.")
+        return faults
+
+    def doubts(self) -> Iterator[str]:
+        """Notes on values that look to be in the wrong unit."""
+        height, move = self.character.height, self.character.move
+        if height is not None and height < _DOUBTFUL_HEIGHT:
+            yield f'{self.key}.height is {height:g} inches. For feet, write "{height:g} ft".'
+        if move is not None and move < _DOUBTFUL_MOVE:
+            yield f'{self.key}.move is {move:g} feet. For the {move:g}" of a character sheet, write {10 * move:g}.'
+
+    @property
+    def _ac_modifiers(self) -> tuple[int, int]:
+        rows = {int(score): modifier for score, modifier in self.rules.dex_ac.items()}
+        row = max((score for score in rows if score <= self.character.dex), default=min(rows))
+        return rows[row], self.rules.shield_ac if self.character.shield else 0
+
+
+def name_faults(key: str, table: Table[Any], typed: str, what: str) -> list[str]:
+    try:
+        find(table, typed, what)
+    except InputError as error:
+        return [f"{key}: {error}"]
+    return []
+
+
+def stats_of(
+    group: "OneOrMany[Character]", rules: BaseRules, key: str, slots: Sequence[str], cast: Sequence[str] = ()
+) -> list[Stats]:
+    """Each of a group. Its slot names one who has no name, and tells namesakes in the `cast` apart."""
+    everyone = members(group)
+    names = [character.name for character in everyone]
+    return [
+        Stats(
+            character,
+            rules,
+            (f"{name} ({slot})" if (cast or names).count(name) > 1 else name) if name else slot,
+            f"{key}.{number}" if isinstance(group, tuple) else key,
+        )
+        for number, (character, name, slot) in enumerate(zip(everyone, names, slots, strict=True), start=1)
+    ]
