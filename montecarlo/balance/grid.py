@@ -65,7 +65,6 @@ def label_columns(cells: Sequence[Cell], taken: Collection[str]) -> dict[str, st
 def each_warning_once() -> Iterator[None]:
     """A hundred cells with the same fault should say so once."""
     with warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
         yield
     for category, message in dict.fromkeys((each.category, str(each.message)) for each in raised):
         warnings.warn(message, category, stacklevel=4)

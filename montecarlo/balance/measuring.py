@@ -1,5 +1,6 @@
 """Runs many scenarios under one plan, and keeps only their figures."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from montecarlo.engine.progress import Progress
 from montecarlo.engine.running import Plan, carry_out
 from montecarlo.engine.scoring import UNFINISHED, MetricInfo, metrics_of
 from montecarlo.engine.workers import Crew
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, TooBigError
 from montecarlo.stats import Estimate
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Figures:
     trials: int | None = None
     notes: tuple[str, ...] = ()
     reason: str = ""
+    too_big: bool = False
 
     def __getitem__(self, metric: str) -> Estimate:
         # A scenario has no `unfinished` when its rules are proved to end every trial.
@@ -38,7 +40,7 @@ class Figures:
 
     def why_not(self, metric: str) -> str:
         """Why there is no such figure, or "" if there is."""
-        if self.reason or self[metric] is not UNKNOWN:
+        if self.reason or not math.isnan(self[metric].estimate):
             return self.reason
         return f"Only sampling can give {metric}." if metric in self.metrics else f"This has no {metric}."
 
@@ -58,7 +60,7 @@ def measure(scenario: Scenario, needed: Sequence[str], plan: Plan, crew: Crew) -
         if plan.method == "auto" and any(name in metrics and name not in result.metrics for name in needed):
             result = carry_out(scenario, replace(plan, method="sample"), crew)
     except InputError as error:
-        return Figures(reason=wording.one_line(error))
+        return Figures(reason=wording.one_line(error), too_big=isinstance(error, TooBigError))
     estimates = {name: result.estimate(name) for name in result.metrics}
     return Figures(
         metrics or result.metrics, estimates, result.method, result.trials, tuple(scenario.notes())

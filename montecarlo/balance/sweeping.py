@@ -37,13 +37,12 @@ def sweep(
 
     >>> from montecarlo.gurps import March
     >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
-    'The chance that he collapses runs from 0.1121% at pace = 3 to 9.991% at pace = 5.'
+    'The chance that he collapses runs from 0.1129% at pace = 3 to 9.994% at pace = 5.'
     """
     plan, own = Plan.of(options), metrics_of(scenario)
-    names = [] if metric is None else metric if isinstance(metric, list | tuple) else [metric]
     with each_warning_once():
         cells = cells_of(scenario, over)
-        kept, plan = spelt(names, plan, scenario, (cell.scenario for cell in cells))
+        kept, plan = spelt(wording.names(metric), plan, scenario, (cell.scenario for cell in cells))
         with plan.crew() as crew:
             found = measured(cells, plan, crew, [info.name for info in kept])
     metrics = {info.name: info for info in kept} or all_metrics(found) or own
@@ -92,7 +91,7 @@ class Sweep(Answer):
         keys, shown = list(self._cells[0].labels), list(self.metrics.values())[:_MOST_METRICS_SHOWN]
         rows = []
         for cell, figures in list(zip(self._cells, self._found, strict=True))[:MOST_ROWS_SHOWN]:
-            texts = [wording.figure(figures[info.name], info) for info in shown]
+            texts = [wording.compact(figures[info.name], info) for info in shown]
             texts = [_mark(cell), *[""] * len(shown[1:])] if figures.reason else texts
             rows.append([*map(wording.value, cell.labels.values()), *texts])
         notes = list(self.notes)
@@ -100,7 +99,7 @@ class Sweep(Answer):
             notes.insert(0, f"The full table has {more:,} more cells.")
         if hidden := list(self.metrics)[len(shown) :]:
             notes.insert(0, f"The full table also has {wording.listed(hidden, ', ')}.")
-        header = [*keys, *(info.name for info in shown)]
+        header = [*keys, *(info.label for info in shown)]
         title = self._title(f"over {' and '.join(keys)}")
         return display.Sheet(title, header, rows, notes, range(len(keys), len(header)))
 

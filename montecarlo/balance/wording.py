@@ -1,5 +1,6 @@
 """Values, figures and differences, in words."""
 
+import math
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
@@ -45,6 +46,12 @@ def _settings(table: Mapping[Any, Any], prefix: str) -> Iterable[str]:
             yield f"{prefix}{key} {_described(entry)}"
 
 
+def names(given: Any) -> list[str]:
+    """None, one name or several, as a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return [str(name) for name in (given if several else [] if given is None else [given])]
+
+
 def value(given: Any) -> str:
     return labels.name(given)
 
@@ -56,7 +63,17 @@ def figure(estimate: Estimate, info: MetricInfo) -> str:
 
 def bare(estimate: Estimate, info: MetricInfo) -> str:
     """Without its interval, but to no more digits than that supports."""
-    return f"{format_figures(estimate, percent=info.is_chance)[0]} {info.unit}".rstrip()
+    text = format_figures(estimate, percent=info.is_chance)[0]
+    return text if math.isnan(estimate.estimate) else f"{text} {info.unit}".rstrip()
+
+
+def compact(estimate: Estimate, info: MetricInfo) -> str:
+    """For a crowded table: the figure, and the longer side of its interval."""
+    text = format_figures(estimate, percent=info.is_chance)[0]
+    reach = max(estimate.estimate - estimate.ci_low, estimate.ci_high - estimate.estimate)
+    if not reach > 0:
+        return text
+    return f"{text} ±{labels.number(reach, info.is_chance, margin=reach).rstrip('%')}"
 
 
 def plain(number: float, info: MetricInfo) -> str:
@@ -66,6 +83,8 @@ def plain(number: float, info: MetricInfo) -> str:
 
 def change(difference: Estimate, info: MetricInfo) -> str:
     """A signed difference, with its interval unless it is exact. Chances differ by percentage points."""
+    if math.isnan(difference.estimate):
+        return "n/a"
     figures = [text.rstrip("%") for text in format_figures(difference, percent=info.is_chance)]
     middle, low, high = (
         f"+{text}" if number > 0 and text.strip("0.") else text

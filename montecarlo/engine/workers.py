@@ -204,7 +204,6 @@ def _homes(group: type) -> set[str]:
 
 def _unpack_and_do(parcel: bytes) -> tuple[Any, list[tuple[type[Warning], str]]]:
     with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
         work, task = pickle.loads(parcel)
         try:
             answer = work(*task)

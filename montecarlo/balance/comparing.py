@@ -1,0 +1,199 @@
+"""compare: what a variant changes, on the same luck as its base."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
+
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.balance import wording
+from montecarlo.balance.answer import Answer, with_caveat
+from montecarlo.balance.grid import changed
+from montecarlo.balance.measuring import Figures, all_metrics, measure, spelt
+from montecarlo.balance.pairing import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, Pairing, solved
+from montecarlo.engine import Scenario, display
+from montecarlo.engine.parameters import parameters
+from montecarlo.engine.running import Plan, RunOptions
+from montecarlo.engine.scoring import MetricInfo, metrics_of
+from montecarlo.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = ["base", "variant", "difference", "ci_low", "ci_high", "verdict", "reason"]
+_MOST_DRAWN = 12
+
+
+@runtime_checkable
+class SetOfRules(Protocol):
+    """What `load_house_rules` gives."""
+
+    def overrides_for(self, scenario: Scenario) -> Mapping[str, Any]: ...
+
+
+def compare(
+    base: Scenario,
+    variant: Scenario | Mapping[str, Any] | SetOfRules,
+    *,
+    metric: str | Sequence[str] | None = None,
+    **options: Unpack[RunOptions],
+) -> "Comparison":
+    """Find what a change does. The variant is a scenario, a dict of overrides, or house rules.
+
+    Both sides meet the same dice, so the interval is that of the difference, trial by trial, and a
+    `precision` applies to it. `metric` keeps one metric or a few. The other keywords are those of `run`.
+
+    >>> from montecarlo.gurps import March
+    >>> compare(March(), {"pace": 3}, method="exact").finding("collapsed")
+    'The chance that he collapses falls from 9.994% to 0.1129%, a change of -9.881 points.'
+    """
+    plan, own = Plan.of(options), metrics_of(base)
+    other, reason = _variant_of(base, variant)
+    kept, plan = spelt(wording.names(metric), plan, base, [other])
+    needed = [info.name for info in kept]
+    contrast = Contrast(variant=Figures(reason=reason))
+    with plan.crew() as crew:
+        exact = solved(base, [name for name in needed if name in own], plan)
+        if other is not None:
+            metrics_of(other)  # a slip in its own rules is raised, not marked
+            contrast = Pairing(base, exact, needed, plan, crew).against(other)
+        if not contrast.base.method:
+            alone = exact or measure(base, needed, replace(plan, method="sample"), crew)
+            if alone.reason:
+                raise InputError(alone.reason)
+            contrast = replace(contrast, base=alone, variant=alone if contrast.alike else contrast.variant)
+    metrics = {info.name: info for info in kept} or all_metrics([contrast.base, contrast.variant])
+    return Comparison(base, other, _name_of(base, other, variant), metrics, contrast, plan.seed)
+
+
+def _variant_of(base: Scenario, variant: Any) -> tuple[Scenario | None, str]:
+    if isinstance(variant, Scenario):
+        return variant, ""
+    if isinstance(variant, Mapping):
+        return changed(base, variant)
+    if isinstance(variant, SetOfRules):
+        return changed(base, variant.overrides_for(base))
+    if isinstance(variant, str | PathLike):
+        raise InputError(
+            f"Read the variant first: give mc.load_house_rules({str(variant)!r}) for house rules, or "
+            f"mc.load({str(variant)!r}) for a scenario."
+        )
+    raise InputError(
+        f"A variant is a scenario, overrides such as {{'pace': 3}}, or house rules, not {variant!r}."
+    )
+
+
+def _name_of(base: Scenario, other: Scenario | None, given: Any) -> str:
+    if isinstance(given, Mapping):
+        changes = dict(given)
+    elif not isinstance(given, Scenario):
+        return str(getattr(given, "name", "") or "the house rules")
+    elif type(given) is not type(base):
+        return given.scenario_name
+    else:
+        before = {each.key: each.value for each in parameters(base)}
+        changes = {p.key: p.value for p in parameters(given) if p.value != before.get(p.key, p.default)}
+    words = [f"{key} = {wording.value(wording.label(value))}" for key, value in changes.items()]
+    return wording.listed(words, ", ") or ("itself" if other == base else "a variant")
+
+
+class Comparison(Answer):
+    """`table` is indexed by metric. Its `verdict` is "real", "too small to tell", "nil" or "no figure"."""
+
+    def __init__(
+        self,
+        base: Scenario,
+        variant: Scenario | None,
+        name: str,
+        metrics: Mapping[str, MetricInfo],
+        contrast: Contrast,
+        seed: int,
+    ) -> None:
+        super().__init__(base, metrics, [contrast.base, contrast.variant], seed)
+        # None if the rules forbid it.
+        self.variant = variant
+        self._name, self._contrast = name, contrast
+        rows = [
+            (
+                contrast.base[m][0],
+                contrast.variant[m][0],
+                *contrast[m],
+                contrast.verdict(m),
+                contrast.why_not(m),
+            )
+            for m in metrics
+        ]
+        self.table = pd.DataFrame(rows, index=pd.Index(list(metrics), name="metric"), columns=_COLUMNS)
+
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """A pair of bars for one metric, or for each of the first dozen."""
+        infos = list(self.metrics.values())[:_MOST_DRAWN] if metric is None else [self._info(metric)]
+        infos = [info for info in infos if self._contrast.verdict(info.name) != NO_FIGURE] or infos
+        table = self.table.loc[[info.name for info in infos]].assign(
+            percent=[info.is_chance for info in infos], unit=[info.unit for info in infos]
+        )
+        caveats = [f"{info.name}: {info.caveat}" for info in infos if info.caveat and len(self.metrics) > 1]
+        title = self.finding(metric) if metric else " ".join([self.finding(), *caveats[:1]])
+        return plots.differences(table, ax=ax, title=title)
+
+    def finding(self, metric: str | None = None) -> str:
+        """Of one metric, or with none named, which of them change."""
+        contrast = self._contrast
+        if contrast.variant.reason:
+            mark = "is not allowed" if self.variant is None else "could not be run"
+            return f"The variant {mark}. {contrast.variant.reason}"
+        if metric is not None or len(self.metrics) == 1:
+            info = self._info(metric)
+            return with_caveat(self._of_one(info), info)
+        if contrast.alike:
+            return "The change is nil: the two play every trial alike."
+        real = [name for name in self.metrics if contrast.verdict(name) == REAL]
+        ways = {
+            verb: [name for name in real if sign * contrast[name].estimate > 0]
+            for verb, sign in (("raises", 1), ("lowers", -1))
+        }
+        if real:
+            moves = [f"{verb} {wording.listed(names, ', ')}" for verb, names in ways.items() if names]
+            return f"The variant {' and '.join(moves)}."
+        if any(contrast.verdict(name) == TOO_SMALL for name in self.metrics):
+            return f"Any change is too small to tell in {self.trials:,} trials."
+        return "The change is nil in every figure." if contrast.differences else "The two share no metric."
+
+    def sheet(self) -> display.Sheet:
+        contrast = self._contrast
+        rows = [
+            [
+                name,
+                wording.bare(contrast.base[name], info),
+                wording.bare(contrast.variant[name], info),
+                wording.change(contrast[name], info),
+                contrast.verdict(name),
+            ]
+            for name, info in self.metrics.items()
+        ]
+        header = ["metric", "base", "variant", "difference", "verdict"]
+        return display.Sheet(self._title(f"against {self._name}"), header, rows, self.notes, (1, 2, 3))
+
+    def _of_one(self, info: MetricInfo) -> str:
+        difference, verdict = self._contrast[info.name], self._contrast.verdict(info.name)
+        before, after = (
+            wording.bare(f[info.name], info) for f in (self._contrast.base, self._contrast.variant)
+        )
+        change = wording.change(difference, info)
+        if verdict == NO_FIGURE:
+            return self._contrast.why_not(info.name)
+        if verdict == NIL:
+            return wording.sentence(f"{info.meaning} stays at {before}: the change is nil")
+        if verdict == TOO_SMALL:
+            return f"Any change in {info.meaning} is too small to tell in {self.trials:,} trials: {change}."
+        way = "rises" if difference.estimate > 0 else "falls"
+        real = "" if self.trials is None else "real "
+        return wording.sentence(f"{info.meaning} {way} from {before} to {after}, a {real}change of {change}")
+
+    def _remarks(self) -> list[str]:
+        if self._contrast.variant.reason or self._contrast.alike:
+            return [self.finding()]
+        reasons = [reason for name in self.metrics if (reason := self._contrast.why_not(name))]
+        return [wording.listed(reasons, " ")] if reasons else []

@@ -1,0 +1,196 @@
+"""sensitivity: which numbers and rulings matter to a metric."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.balance import wording
+from montecarlo.balance.answer import Answer, with_caveat
+from montecarlo.balance.grid import each_warning_once
+from montecarlo.balance.measuring import Figures, measure, spelt, spread
+from montecarlo.balance.pairing import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, Pairing, solved
+from montecarlo.balance.steps import Step, steps_of
+from montecarlo.engine import Params, Scenario, display
+from montecarlo.engine.running import DEFAULT_TRIALS, Plan, RunOptions
+from montecarlo.engine.scoring import MetricInfo, metrics_of
+from montecarlo.engine.workers import Crew
+from montecarlo.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = [
+    "parameter",
+    "change",
+    "direction",
+    "kind",
+    "difference",
+    "ci_low",
+    "ci_high",
+    "verdict",
+    "reason",
+]
+# The steps of a task share the base's trials.
+_STEPS_A_TASK, _MOST_SHOWN = 16, 20
+
+
+def sensitivity(
+    scenario: Scenario,
+    metric: str | None = None,
+    *,
+    only: str | Sequence[str] | None = None,
+    **options: Unpack[RunOptions],
+) -> "Sensitivity":
+    """Move each number a step each way, flip each switch, and rank them by what they do to a metric.
+
+    The metric is the scenario's first unless named. `only` keeps to some keys or groups, such as "rules".
+    Every change meets the same dice as the base. The other keywords are those of `run`.
+
+    >>> from montecarlo.gurps import March
+    >>> sensitivity(March(), "collapsed", only="pace", method="exact").table[["change", "verdict"]]
+      change verdict
+    0  5 → 6    real
+    1  5 → 4    real
+    """
+    plan = Plan.of(options)
+    (info,), plan = spelt(
+        [next(iter(metrics_of(scenario))) if metric is None else metric], plan, scenario, []
+    )
+    steps = steps_of(scenario, wording.names(only))
+    with each_warning_once(), plan.crew() as crew:
+        exact = solved(scenario, [info.name], plan)
+        # A precision is for the differences: the base's own figure would need far more trials.
+        trials = min(plan.trials, DEFAULT_TRIALS) if plan.precision else plan.trials
+        base = exact or measure(
+            scenario, (), replace(plan, method="sample", precision={}, trials=trials), crew
+        )
+        if base.reason:
+            raise InputError(base.reason)
+        batches = [steps[first : first + _STEPS_A_TASK] for first in range(0, len(steps), _STEPS_A_TASK)]
+        tasks = [(scenario, exact, info.name, batch) for batch in batches]
+        contrasts = [each for part in spread(_try_steps, tasks, plan, crew, "batches") for each in part]
+    return Sensitivity(scenario, info, base, list(zip(steps, contrasts, strict=True)), plan.seed)
+
+
+def _try_steps(
+    scenario: Scenario, exact: Figures | None, metric: str, steps: Sequence[Step], plan: Plan, crew: Crew
+) -> list[Contrast]:
+    pairing, contrasts = Pairing(scenario, exact, [metric], plan, crew), []
+    for step in steps:
+        try:
+            # A masked value is a finding here and no mistake, so this is the replace that does not warn.
+            contrasts.append(pairing.against(Params.replace(scenario, step.overrides)))
+        except InputError as error:
+            contrasts.append(Contrast(variant=Figures(reason=wording.one_line(error))))
+    return contrasts
+
+
+class Sensitivity(Answer):
+    """`table` has a row for each change, the parameters that matter most first. `base` is unchanged."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        info: MetricInfo,
+        base: Figures,
+        tried: Sequence[tuple[Step, Contrast]],
+        seed: int,
+    ) -> None:
+        # The notes of scenarios that nobody asked for would only distract.
+        variants = [replace(contrast.variant, estimates={}, notes=()) for _, contrast in tried]
+        super().__init__(scenario, {info.name: info}, [base, *variants], seed)
+        self.base = base[info.name]
+        self._metric = info
+        self._tried = _ranked(tried, info.name)
+        rows = [
+            (
+                s.parameter,
+                s.change,
+                s.direction,
+                s.kind,
+                *c[info.name],
+                c.verdict(info.name),
+                c.why_not(info.name),
+            )
+            for s, c in self._tried
+        ]
+        self.table = pd.DataFrame(rows, columns=_COLUMNS)
+
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """A tornado of the parameters that matter most."""
+        info = self._info(metric)
+        real = self._having(REAL)
+        title = f"{real[0][0].parameter} matters most to {info.meaning}." if real else self._nothing_matters()
+        return plots.tornado(
+            self.table.rename(columns={"difference": "estimate"}),
+            ax=ax,
+            title=with_caveat(title, info),
+            xlabel=f"Change in {info.name} from {wording.bare(self.base, info)}",
+            percent=info.is_chance,
+        )
+
+    def finding(self, metric: str | None = None) -> str:
+        info, real = self._info(metric), self._having(REAL)
+        if not real:
+            return with_caveat(self._nothing_matters(), info)
+        base = wording.bare(self.base, info)
+        words = wording.sentence(f"{info.meaning}, now {base}, moves most with {self._effect(*real[0])}")
+        switches = [pair for pair in real if pair[0].kind == "switch"]
+        if switches and switches[0] is not real[0]:
+            words += f" The ruling that matters most is {self._effect(*switches[0])}."
+        elif not switches and any(step.kind == "switch" for step, _ in self._tried):
+            words += " No ambiguous ruling makes a clear difference."
+        return with_caveat(words, info)
+
+    def sheet(self) -> display.Sheet:
+        info = self._metric
+        moving = [pair for pair in self._tried if _size(pair[1], info.name)]
+        # The rulings are what a group argues over, so they are shown however far down they come.
+        shown = [pair for place, pair in enumerate(moving) if place < _MOST_SHOWN or pair[0].kind == "switch"]
+        rows = [
+            [step.parameter, step.change, wording.change(c[info.name], info), c.verdict(info.name), step.kind]
+            for step, c in shown
+        ]
+        more = [f"The full table has {len(moving) - len(shown):,} smaller changes."] * (moving != shown)
+        title = self._title(f"what moves {info.name} from {wording.bare(self.base, info)}")
+        header = ["parameter", "change", "difference", "verdict", "kind"]
+        return display.Sheet(title, header, rows, [*more, *self.notes], (2,))
+
+    def _having(self, verdict: str) -> list[tuple[Step, Contrast]]:
+        found = [pair for pair in self._tried if pair[1].verdict(self._metric.name) == verdict]
+        return sorted(found, key=lambda pair: -_size(pair[1], self._metric.name))
+
+    def _effect(self, step: Step, contrast: Contrast) -> str:
+        return f"{step.parameter} {step.change}: {wording.change(contrast[self._metric.name], self._metric)}"
+
+    def _nothing_matters(self) -> str:
+        clearly = "clearly " if self._having(TOO_SMALL) else ""
+        return f"No single step {clearly}moves {self._metric.meaning}."
+
+    def _remarks(self) -> list[str]:
+        name, notes = self._metric.name, []
+        unseen = [pair for pair in self._having(TOO_SMALL) if not _size(pair[1], name)]
+        if nil := self._having(NIL):
+            notes.append(f"Changes with no effect: {len(nil):,} of {len(self._tried):,}.")
+        if unseen:
+            notes.append(f"Changes whose effect, if any, was too rare to be seen: {len(unseen):,}.")
+        if marked := [f"{step.parameter} {step.change}" for step, _ in self._having(NO_FIGURE)]:
+            notes.append(
+                f"Not allowed or not run, for the reasons in the full table: {wording.listed(marked)}."
+            )
+        return notes
+
+
+def _size(contrast: Contrast, metric: str) -> float:
+    return 0.0 if contrast.verdict(metric) == NO_FIGURE else abs(contrast[metric].estimate)
+
+
+def _ranked(tried: Sequence[tuple[Step, Contrast]], metric: str) -> list[tuple[Step, Contrast]]:
+    """Each parameter's changes together, its biggest first."""
+    by_parameter: dict[str, list[tuple[Step, Contrast]]] = {}
+    for pair in sorted(tried, key=lambda pair: -float(f"{_size(pair[1], metric):.10g}")):
+        by_parameter.setdefault(pair[0].parameter, []).append(pair)
+    return [pair for pairs in by_parameter.values() for pair in pairs]
