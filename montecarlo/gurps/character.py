@@ -1,14 +1,15 @@
 """A character as his sheet gives him. `stats.Stats` works out what follows from it."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
 from montecarlo.engine.units import Pounds, Yards
 from montecarlo.gurps.damage import Damage
+from montecarlo.gurps.levels import MOST_LEVEL, SkillLevel, in_step
 
 Footwear = Literal["boots", "snowshoes", "skis", "bone skates", "ice skates", "high heels"]
 MOST_ATTRIBUTE, MOST_POINTS = 5000, 1_000_000
@@ -18,7 +19,7 @@ class Weapon(Params):
     """What he attacks and parries with."""
 
     name: str = param("", "What it is called")
-    skill: int = param(10, "His level with it", low=-100, high=100)
+    skill: SkillLevel = param(10, 'His level with it: 14, or "DX+2"', low=-MOST_LEVEL, high=MOST_LEVEL)
     damage: Damage = param(Damage.parse("thr-1 cr"), 'Dice and type, as in "1d+1 cut" or "sw+1 cut"')
     reach: int = param(1, "How far it strikes; 0 is close combat", unit="yd", low=0, high=100)
     can_parry: bool = param(True, "Whether it parries at all")
@@ -33,7 +34,9 @@ class Shield(Params):
     """A shield of DB 0 is none."""
 
     db: int = param(0, "Defence Bonus, added to every defence", low=0, high=20)
-    skill: int | None = param(None, "His Shield skill; without it he cannot block", low=-100, high=100)
+    skill: SkillLevel | None = param(
+        None, "His Shield skill; without it he cannot block", low=-MOST_LEVEL, high=MOST_LEVEL
+    )
     block: int | None = param(None, "Block with it, DB and Combat Reflexes counted", low=0, high=100)
 
     derived_from: ClassVar = {"block": ("skill",)}
@@ -84,8 +87,8 @@ class Character(Params):
     height: Yards | None = param(None, "How tall he stands; from his SM if left out", unit="yd", low=0.001)
     dr: int = param(0, "Damage Resistance", low=0, high=MOST_POINTS)
     footwear: Footwear = param("boots", "What he has on his feet")
-    skills: Table[Annotated[int, Field(ge=-100, le=100)]] = param(
-        Table(), 'Levels by name, as on his sheet: Hiking = 11, "Survival (Arctic)" = 12'
+    skills: Table[Annotated[SkillLevel, Field(ge=-MOST_LEVEL, le=MOST_LEVEL)]] = param(
+        Table(), 'Levels by name, as on his sheet: "Survival (Arctic)" = 12, Hiking = "HT+1"'
     )
     traits: tuple[str, ...] = param((), 'Advantages and quirks by name, such as "Perfect Balance"')
     weapon: Weapon = Weapon()
@@ -106,6 +109,26 @@ class Character(Params):
         "swing": ("st",),
         "height": ("sm",),
     }
+
+    @classmethod
+    def from_text(cls, text: str) -> Any:
+        """A GCS file is read whole, so that nothing of a scenario's default character stays."""
+        from montecarlo.gurps.sheet import names_a_sheet, read_sheet
+
+        return cls(**dict(read_sheet(text).character)) if names_a_sheet(text) else super().from_text(text)
+
+    @model_validator(mode="after")
+    def _keep_levels_in_step(self) -> Self:
+        per = self.iq + self.bought.per if self.per is None else self.per
+        scores = {"st": self.st, "dx": self.dx, "iq": self.iq, "ht": self.ht, "per": per}
+        skills = Table({name: in_step(level, scores) for name, level in self.skills.items()})
+        # The model is frozen, but nobody holds it yet.
+        vars(self)["skills"] = skills
+        for name in ("weapon", "shield"):
+            held = getattr(self, name)
+            if (skill := in_step(held.skill, scores)) != held.skill:
+                vars(self)[name] = held.model_copy(update={"skill": skill})
+        return self
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
         from montecarlo.gurps.stats import Stats

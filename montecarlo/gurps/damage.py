@@ -10,10 +10,21 @@ from pydantic_core import CoreSchema, core_schema
 from montecarlo.dice import Dice, plain_text
 from montecarlo.errors import InputError, suggest
 
-TYPES = ("cr", "cut", "imp", "pi-", "pi", "pi+", "pi++", "burn")
-_LONG_NAMES = {"crushing": "cr", "cutting": "cut", "impaling": "imp", "piercing": "pi", "burning": "burn"}
+# What each type multiplies the damage that gets through armour by.
+WOUNDING = {"cr": 1, "cut": 1.5, "imp": 2, "pi-": 0.5, "pi": 1, "pi+": 1.5, "pi++": 2, "burn": 1}
+TYPES = tuple(WOUNDING)
+_LONG_NAMES = {
+    "crushing": "cr", "cutting": "cut", "impaling": "imp", "piercing": "pi", "burning": "burn",
+    "small piercing": "pi-", "large piercing": "pi+", "huge piercing": "pi++",
+}  # fmt: skip
+_WITHOUT_RULES = re.compile(
+    r"(?<![a-z])(tox(ic)?|cor(r|rosion)?|fat(igue)?|aff|spec(ial)?|ex|exp|follow)(?![a-z])"
+)
 _LONGEST = 200
-_FORM = re.compile(r"(?P<amount>.+?) ?(?:\((?P<divisor>\d*\.?\d+)\))? ?(?P<type>[a-z]{2,} ?[+-]{0,2})\.?")
+_FORM = re.compile(
+    r"(?!\([0-9.]+\))(?P<amount>.+?) ?(?:\( ?(?P<divisor>[0-9]*[.,]?[0-9]+) ?\))? ?"
+    r"(?:(?<![a-z])|(?<=[0-9]d))(?P<type>(?!d)(?:small |large |huge )?[a-z]{2,} ?[+-]{0,2})\.?"
+)
 _FROM_ST = re.compile(r"(?P<base>sw(?:ing)?|thr(?:ust)?) ?(?P<rest>[+-][-+\dd ]+)?")
 
 # From this ST: thrust and swing.
@@ -56,16 +67,21 @@ class Damage:
             return text
         plain = " ".join(plain_text(text).casefold().split()) if isinstance(text, str) else ""
         form = _FORM.fullmatch(plain) if len(plain) <= _LONGEST else None
+        if other := _WITHOUT_RULES.search(plain[:_LONGEST]):
+            raise InputError(
+                f"No rule here covers {other[0]!r} in {text[:_LONGEST]!r}. "
+                f"Give dice and one of {', '.join(TYPES)}."
+            )
         if form is None or _FROM_ST.fullmatch(plain):
             raise InputError(
                 f"{str(text)[:_LONGEST]!r} is not damage. Give dice and a type ({', '.join(TYPES)}), "
                 'as in "1d+1 cut" or "sw+1 cut".'
             )
-        typed = form["type"].replace(" ", "")
+        typed = re.sub(r" (?![a-z])", "", form["type"])
         kind = _LONG_NAMES.get(typed, typed)
         if kind not in TYPES:
             raise InputError(f"{typed!r} in {text!r} is no damage type. {suggest(typed, TYPES)}")
-        divisor = float(form["divisor"] or 1)
+        divisor = float((form["divisor"] or "1").replace(",", "."))
         if not 0.01 <= divisor <= 1000:
             raise InputError(f"The armour divisor in {text!r} must be from 0.01 to 1000.")
         if from_st := _FROM_ST.fullmatch(form["amount"]):

@@ -21,6 +21,9 @@ SKILL_ATTRIBUTES = {
     "Survival": "per",
 }  # fmt: skip
 _SPECIALTIES = ("Arctic", "Jungle", "Swampland", "Snowshoeing", "Ice Hockey")
+# Real names that are one slip away from a name that the rules use.
+_NO_SLIPS = ("very unfit", "skinning")
+_MOST_TRAITS_NAMED = 8
 # Yards, from SM -2 to +3. Six steps of SM make ten times the height.
 _HEIGHTS = (1, 1.5, 2, 3, 5, 7)
 _SMALL_HEIGHTS = {-3: 2 / 3}
@@ -52,7 +55,7 @@ class Stats:
         self.basic_move = max(0, _given(c.basic_move, math.floor(self.basic_speed) + c.bought.basic_move))
         lift = max(0, c.st + c.bought.lifting_st) ** 2 / 5
         self.basic_lift = (round(lift) if lift >= 10 else lift) if c.basic_lift is None else c.basic_lift
-        self._own_encumbrance = _given(c.encumbrance, self._level_for(c.load))
+        self._own_encumbrance = _given(c.encumbrance, self.level_for(c.load))
         self.encumbrance, self.overloaded = self._own_encumbrance, False
         if extra_load:
             self._add_load(extra_load)
@@ -60,13 +63,14 @@ class Stats:
             most = self.basic_lift * self.rules.encumbrance_loads[-1]
             raise InputError(f"A load of {c.load:,.6g} lb is more than the {most:,.6g} lb that he can carry.")
 
-    def _level_for(self, load: float) -> int:
+    def level_for(self, load: float) -> int:
+        """The encumbrance that a load would give him. One past the last level is more than he can carry."""
         return sum(load > self.basic_lift * most * (1 + _SLACK) for most in self.rules.encumbrance_loads)
 
     def _add_load(self, extra: float) -> None:
         # A level given outright stands for the least load that gives it.
         own, limits = self.character.encumbrance, (0, *self.rules.encumbrance_loads)
-        level = self._level_for(
+        level = self.level_for(
             extra + (self.character.load if own is None else self.basic_lift * limits[own])
         )
         self.overloaded = level >= len(self.rules.encumbrance_loads)
@@ -172,11 +176,11 @@ class Stats:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
         known = [*TRAITS, *self.rules.fitness, *self.rules.balance]
         ignored = [trait for trait in self.character.traits if split_name(trait)[0] not in map(fold, known)]
-        notes = (
-            [f"No rule here uses these traits of {who}, so they are ignored: {', '.join(ignored)}."]
-            if ignored
-            else []
-        )
+        more = len(ignored) - _MOST_TRAITS_NAMED
+        named = ", ".join(ignored[:_MOST_TRAITS_NAMED]) + (f" and {more} more" if more > 0 else "")
+        notes = [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
+        if self.basic_move == 0 and self.character.move is None:
+            notes.append(f"The Basic Move of {who} is 0, but these rules give everyone Move 1 at least.")
         doubts = [(trait, _near_miss(split_name(trait)[0], known)) for trait in ignored]
         for skill in self.character.skills:
             base, specialty = split_name(skill)
@@ -197,4 +201,4 @@ def _given(outright: int | None, derived: int) -> int:
 def _near_miss(typed: str, names: list[str]) -> str | None:
     by_folded = {fold(name): name for name in names}
     close = get_close_matches(typed, by_folded, n=1, cutoff=0.82)
-    return by_folded[close[0]] if close and close[0] != typed else None
+    return by_folded[close[0]] if close and typed not in (close[0], *_NO_SLIPS) else None

@@ -1,0 +1,219 @@
+"""Builds the character who has the sheet's numbers at full HP and FP.
+
+Wherever it can, a number is kept as an offset from what the rules derive, so that it follows overrides.
+"""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from montecarlo.dice import Dice
+from montecarlo.errors import InputError, InputWarning
+from montecarlo.gurps.character import Character, Weapon
+from montecarlo.gurps.levels import RelativeLevel
+from montecarlo.gurps.sheet import gear
+from montecarlo.gurps.sheet.abilities import read_skills, read_traits
+from montecarlo.gurps.sheet.attacks import Attack, as_weapon, choose, read_attacks, scores_of
+from montecarlo.gurps.sheet.document import Node, Row, walk
+from montecarlo.gurps.sheet.reading import Remarks
+from montecarlo.gurps.stats import Stats
+
+_PRIMARY = ("st", "dx", "iq", "ht")
+_NEWEST_VERSION = 5
+_HEAVIEST = 4
+_PUNCH = Weapon(name="bare hands", skill=RelativeLevel("dx", 0), reach=0)
+
+
+def build(sheet: Node, file_name: str, weapon: str, remarks: Remarks) -> Character:
+    attributes = {row.text("attr_id"): row.child("calc") for row in sheet.rows("attributes") if "calc" in row}
+    if not any(name in attributes for name in _PRIMARY):
+        raise InputError("This sheet has no computed ST, DX, IQ or HT: open and save it in a current GCS.")
+    traits = walk(sheet.rows("traits" if "traits" in sheet else "advantages"))
+    items = walk(sheet.rows("equipment"), gear=True)
+    builder = _Builder(sheet, attributes, remarks, Character())
+    builder.read_profile(file_name, [row for row in traits + items if row.in_use])
+    builder.read_attributes()
+    builder.read_strength()
+    builder.read_load_and_skills()
+    builder.change(traits=read_traits(traits, remarks))
+    builder.read_fighting(items, traits, weapon)
+    _list_the_rest(sheet, remarks)
+    return builder.him
+
+
+@dataclass
+class _Builder:
+    sheet: Node
+    attributes: dict[str, Node]
+    remarks: Remarks
+    him: Character
+
+    @property
+    def calc(self) -> Node:
+        return self.sheet.child("calc")
+
+    @property
+    def stats(self) -> Stats:
+        return Stats(self.him)
+
+    def change(self, **changes: Any) -> None:
+        self.him = self.him.replace(changes)
+
+    def score(self, name: str, default: float) -> float:
+        return max(0, self.attributes[name].number("value")) if name in self.attributes else default
+
+    def read_profile(self, file_name: str, in_use: list[Row]) -> None:
+        profile = self.sheet.child("profile")
+        if not profile.text("name"):
+            self.remarks.default("name", file_name, "the sheet has none, so it is the file's")
+        self.change(
+            name=profile.text("name") or file_name,
+            sm=int(profile.number("SM") + sum(row.attribute_bonus("sm") for row in in_use)),
+            dr=gear.torso_dr(self.sheet, in_use, self.remarks),
+        )
+        self.remarks.default("height", f"{self.stats.height:.3g} yd", "it follows his SM")
+        self.remarks.default("footwear", self.him.footwear, "a sheet does not say")
+        if profile.text("height"):
+            self.remarks.ignore("height, which GCS may make up", profile.text("height"))
+
+    def read_attributes(self) -> None:
+        for name in _PRIMARY:
+            self.change(**{name: int(self.score(name, getattr(self.him, name)))})
+            if name not in self.attributes:
+                self.remarks.default(name, getattr(self.him, name), "the sheet has none")
+                doubt = (
+                    f"The sheet of {self.him.name} has no {name.upper()}, so it is {getattr(self.him, name)}."
+                )
+                warnings.warn(doubt, InputWarning, stacklevel=2)
+        for name in ("per", "hp", "basic_speed", "basic_move"):
+            derived = self.him.st if name == "hp" else getattr(self.stats, name)
+            score = self.score(name, derived)
+            self.change(bought={name: (score if name == "basic_speed" else int(score)) - derived})
+            if name not in self.attributes or (name == "hp" and score < 1):
+                self.remarks.default(name, getattr(self.stats, name), "the sheet has none")
+        if fp := int(self.score("fp", 0)):
+            self.change(bought={"fp": fp - self.him.ht})
+        else:
+            self.change(fp=0)
+            self.remarks.notes.append("He has no FP, so he never tires.")
+        for name in ("hp", "fp"):
+            pool = self.attributes.get(name, Node({}))
+            if (now := pool.number("current", pool.number("value"))) != pool.number("value"):
+                self.remarks.ignore("his present state, as he starts rested", f"{now:g} {name.upper()}")
+        rested = self.score("move", self.stats.basic_move + self.calc.number("move_bonus"))
+        move = self.at_full_pools("Move", self.calc.first_number("move"), int(rested))
+        self.change(bought={"basic_move": int(move) - math.floor(self.stats.basic_speed)})
+        if move < 1:
+            self.remarks.notes.append("The sheet's Move is 0, but these rules give everyone Move 1 at least.")
+
+    def at_full_pools(self, what: str, on_sheet: float, rested: float) -> float:
+        """Halving rounds, and so cannot be reversed: `rested` is the value worked out afresh."""
+        pools = [pool for pool in self.attributes.values() if "current" in pool]
+        pools += [self.attributes.get(name, Node({})) for name in ("hp", "fp")]
+        spent = any(pool.number("current") < max(pool.number("value"), 1) for pool in pools)
+        # The margin is for a Lift that was rounded in kilograms.
+        if not spent or on_sheet >= rested * 0.9:
+            return on_sheet
+        self.remarks.notes.append(
+            f"The sheet cuts {what} to {on_sheet:g} for low or absent HP or FP. In full it is {rested:g}."
+        )
+        return rested
+
+    def read_strength(self) -> None:
+        st = self.him.st
+        for name in ("lifting_st", "striking_st"):
+            self.change(bought={name: int(self.score(name, st) + self.calc.number(f"{name}_bonus")) - st})
+        lift = self.at_full_pools(
+            "Basic Lift", gear.pounds(self.sheet, self.calc, "basic_lift"), self._rested_lift()
+        )
+        if not math.isclose(lift, self.stats.basic_lift):
+            self.change(basic_lift=lift)
+            self.remarks.notes.append("His Basic Lift is not the basic rule's, so it will not follow ST.")
+        thrust, swing = self._dice("thrust"), self._dice("swing")
+        if (thrust, swing) != (self.stats.thrust, self.stats.swing):
+            self.change(thrust=thrust, swing=swing)
+            self.remarks.notes.append(
+                "His thrust and swing are not the basic table's, so they will not follow ST."
+            )
+
+    def _rested_lift(self) -> float:
+        settings, st = self.sheet.child("settings"), self.him.st + self.him.bought.lifting_st
+        named = settings.text("damage_progression") == "knowing_your_own_strength"
+        if not (named or settings.flag("use_know_your_own_strength")) or not 1 <= st <= 200:
+            return self.stats.basic_lift
+        # Under Knowing Your Own Strength, each 10 of ST lifts ten times as much.
+        tens = max(0, st // 10 - 1)
+        return float(round(2 * 10 ** (st / 10 - tens), 1 if st <= 6 else 0) * 10**tens)
+
+    def _dice(self, key: str) -> Dice:
+        try:
+            return Dice(self.calc.text(key))
+        except InputError:
+            raise self.calc.damaged(key, "dice") from None
+
+    def read_load_and_skills(self) -> None:
+        load, lift = gear.load(self.sheet), self.stats.basic_lift
+        overloaded = _encumbrance(load, lift) > _HEAVIEST
+        self.change(load=load, encumbrance=_HEAVIEST if overloaded else None)
+        if overloaded:
+            self.remarks.notes.append(
+                f"His load of {load:,g} lb is more than he can carry. As on the sheet, it counts as "
+                "extra-heavy; to lighten it, set encumbrance."
+            )
+        hampering = gear.load(self.sheet, for_skills=True)
+        taken, rested = (
+            min(_encumbrance(hampering, basic_lift), _HEAVIEST)
+            for basic_lift in (gear.pounds(self.sheet, self.calc, "basic_lift"), lift)
+        )
+        self.change(skills=read_skills(self.sheet, scores_of(self.stats), (taken, rested), self.remarks))
+
+    def read_fighting(self, items: list[Row], traits: list[Row], wanted: str) -> None:
+        db = gear.defence_bonus(items, self.remarks)
+        self.change(shield={"db": db.counted})
+        usual = math.floor(self.stats.basic_speed) + self.stats.rules.dodge_base
+        rested = int(self.score("dodge", usual) + self.calc.number("dodge_bonus"))
+        dodge = int(self.at_full_pools("Dodge", self.calc.first_number("dodge"), rested))
+        self.change(bought={"dodge": dodge - usual - self.stats.defence_bonus})
+        attacks = read_attacks(items + traits, self.stats)
+        self._arm(choose(attacks, wanted, bool(db.counted or db.uncounted), self.remarks))
+        self.change(shield={"db": db.counted + db.uncounted})
+        blocks = [(block, a.level) for a in attacks if a.owner.in_use and (block := a.defence("block"))]
+        if blocks:
+            block, skill = max(blocks)
+            self._learn_to_block(block + db.uncounted, skill)
+
+    def _arm(self, attack: Attack | None) -> None:
+        if attack is None:
+            self.change(
+                weapon=_PUNCH,
+                bought={"parry": int(self.calc.number("parry_bonus")) - self.stats.defence_bonus},
+            )
+            self.remarks.default("weapon", "a punch at DX", "the sheet has no attack that the rules can use")
+            return
+        self.change(weapon=as_weapon(attack, self.stats, self.remarks))
+        if (on_sheet := attack.defence("parry")) and (derived := self.stats.parry) is not None:
+            self.change(bought={"parry": on_sheet - derived})
+
+    def _learn_to_block(self, block: int, skill: int) -> None:
+        self.change(shield={"skill": skill})
+        derived = self.stats.block
+        if derived is None:
+            self.change(shield={"block": block})
+        else:
+            self.change(bought={"block": block - derived})
+
+
+def _encumbrance(load: float, lift: float) -> int:
+    return Stats(Character(basic_lift=lift)).level_for(load)
+
+
+def _list_the_rest(sheet: Node, remarks: Remarks) -> None:
+    for key, what in (("spells", "spells"), ("other_equipment", "equipment that he does not carry")):
+        for row in walk(sheet.rows(key)):
+            if row.name and not row.is_container:
+                remarks.ignore(what, row.name)
+    if (version := sheet.number("version")) > _NEWEST_VERSION:
+        remarks.notes.append(
+            f"Version {version:g} is newer than the newest known, {_NEWEST_VERSION}: check these numbers."
+        )

@@ -1,0 +1,105 @@
+"""What a sheet's character carries: its weight, his shield and his armour."""
+
+import re
+from dataclasses import dataclass
+
+from montecarlo.engine.units import measure
+from montecarlo.gurps.sheet.document import Node, Row
+from montecarlo.gurps.sheet.reading import Remarks
+
+_WEIGHT = re.compile(r"\+?(-?(?:[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{0,15})(?:\.[0-9]+)?) ?([a-z#]*)")
+_POUNDS_IN = {"lb": 1, "lbs": 1, "#": 1, "oz": 1 / 16, "tn": 2000, "t": 2000}
+_KILOGRAMS_IN = {"kg": 1, "g": 1 / 1000}
+_SIMPLE_POUNDS_IN_A_KILOGRAM = 2
+
+
+def pounds(sheet: Node, node: Node, key: str) -> float:
+    """A weight as GCS reckons it, with a kilogram as 2 lb unless the sheet says otherwise."""
+    settings, weight = sheet.child("settings"), _WEIGHT.fullmatch(node.text(key).casefold())
+    exact = settings.values.get("use_simple_metric_conversions") is False
+    kilogram = measure("1 kg", "lb") if exact else _SIMPLE_POUNDS_IN_A_KILOGRAM
+    sizes = _POUNDS_IN | {unit: size * kilogram for unit, size in _KILOGRAMS_IN.items()}
+    unit = (weight and weight[2]) or settings.text("default_weight_units") or "lb"
+    if weight is None or not weight[1].strip("-") or unit not in sizes:
+        raise node.damaged(key, 'a weight such as "3 lb"')
+    return round(float(weight[1].replace(",", "")) * sizes[unit], 6)
+
+
+def load(sheet: Node, *, for_skills: bool = False) -> float:
+    """All that he carries, equipped or not. GCS has added up each container."""
+    total = 0.0
+    for item in sheet.rows("equipment"):
+        calc, lighter = item.child("calc"), "extended_weight_for_skills"
+        total += pounds(sheet, calc, lighter if for_skills and lighter in calc else "extended_weight")
+    return max(0.0, round(total, 6))
+
+
+@dataclass(frozen=True)
+class DefenceBonus:
+    """A shield's DB. Some sheets count it in Dodge, Parry and Block, and others only mention it."""
+
+    counted: int = 0
+    uncounted: int = 0
+
+
+def is_shield(item: Row) -> bool:
+    labels = " ".join([item.name, *item.node.texts("tags"), *item.node.texts("categories")])
+    blocks = any(weapon.child("calc").text("block")[:1].isdigit() for weapon in item.node.rows("weapons"))
+    return blocks or bool(re.search(r"\b(shields?|buckler)\b", labels, re.IGNORECASE))
+
+
+def defence_bonus(gear: list[Row], remarks: Remarks) -> DefenceBonus:
+    shields = [item for item in gear if item.in_use and is_shield(item)]
+    counted = [(item.name, db) for item in shields if (db := int(item.attribute_bonus("dodge"))) > 0]
+    if len(counted) > 1:
+        names = " and ".join(name for name, _ in counted)
+        remarks.notes.append(f"The sheet adds up the DB of {names}, and so does this.")
+    unlisted = [item for item in shields if item.attribute_bonus("dodge") <= 0]
+    name, mentioned = max(((i.name, _mentioned(i)) for i in unlisted), key=lambda s: s[1], default=("", 0))
+    if counted or not mentioned:
+        return DefenceBonus(counted=sum(db for _, db in counted))
+    remarks.notes.append(
+        f"The sheet's defences leave out the DB {mentioned} of his {name}. It is added here."
+    )
+    return DefenceBonus(uncounted=mentioned)
+
+
+def _mentioned(shield: Row) -> int:
+    conditional = sum(
+        amount
+        for feature, amount in shield.bonuses("conditional_modifier")
+        if re.search(r"dodge|\bDB\b|defen[cs]e bonus", feature.text("situation"), re.IGNORECASE)
+    )
+    noted = re.search(r"\bDB:? ?\+?([0-9])\b", shield.notes)
+    return max(0, int(conditional)) or (int(noted[1]) if noted else 0)
+
+
+def torso_dr(sheet: Node, in_use: list[Row], remarks: Remarks) -> int:
+    """The DR against everything of his torso or, if he has none, of the part that is most often hit."""
+    settings = sheet.child("settings")
+    body = settings.child("body_type" if "body_type" in settings else "hit_locations")
+    parts = [part for part in body.rows("locations") if "dr" in part.child("calc")]
+    if not parts:
+        return _dr_of_features(in_use)
+    part = max(parts, key=lambda p: (p.text("id") == "torso", not p.number("hit_penalty"), p.number("slots")))
+    if part.text("id") != "torso":
+        remarks.notes.append(f"He has no torso, so his DR is that of the location {part.text('id')!r}.")
+    calc = part.child("calc")
+    if not isinstance(calc.values["dr"], dict):
+        return max(0, int(calc.number("dr")))
+    against = calc.child("dr")
+    for kind in against.values:
+        if kind.casefold() != "all" and against.number(kind):
+            remarks.ignore("DR against one kind of damage", f"{against.number(kind):+g} against {kind!r}")
+    return max(0, int(sum(against.number(kind) for kind in against.values if kind.casefold() == "all")))
+
+
+def _dr_of_features(in_use: list[Row]) -> int:
+    total = sum(
+        amount
+        for row in in_use
+        for feature, amount in row.bonuses("dr_bonus")
+        if {"torso", "all"} & {feature.text("location"), *feature.texts("locations")}
+        and feature.text("specialization").casefold() in ("", "all")
+    )
+    return max(0, int(total))

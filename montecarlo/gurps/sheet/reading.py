@@ -1,0 +1,106 @@
+"""What came of reading a sheet, and how it is shown."""
+
+import textwrap
+from dataclasses import dataclass, field
+
+from montecarlo.engine.display import Sheet, as_html, as_text
+from montecarlo.engine.names import fold
+from montecarlo.gurps.character import Character
+from montecarlo.gurps.levels import RelativeLevel
+from montecarlo.gurps.stats import TRAITS, Stats, split_name
+
+_ENCUMBRANCE = ("none", "light", "medium", "heavy", "extra-heavy")
+_LIST_WIDTH = 70
+
+
+@dataclass
+class Remarks:
+    """What the reader could not take from the sheet as it stood."""
+
+    defaulted: list[tuple[str, str, str]] = field(default_factory=list)
+    ignored: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def default(self, parameter: str, value: object, reason: str) -> None:
+        self.defaulted.append((parameter, str(value), reason))
+
+    def ignore(self, kind: str, name: str) -> None:
+        self.ignored.setdefault(kind, []).append(name)
+
+
+@dataclass(frozen=True, repr=False)
+class Reading:
+    """A sheet's `character`, with an account of what was read, defaulted and ignored."""
+
+    character: Character
+    _file: str
+    _remarks: Remarks
+
+    def sheets(self) -> list[Sheet]:
+        remarks = self._remarks
+        defaulted = [parameter for parameter, *_ in remarks.defaulted]
+        read = [row for row in _rows(Stats(self.character)) if row[0] not in defaulted]
+        ignored = [row for kind, names in remarks.ignored.items() for row in _listed(kind, names)]
+        others = [f'To arm him with another attack, name it after the file: "{self._file}#NAME".']
+        return [
+            Sheet(f"Read from {self._file}", ("parameter", "value"), read, remarks.notes),
+            Sheet("Defaulted", ("parameter", "value", "why"), remarks.defaulted),
+            Sheet(
+                "Ignored",
+                ("what", "which"),
+                ignored or [("nothing", "")],
+                others if "other attacks" in remarks.ignored else (),
+            ),
+        ]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(as_text, self.sheets()))
+
+    def _repr_html_(self) -> str:
+        return "".join(map(as_html, self.sheets()))
+
+
+def _rows(stats: Stats) -> list[tuple[str, str]]:
+    him, weapon = stats.character, stats.character.weapon
+    dice = weapon.damage.rolled_with(stats.thrust, stats.swing)
+    values = {
+        "name": him.name,
+        **{name: getattr(him, name) for name in ("st", "dx", "iq", "ht")},
+        **{name: getattr(stats, name) for name in ("per", "hp", "fp")},
+        "basic_speed": f"{stats.basic_speed:g}",
+        "basic_move": stats.basic_move,
+        "basic_lift": f"{stats.basic_lift:,.10g} lb",
+        "load": f"{him.load:,.10g} lb",
+        "encumbrance": f"{stats.encumbrance} ({_ENCUMBRANCE[stats.encumbrance]})",
+        **{name: getattr(stats, name) for name in ("move", "dodge", "thrust", "swing")},
+        "sm": him.sm,
+        "dr": him.dr,
+        "weapon": weapon.name,
+        "weapon.skill": _level(weapon.skill),
+        "weapon.damage": f"{weapon.damage}, which is {dice}" if weapon.damage.base else weapon.damage,
+        **({"weapon.every": weapon.every} if weapon.ranged else {"weapon.reach": weapon.reach}),
+        "weapon.parry": stats.parry,
+        "shield.db": him.shield.db,
+        "shield.block": stats.block,
+    }
+    traits = [trait for trait in him.traits if split_name(trait)[0] in map(fold, TRAITS)]
+    return [
+        *((name, "none" if value is None else str(value)) for name, value in values.items()),
+        *_listed("traits", traits),
+        *_listed("skills", [f"{name} {_level(level)}" for name, level in him.skills.items()]),
+    ]
+
+
+def _level(level: int) -> str:
+    return f"{level} ({level.written})" if isinstance(level, RelativeLevel) else str(level)
+
+
+def _listed(label: str, names: list[str]) -> list[tuple[str, str]]:
+    """Rows that fit a terminal, with no name split unless it is too long for a row."""
+    lines: list[str] = []
+    for name in dict.fromkeys(names):
+        if lines and len(lines[-1]) + len(name) < _LIST_WIDTH:
+            lines[-1] += f"; {name}"
+        else:
+            lines += textwrap.wrap(name, _LIST_WIDTH)
+    return [("" if place else label, line) for place, line in enumerate(lines or ["none"])]
