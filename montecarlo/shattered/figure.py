@@ -99,7 +99,13 @@ class Figure(Params):
     hp: int = param(8, "Hit points", unit="hp", low=1, high=MOST_POINTS, kind="assumed")
     armour_hp: int = param(4, "His armour's hit points", unit="hp", low=0, high=MOST_POINTS, kind="assumed")
     ac: int = _bonus(7, "The total that hits him while his armour has hp")
-    armourless_ac: int = _bonus(5, "The total that hits him when it has none")
+    armourless_ac: int | None = param(
+        None,
+        "The total that hits him when it has none; from ac if left out",
+        low=-1000,
+        high=1000,
+        kind="assumed",
+    )
     size: int = param(0, "His size; 0 is a human's", low=-20, high=20, kind="assumed")
     height: Feet | None = param(
         None, "How tall he is; from his size if left out", unit="ft", low=0.001, kind="assumed"
@@ -126,7 +132,13 @@ class Figure(Params):
     derived_from: ClassVar = {"height": ("size",)}
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
-        return {"height": self.feet_tall(getattr(scenario, "rules", None) or BaseRules())}
+        rules = getattr(scenario, "rules", None) or BaseRules()
+        return {"height": self.feet_tall(rules), "armourless_ac": self.bare_ac(rules)}
+
+    def bare_ac(self, rules: BaseRules) -> int:
+        if self.armourless_ac is not None:
+            return self.armourless_ac
+        return self.ac - rules.armour_ac if self.armour_hp else self.ac
 
     def feet_tall(self, rules: BaseRules) -> float:
         return self.height or rules.human_height * rules.height_per_size**self.size

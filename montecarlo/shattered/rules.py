@@ -32,6 +32,9 @@ class BaseRules(Params):
     least_damage: int = param(
         1, "The least that a damaging hit does", unit="hp", low=0, high=MOST_POINTS, kind="assumed"
     )
+    armour_ac: int = param(
+        2, "The AC that goes with his armour, if no armourless AC is given", low=0, high=1000, kind="assumed"
+    )
 
     conditions: Table[Condition] = param(CONDITIONS, "What each condition does")
     umbrellas: Table[str] = param(UMBRELLAS, "The condition that this name counts as")
