@@ -112,11 +112,11 @@ class Fighting(TightPlaces):
         sheet = who.stats.character
         return sheet.attacks + (sheet.half_attack and odd_round) if who.arm else 0
 
-    def act_together(self, dice: Roller, actions: Sequence[Action], tag: str) -> None:
+    def act_together(self, dice: Roller, actions: Sequence[Action]) -> None:
         """Everyone's check for his first attack, then those attacks, and so on for any further ones."""
         for number in range(1, 1 + max((action.attacks for action in actions), default=0)):
             due = [action for action in actions if action.attacks >= number]
-            suffix = f" {number}{tag}" if number > 1 else tag
+            suffix = f" {number}" if number > 1 else ""
             slips = [self._check_footing(dice, action, suffix) for action in due]
             for action, slipped in zip(due, slips, strict=True):
                 with when(action.able & ~slipped & any_of(foe.is_in for foe in action.foes)):

@@ -80,10 +80,8 @@ class Melee(Fighting):
         else:
             early = {side: lift(side == self.first) for side in _SIDES}
         late = {side: ~early[side] for side in _SIDES}
-        self.act_together(dice, self._actions(s, early), "")
-        self.act_together(
-            dice, self._actions(s, late), " (acting second)" if self.first == "initiative" else ""
-        )
+        self.act_together(dice, self._actions(s, early))
+        self.act_together(dice.again(), self._actions(s, late))
         going = ~self.finished(s)
         for who in (*sides["a"], *sides["b"]):
             with when(going):
@@ -174,15 +172,13 @@ class Melee(Fighting):
         return self
 
     def _misfits(self, who: Stats) -> Iterator[str]:
+        smaller = f"For a smaller creature, set {who.key}.race or {who.key}.girth."
         for dimension, size in self._tunnel:
             if (shed := self.must_shed(who, dimension, size)) != NOTHING:
-                advice = _WAYS_TO_FIT.get(
-                    shed, f"For a smaller creature, set {who.key}.race or {who.key}.girth."
-                )
-                yield (
-                    f"{'width' if dimension == 'width' else 'ceiling'}: {who.name} cannot get into a {dimension} "
-                    f"of {in_words(size)}, since he needs {in_words(self.room_needed(who, dimension))}. {advice}"
-                )
+                key = "width" if dimension == "width" else "ceiling"
+                needs = f"he needs {in_words(self.room_needed(who, dimension))}"
+                advice = _WAYS_TO_FIT.get(shed, smaller)
+                yield f"{key}: {who.name} does not fit a {dimension} of {in_words(size)}: {needs}. {advice}"
 
     def _actions(self, s: State, acts: Mapping[str, Column]) -> list[Action]:
         sides = self._sides(s)

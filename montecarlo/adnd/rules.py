@@ -22,7 +22,7 @@ from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
 from montecarlo.errors import InputError
 
-MOST_ROUNDS = 100_000
+MOST_ROUNDS, MOST_STRETCHES = 100_000, 200
 
 
 class BaseRules(Params):

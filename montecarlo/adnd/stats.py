@@ -15,6 +15,7 @@ from montecarlo.engine import OneOrMany, Table, members
 from montecarlo.errors import InputError
 
 USUAL_WEAPON = "long sword"
+MOST_IN_PARTY = 30
 # A height or a rate under these was probably meant in feet, or in the inches of a sheet.
 _DOUBTFUL_HEIGHT, _DOUBTFUL_MOVE = 12, 25
 
@@ -115,7 +116,7 @@ class Stats:
         if height is not None and height < _DOUBTFUL_HEIGHT:
             yield f'{self.key}.height is {height:g} inches. For feet, write "{height:g} ft".'
         if move is not None and move < _DOUBTFUL_MOVE:
-            yield f'{self.key}.move is {move:g} feet. For the {move:g}" of a character sheet, write {10 * move:g}.'
+            yield f"{self.key}.move is {move:g} feet. For a sheet's {move:g}\", write {10 * move:g}."
 
     @property
     def _ac_modifiers(self) -> tuple[int, int]:
@@ -147,3 +148,12 @@ def stats_of(
         )
         for number, (character, name, slot) in enumerate(zip(everyone, names, slots, strict=True), start=1)
     ]
+
+
+def party_of(group: "OneOrMany[Character]", rules: BaseRules, alone: str) -> list[Stats]:
+    """Those under the key `character`, where `alone` is what to call one who has no name and no company."""
+    count = len(members(group))
+    if count > MOST_IN_PARTY:
+        raise InputError(f"character: a party may have at most {MOST_IN_PARTY} members, not {count:,}.")
+    slots = [alone] if count == 1 else [f"member {number}" for number in range(1, count + 1)]
+    return stats_of(group, rules, "character", slots)

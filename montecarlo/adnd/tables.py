@@ -10,7 +10,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.units import Feet, Inches
 
 Row = TypeVar("Row")
-MOST_MODIFIER, MOST_FEET = 1000, 100_000
+MOST_MODIFIER, MOST_FEET, MOST_LENGTH = 1000, 100_000, 100_000_000
 Modifier = Annotated[int, Field(ge=-MOST_MODIFIER, le=MOST_MODIFIER)]
 _OPTIONAL_ENDINGS = ("", "mail", "armour", "leather")
 
