@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from montecarlo.cli import balancing, exploring, reporting, running
+from montecarlo.cli import balancing, exploring, reporting, rolling, running
 from montecarlo.cli.app import new_app
 from montecarlo.cli.guard import guarded
 
 app = new_app()
-for _commands in (running, reporting, balancing, exploring):
+for _commands in (running, reporting, balancing, exploring, rolling):
     _commands.register(app)
 
 

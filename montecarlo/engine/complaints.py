@@ -1,6 +1,8 @@
 """Puts validation errors in a game master's words, all of them at once."""
 
+import re
 import reprlib
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,8 @@ ONE, MANY = "<one>", "<many>"
 # Appended to a key so that pydantic refuses it, and so reports its Problem beside the other errors.
 MARK = "\0"
 _MOST_LISTED = 30
+# How pydantic names one type of a union, in the place of an error.
+_BRANCH = re.compile(r"constrained-\w+|[a-z-]+\[.*\]")
 
 _WANTED = {
     "int_type": "a whole number",
@@ -47,21 +51,68 @@ class Problem:
 
 
 def as_input_error(error: ValidationError, prefix: str = "") -> InputError:
+    lines = [
+        f"{prefix}{key}: {line}" if key else line
+        for key, cause in faults_of(error)
+        for line in cause.split("\n")
+    ]
+    unknown = any(isinstance(item["input"], Problem) and item["input"].unknown_key for item in error.errors())
+    return (UnknownKeyError if unknown else InputError)(listed(lines))
+
+
+def listed(lines: Iterable[str]) -> str:
+    """The lines without repeats, cut short if there are very many."""
+    kept = list(dict.fromkeys(lines))
+    if len(kept) > _MOST_LISTED:
+        kept[_MOST_LISTED:] = [f"... and {len(kept) - _MOST_LISTED:,} more"]
+    return "\n".join(kept)
+
+
+def faults_of(error: ValidationError) -> list[tuple[str, str]]:
+    """Each fault's dotted key and its cause."""
     found = error.errors(include_url=False)
-    # A list whose items all failed is also called too short, which would only mislead.
-    found = [item for item in found if item["type"] != "too_short" or not item["input"]] or found
-    lines = list(dict.fromkeys(_line(item, prefix) for item in found))
-    if len(lines) > _MOST_LISTED:
-        lines[_MOST_LISTED:] = [f"... and {len(lines) - _MOST_LISTED:,} more"]
-    unknown = any(isinstance(item["input"], Problem) and item["input"].unknown_key for item in found)
-    return (UnknownKeyError if unknown else InputError)("\n".join(lines))
+    # A list whose items failed is also called too short, which would only mislead.
+    found = [item for item in found if item["type"] != "too_short" or _is_really_short(item)] or found
+    in_unions = {item["loc"][:-1] for item in found if item["loc"] and _is_surely_branch(item)}
+    by_key: dict[str, list[Any]] = {}
+    for item in found:
+        place = item["loc"][:-1] if item["loc"][:-1] in in_unions else item["loc"]
+        # People count legs and fighters from 1.
+        parts = [str(part + 1) if isinstance(part, int) else part.split(MARK)[0] for part in place]
+        key = ".".join(
+            part[:100] for part in parts if part not in (ONE, MANY) and not _BRANCH.fullmatch(part)
+        )
+        by_key.setdefault(key, []).append(item)
+    return [(key, cause) for key, items in by_key.items() for cause in _causes(items)]
 
 
-def _line(item: Any, prefix: str) -> str:
-    # People count legs and fighters from 1.
-    parts = [str(part + 1) if isinstance(part, int) else part.split(MARK)[0] for part in item["loc"]]
-    key = ".".join(part for part in parts if part not in (ONE, MANY))
-    return f"{prefix}{key}: {_cause(item)}" if key else _cause(item)
+def _is_really_short(item: Any) -> bool:
+    return not isinstance(item["input"], Sized) or len(item["input"]) < item["ctx"]["min_length"]
+
+
+def _is_surely_branch(item: Any) -> bool:
+    """Whether the last part of its place names one type of a union. A parameter may be called `int`."""
+    last = str(item["loc"][-1])
+    kinds = {"str": "string_type", "float": "float_", "bool": "bool_"}
+    return bool(_BRANCH.fullmatch(last)) or item["type"].startswith(kinds.get(last, "?"))
+
+
+def _causes(items: list[Any]) -> list[str]:
+    if told := [
+        item for item in items if isinstance(item["input"], Problem) or item["type"] == "value_error"
+    ]:
+        return list(map(_cause, told))
+    if len(items) > 1 and all(item["type"] in _WANTED for item in items):
+        return [
+            f"{shown.repr(items[0]['input'])} will not do: it must be {', or '.join(map(_wanted, items))}."
+        ]
+    return list(map(_cause, items))
+
+
+def _wanted(item: Any) -> str:
+    bounds = item.get("ctx", {}).items()
+    whole = {name: int(n) if isinstance(n, float) and n.is_integer() else n for name, n in bounds}
+    return _WANTED[item["type"]].format(**whole)
 
 
 def _cause(item: Any) -> str:
@@ -73,5 +124,5 @@ def _cause(item: Any) -> str:
     if item["type"] == "value_error":
         return str(context["error"])
     if item["type"] in _WANTED:
-        return f"{shown.repr(value)} will not do: it must be {_WANTED[item['type']].format(**context)}."
+        return f"{shown.repr(value)} will not do: it must be {_wanted(item)}."
     return f"{shown.repr(value)} will not do. {item['msg']}."

@@ -6,7 +6,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from montecarlo.engine.names import Table, fold
 
@@ -22,6 +22,13 @@ class FieldType:
     takes_one: bool
     takes_none: bool
     is_table: bool
+    unit: str
+    # Whether it has a validator of its own that sees the value as it was typed.
+    reads_text: bool
+
+    @property
+    def takes_number(self) -> bool:
+        return bool(self.leaves) and set(self.leaves) <= {int, float}
 
     @property
     def takes_only_text(self) -> bool:
@@ -43,6 +50,7 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
         tops = [top for top in _alternatives(info.annotation) if top is not NoneType]
         lists = [get_origin(top) in (tuple, list) for top in tops]
         inner = _leaves(info.annotation)
+        marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
         found[fold(name)] = FieldType(
             name=name,
             default=None if info.is_required() else info.get_default(call_default_factory=True),
@@ -54,6 +62,8 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
             takes_one=not all(lists),
             takes_none=NoneType in _alternatives(info.annotation),
             is_table=any((get_origin(top) or top) in (Table, dict, Mapping) for top in tops),
+            unit=str(marks.get("unit", "")),
+            reads_text=any(map(_has_validator, (info.annotation, *info.metadata))),
         )
     return found
 
@@ -70,6 +80,10 @@ def field_at(model: type[BaseModel], key: str) -> FieldType | None:
             return replace(field, takes_list=False, takes_one=True, takes_none=False, is_table=False)
         rest = deeper
     return field_at(field.group, rest) if field.group else None
+
+
+def _has_validator(annotation: Any) -> bool:
+    return isinstance(annotation, BeforeValidator) or any(map(_has_validator, get_args(annotation)))
 
 
 def _alternatives(annotation: Any) -> list[Any]:

@@ -10,8 +10,16 @@ from pydantic_core import CoreSchema, core_schema
 
 from montecarlo.errors import InputError, suggest
 
-_SPELLINGS = {"armor": "armour", "defense": "defence"}
-_SEPARATORS = re.compile(r"[\s_\-‐-―]+")
+_SPELLINGS = {
+    "armor": "armour",
+    "defense": "defence",
+    "offense": "offence",
+    "maneuver": "manoeuvre",
+    "’": "'",
+}
+_DASHES = re.compile("[‐-―−]")
+# A dash at either end is a sign, as in "-2" and "pi-".
+_SEPARATORS = re.compile(r"(?<=[^\s_-])[\s_-]++(?=.)")
 
 V = TypeVar("V")
 
@@ -23,7 +31,7 @@ def fold(name: str) -> str:
     >>> fold(" All-Out  Defense") == fold("all_out_defence")
     True
     """
-    folded = _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold())
+    folded = _SEPARATORS.sub(" ", _DASHES.sub("-", unicodedata.normalize("NFKC", name).casefold()).strip())
     for american, british in _SPELLINGS.items():
         folded = folded.replace(american, british)
     return re.sub(r" ?([()]) ?", r"\1", folded).strip()
@@ -34,6 +42,8 @@ class Table(dict[str, V]):
 
     def name_of(self, typed: str) -> str | None:
         """The table's own spelling of a name, if it has it."""
+        if not isinstance(typed, str):
+            return None
         if typed in self:
             return typed
         return next((name for name in self if fold(name) == fold(typed)), None)
@@ -42,7 +52,7 @@ class Table(dict[str, V]):
         """The entry, or an InputError that calls it a `what` and offers the nearest name."""
         name = self.name_of(typed)
         if name is None:
-            raise InputError(f"There is no {what} {typed!r}. {suggest(typed, self)}")
+            raise InputError(f"There is no {what} {typed!r}. {suggest(str(typed), self)}")
         return self[name]
 
     def __hash__(self) -> int:  # type: ignore[override]

@@ -3,7 +3,10 @@
 Nothing here raises: a fault is left in the draft as a Problem, so that all are reported together.
 """
 
-from collections.abc import Iterable, Mapping
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
 
@@ -13,7 +16,10 @@ from pydantic import BaseModel
 from montecarlo.engine.complaints import MARK, Problem, shown
 from montecarlo.engine.fields import FieldType, field_at, fields_of
 from montecarlo.engine.names import Table, fold
-from montecarlo.errors import InputError, UnknownKeyError, suggest
+from montecarlo.engine.tidying import is_left_out, tidied
+from montecarlo.errors import InputError, InputWarning, UnknownKeyError, suggest
+
+MOST_ITEMS = 10_000
 
 
 class _Draft(dict[str, Any]):
@@ -53,8 +59,8 @@ class _Draft(dict[str, Any]):
         )
 
 
-def _depth(change: tuple[str, Any]) -> int:
-    return change[0].count(".")
+def _depth(change: tuple[str, Any]) -> tuple[int, bool]:
+    return change[0].count("."), any(part.isdecimal() for part in change[0].split("."))
 
 
 def _values(group: BaseModel) -> dict[str, Any]:
@@ -88,7 +94,7 @@ def flattened(model: type[BaseModel], changes: Mapping[str, Any], prefix: str = 
 def prepared(model: Any, given: Any) -> Any:
     """What pydantic should validate, for a group given as a table or by a name."""
     if isinstance(given, str | PathLike):
-        given = model.from_text(fspath(given))
+        given = _only_one(given, model.from_text(fspath(given)))
     if isinstance(given, BaseModel) and issubclass(model, type(given)):
         given = _values(given)
     if isinstance(given, Mapping) and not isinstance(given, _Draft):
@@ -96,54 +102,108 @@ def prepared(model: Any, given: Any) -> Any:
     return given
 
 
+def own_class(given: Any) -> Any:
+    """The class that a draft was begun from, which may be a subclass of the one that is declared."""
+    return given.model if isinstance(given, _Draft) else None
+
+
 def _merged(field: FieldType, old: Any, new: Any) -> Any:
-    if isinstance(field.default, Table):
+    if isinstance(field.default, Table) or isinstance(old, Table):
         return _merged_table(field, old, new)
-    if field.group and isinstance(new, str | PathLike) and str not in field.leaves:
-        new = field.group.from_text(fspath(new))
-        old = field.default
+    if is_left_out(field, new):
+        return None
+    if _names_a_group(field, new):
+        old, new = field.default, _from_text(field, new)
     if isinstance(new, list | tuple | range | np.ndarray) and field.takes_list:
-        return [_fresh_member(field, item) for item in new]
+        return _fresh_list(field, new)
     if isinstance(new, Mapping):
+        if (
+            field.takes_list
+            and isinstance(old, BaseModel | _Draft)
+            and any(str(key)[:1].isdecimal() for key in new)
+        ):
+            old = [old]
         if isinstance(old, list | tuple):
             return _merged_list(field, old, new)
-        if field.group:
+        if field.group and not field.is_table:
             return _merged_group(field.group, old, new)
-        if not any(leaf in (Any, dict) for leaf in field.leaves) and not isinstance(old, Mapping):
+        if not field.is_table and Any not in field.leaves:
             raise UnknownKeyError(f"This is a single value, so it has no {shown.repr(next(iter(new), ''))}.")
         return {**old, **new} if isinstance(old, Mapping) else new
-    tidied = _tidied(field, new)
-    return tidied if field.takes_one or not isinstance(tidied, str) else [tidied]
+    value = tidied(field, new)
+    return [value] if isinstance(new, str) and not field.takes_one else value
+
+
+def _names_a_group(field: FieldType, value: Any) -> bool:
+    return bool(field.group) and isinstance(value, str | PathLike) and str not in field.leaves
+
+
+def _from_text(field: FieldType, name: Any) -> Any:
+    found = field.group.from_text(fspath(name))
+    return found if field.takes_list else _only_one(name, found)
+
+
+def _only_one(name: Any, found: Any) -> Any:
+    if isinstance(found, list) and len(found) != 1:
+        raise InputError(f"{name} lists {len(found):,}, and this takes only one. Sweep over it to try each.")
+    return found[0] if isinstance(found, list) else found
+
+
+def _fresh_list(field: FieldType, items: Any) -> list[Any]:
+    if len(items[: MOST_ITEMS + 1]) > MOST_ITEMS:
+        raise InputError(f"This list is past the limit of {MOST_ITEMS:,} items.")
+    members = []
+    for item in items:
+        found = _or_problem(field, _from_text, field, item) if _names_a_group(field, item) else item
+        # A roster within a list stands for all its rows.
+        rows = found if found is not item and isinstance(found, list) else [found]
+        members += [_or_problem(field, _fresh_member, field, row) for row in rows]
+        if len(members) > MOST_ITEMS:
+            raise InputError(f"This list is past the limit of {MOST_ITEMS:,} items.")
+    return members
+
+
+def _or_problem(field: FieldType, make: Callable[..., Any], *arguments: Any) -> Any:
+    """The value, or in its place a Problem, which validation reports under the item's own key."""
+    try:
+        return make(*arguments)
+    except InputError as error:
+        if Any in field.leaves:
+            raise
+        return Problem(str(error), isinstance(error, UnknownKeyError))
 
 
 def _fresh_member(field: FieldType, item: Any) -> Any:
-    if field.group and isinstance(item, str | PathLike) and str not in field.leaves:
-        item = field.group.from_text(fspath(item))
+    if _names_a_group(field, item):
+        item = _only_one(item, field.group.from_text(fspath(item)))
     if field.group and isinstance(item, Mapping):
         return _merged_group(field.group, field.default, item)
-    return _tidied(field, item)
+    return tidied(field, item)
 
 
-def _merged_group(model: type[BaseModel], old: Any, new: Mapping[Any, Any]) -> _Draft:
+def _merged_group(model: type[BaseModel], old: Any, new: Mapping[Any, Any]) -> Any:
+    if isinstance(old, Problem):
+        return old
     if isinstance(old, _Draft):
         return old.lay(new)
     if isinstance(old, BaseModel):
-        return _Draft(model, _values(old)).lay(new)
-    return _Draft(model, {}).lay(new)
+        return _Draft(type(old) if isinstance(old, model) else model, _values(old)).lay(new)
+    return _Draft(model, {}).lay(old if isinstance(old, Mapping) else {}).lay(new)
 
 
 def _merged_list(field: FieldType, old: Any, new: Mapping[Any, Any]) -> list[Any]:
     items = list(old)
-    for key, value in new.items():
+    # What is said of all goes first, so that what is said of one wins.
+    for key, value in sorted(new.items(), key=lambda change: str(change[0])[:1].isdecimal()):
         head, _, rest = str(key).partition(".")
-        if head.isdecimal() and 1 <= int(head) <= len(items):
+        if head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(items):
             change = {rest: value} if rest else value
             if isinstance(change, Mapping) and field.group:
                 items[int(head) - 1] = _merged_group(field.group, items[int(head) - 1], change)
             else:
-                items[int(head) - 1] = _fresh_member(field, change)
+                items[int(head) - 1] = _or_problem(field, _fresh_member, field, change)
         elif head.isdecimal():
-            raise UnknownKeyError(f"There is no number {head}: the list runs from 1 to {len(items)}.")
+            raise UnknownKeyError(f"There is no number {head[:20]}: the list runs from 1 to {len(items)}.")
         elif field.takes_one and field.group:
             items = [_merged_group(field.group, item, {key: value}) for item in items]
         else:
@@ -157,33 +217,41 @@ def _merged_list(field: FieldType, old: Any, new: Mapping[Any, Any]) -> list[Any
 def _merged_table(field: FieldType, old: Any, new: Any) -> Any:
     if isinstance(new, Table) or not isinstance(new, Mapping):
         return new
-    entries = dict(old)
+    if len(new) > MOST_ITEMS:
+        raise InputError(f"This table is past the limit of {MOST_ITEMS:,} items.")
+    entries = dict(old) if isinstance(old, Mapping) else {}
+    spellings = {fold(name): name for name in entries}
+    seen: dict[str, str] = {}
     for key, value in new.items():
-        typed, _, rest = str(key).partition(".") if field.group else (str(key), "", "")
-        name = Table(entries).name_of(typed) or typed.strip()
+        if seen.setdefault(fold(str(key)), key) != key:
+            raise InputError(f"This has one name twice, as {seen[fold(str(key))]!r} and as {key!r}.")
+        typed, rest = _entry_and_rest(field, str(key), value)
+        if fold(typed) not in spellings:
+            _warn_if_misspelt(field, typed)
+        name = spellings.setdefault(fold(typed), typed.strip())
         change = {rest: value} if rest else value
         if field.group and isinstance(change, Mapping):
             entries[name] = _merged_group(field.group, entries.get(name), change)
         else:
-            entries[name] = _tidied(field, change)
+            entries[name] = _or_problem(field, tidied, field, change)
     return entries
 
 
-def _tidied(field: FieldType, value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, bool) and not {bool, Any} & set(field.leaves) and not _has_choice(field, value):
-        wanted = " or ".join(map(repr, field.choices)) or ("text" if str in field.leaves else "a number")
-        raise InputError(f"{str(value).lower()} will not do: it must be {wanted}.")
-    if isinstance(value, str) and field.choices:
-        for choice in field.choices:
-            if fold(str(choice)) == fold(value):
-                return choice
-        if not field.leaves:
-            raise InputError(
-                f"{shown.repr(value)} is not a choice. {suggest(value, map(str, field.choices))}"
-            )
-    return value
+def _entry_and_rest(field: FieldType, key: str, value: Any) -> tuple[str, str]:
+    """Parts "1.5 in ice.slip" at the dot that comes before a parameter's name."""
+    if field.group:
+        for dot in re.finditer(r"\.", key[:200]):
+            if field_at(field.group, key[dot.end() :]):
+                return key[: dot.start()], key[dot.end() :]
+        if "." in key and not isinstance(value, Mapping | BaseModel):
+            return key.partition(".")[0], key.partition(".")[2]
+    return key, ""
 
 
-def _has_choice(field: FieldType, value: bool) -> bool:
-    return any(choice is value for choice in field.choices)
+def _warn_if_misspelt(field: FieldType, typed: str) -> None:
+    """A new name is added to a table, so a slip of one letter would otherwise change nothing, unseen."""
+    alike = {fold(name): name for name in field.default or () if abs(len(name) - len(typed)) <= 1}
+    close = get_close_matches(fold(typed), alike, n=1, cutoff=0.88)
+    if close and not any(map(str.isdigit, typed)):
+        message = f"{typed!r} is added to {field.name} as a new name. Did you mean {alike[close[0]]!r}?"
+        warnings.warn(message, InputWarning, stacklevel=2)

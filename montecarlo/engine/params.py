@@ -1,13 +1,16 @@
 """Frozen, validated parameters, and the marks that say what each one is."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError, model_validator
 
 from montecarlo.engine import overrides
-from montecarlo.engine.complaints import MANY, ONE, as_input_error
+from montecarlo.engine.complaints import MANY, ONE, as_input_error, shown
 from montecarlo.errors import InputError
+from montecarlo.reading.tables import is_table_file
+
+Group = TypeVar("Group", bound="Params")
 
 
 def param(
@@ -35,7 +38,9 @@ def param(
 class Params(BaseModel):
     """A frozen group of parameters. A table given for a nested group merges into that group's default."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
 
     # For each value that may be given outright, the parameters that it then stops following.
     derived_from: ClassVar[Mapping[str, tuple[str, ...]]] = {}
@@ -56,10 +61,25 @@ class Params(BaseModel):
     def _merge_and_tidy(cls, given: Any) -> Any:
         return overrides.prepared(cls, given)
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_subclass(cls, given: Any, validate: Any) -> Any:
+        own = overrides.own_class(given)
+        return (
+            own.model_validate(given) if own not in (None, cls) and issubclass(own, cls) else validate(given)
+        )
+
     @classmethod
     def from_text(cls, text: str) -> Any:
         """What a name or a path stands for where this group is expected: a group, a table or a list."""
-        raise InputError(f"{text!r} will not do: this takes a table of {', '.join(cls.model_fields)}.")
+        if is_table_file(text):
+            from montecarlo.engine.rosters.reader import read_roster
+
+            return read_roster(cls, text)
+        names = ", ".join(list(cls.model_fields)[:8]) + (" and so on" if len(cls.model_fields) > 8 else "")
+        raise InputError(
+            f"{shown.repr(text)} will not do: this takes a table of {names}, or a .csv or .xlsx roster."
+        )
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
         """The values in force for the parameters that may be left to follow others."""
@@ -69,10 +89,16 @@ class Params(BaseModel):
         """A copy with overrides such as `{"character.ht": 12}`. Tables merge; lists and names replace."""
         if not isinstance(changes, Mapping):
             raise InputError(f"Overrides are a dict such as {{'pace': 3}}, not {changes!r}.")
-        try:
-            return self.model_validate(overrides.overlaid(self, changes))
-        except ValidationError as error:
-            raise as_input_error(error) from None
+        return of_layers(self, [changes])
+
+
+def of_layers(base: "Group | type[Group]", layers: Iterable[Mapping[str, Any]]) -> Group:
+    """Each set of overrides laid over the last, where only their sum has to be valid."""
+    model = base if isinstance(base, type) else type(base)
+    try:
+        return model.model_validate(overrides.layered(base, layers))
+    except ValidationError as error:
+        raise as_input_error(error) from None
 
 
 def _one_or_many(value: Any) -> str:
@@ -80,7 +106,7 @@ def _one_or_many(value: Any) -> str:
 
 
 if TYPE_CHECKING:
-    from typing import TypeAlias, TypeVar
+    from typing import TypeAlias
 
     _Group = TypeVar("_Group")
     OneOrMany: TypeAlias = _Group | tuple[_Group, ...]

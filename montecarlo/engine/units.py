@@ -20,17 +20,24 @@ def _sizes(by_names: dict[str, Fraction | int]) -> dict[str, Fraction]:
 _KINDS = (
     _sizes(
         {
-            'in inch inches " ″ ” ′′': 1,
+            "in ins inch inches \" ” ′′ '' ’’": 1,
             "ft foot feet ' ′ ’": 12,
             "yd yds yard yards": 36,
             "mi mile miles": 63_360,
-            "mm": _CM / 10,
-            "cm": _CM,
+            "mm millimetre millimetres millimeter millimeters": _CM / 10,
+            "cm centimetre centimetres centimeter centimeters": _CM,
             "m metre metres meter meters": _CM * 100,
-            "km": _CM * 100_000,
+            "km kilometre kilometres kilometer kilometers": _CM * 100_000,
         }
     ),
-    _sizes({"lb lbs pound pounds": 1, "oz": Fraction(1, 16), "kg kilo kilos": _KG, "g": _KG / 1000}),
+    _sizes(
+        {
+            "lb lbs pound pounds": 1,
+            "oz ounce ounces": Fraction(1, 16),
+            "kg kgs kilo kilos kilogram kilograms": _KG,
+            "g gram grams": _KG / 1000,
+        }
+    ),
     _sizes({"s sec secs second seconds": 1, "min mins minute minutes": 60, "h hr hrs hour hours": 3600}),
     _sizes({"° deg degree degrees": 1}),
 )
@@ -46,9 +53,7 @@ def measure(text: str, unit: str) -> float:
     (18.0, 10.0, 90.0)
     """
     sizes = next(kind for kind in _KINDS if unit in kind)
-    spaced = re.sub(r"([¼-¾⅐-⅞])", r" \1", text)
-    rest = unicodedata.normalize("NFKC", spaced).replace("⁄", "/").replace("−", "-").casefold().strip()
-    sign, rest = (-1, rest[1:]) if rest.startswith("-") else (1, rest)
+    sign, rest = _signed(text)
     terms = []
     while rest and len(text) <= _LONGEST and (term := _TERM.match(rest)):
         terms.append(term)
@@ -65,11 +70,41 @@ def measure(text: str, unit: str) -> float:
     return float(sign * total / sizes[unit])
 
 
+def plain_number(text: str) -> float | None:
+    """The number, if the text is one with no unit. "12/12" and "2/4" are more often pairs, so they are not.
+
+    >>> plain_number("5,25"), plain_number("5¼"), plain_number("−2"), plain_number("12/12")
+    (5.25, 5.25, -2.0, None)
+    """
+    sign, rest = _signed(text)
+    term = re.fullmatch(_AMOUNT, rest) if len(text) <= _LONGEST else None
+    return None if term is None or (term[2] and not term[1]) else float(sign * _amount(text, term))
+
+
+def is_unit(name: str) -> bool:
+    return any(name.casefold().removesuffix(".") in kind for kind in _KINDS)
+
+
+def has_unit(text: str) -> bool:
+    term = _TERM.match(_signed(text)[1])
+    return term is not None and is_unit(term[5])
+
+
+def _signed(text: str) -> tuple[int, str]:
+    # NFKC would make digits of footnote marks: 10² is not 102.
+    spaced = re.sub("[²³¹⁰-⁹]", "/", re.sub(r"([¼-¾⅐-⅞])", r" \1", text[: _LONGEST + 1]))
+    plain = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", spaced)).replace("⁄", "/").casefold().strip()
+    plain = re.sub(r"^[-+]?\d{1,3}( \d{3})+(?![\d/])", lambda digits: digits[0].replace(" ", ""), plain)
+    return (-1, plain[1:].lstrip()) if plain.startswith("-") else (1, plain.removeprefix("+").lstrip())
+
+
 def _amount(text: str, term: re.Match[str]) -> Fraction:
     whole, above, below, decimal = term.group(1, 2, 3, 4)
     if decimal is None:
         if not int(below):
             raise InputError(f"{text!r} divides by zero.")
+        if int(above) > int(below) and len(above) > 1:
+            raise InputError(f"{text!r} may have lost a space. Write a decimal, or a fraction as in 1 1/2.")
         return int(whole or 0) + Fraction(int(above), int(below))
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", decimal):
         raise InputError(

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from montecarlo.engine import Scenario
-from montecarlo.engine.complaints import as_input_error, shown
+from montecarlo.engine.complaints import shown
 from montecarlo.engine.masking import warn_of_masked_changes
-from montecarlo.engine.overrides import layered
+from montecarlo.engine.params import of_layers
 from montecarlo.errors import InputError
 from montecarlo.files import catalog
 from montecarlo.files.house_rules import is_house_rules, listed_files, load_house_rules
@@ -111,9 +109,9 @@ class Source:
         if isinstance(self.base, Scenario) and not (files or changes):
             return self.base
         try:
-            scenario = self.scenario_class.model_validate(layered(self.base, [*layers, settings, changes]))
-        except ValidationError as error:
-            faults.append(self._placed(as_input_error(error)))
+            scenario = of_layers(self.base, [*layers, settings, changes])
+        except InputError as error:
+            faults.append(self._placed(error))
         if faults:
             raise type(faults[-1])("\n".join(map(str, faults)))
         if settings:

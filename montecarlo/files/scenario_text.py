@@ -33,7 +33,8 @@ def scenario_toml(scenario: Scenario, *, commented: bool = False) -> str:
     if not commented:
         return "\n".join([*head, *lines, ""])
     house = ["", *_prose("Shared house-rule files, by paths relative to this one"), "# house_rules = []"]
-    return "\n".join([*_prose(summary_of(type(scenario))), *_prose(_HOW_TO), "", *head, *house, *lines, ""])
+    whole = [*_prose(summary_of(type(scenario))), *_prose(_HOW_TO), "", *head, *house, "", *lines]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(whole)).strip() + "\n"
 
 
 def summary_of(model: type[Params]) -> str:
@@ -53,7 +54,7 @@ def toml_value(value: Any, usual: Any = None) -> str:
     if isinstance(value, tuple | list):
         member = usual if isinstance(usual, BaseModel) else None
         return f"[{', '.join(toml_value(item, member) for item in value)}]"
-    plain = to_jsonable_python("none" if value is None else value, fallback=str) if _is_plain(value) else None
+    plain = to_jsonable_python("auto" if value is None else value, fallback=str) if _is_plain(value) else None
     if isinstance(plain, float) and plain.is_integer() and abs(plain) < 1e15:
         plain = int(plain)
     return json.dumps(str(value) if plain is None else plain, ensure_ascii=False).replace("\x7f", "\\u007f")
@@ -88,9 +89,9 @@ class _Writer:
         derived = group.derived(self.scenario) if self.commented else {}
         # A group's own settings come before those of the groups within it.
         fields = fields_of(type(group)).values()
-        for field in sorted(fields, key=lambda each: isinstance(getattr(group, each.name), Params)):
+        for field in sorted(fields, key=lambda each: _place(each.name, getattr(group, each.name))):
             key, value, old = prefix + _key(field.name), getattr(group, field.name), _usual(usual, field)
-            meaning = _meaning(type(group), field)
+            meaning = meaning_of(type(group), field)
             if isinstance(value, Params) and (
                 isinstance(old, Params) or value != type(value).model_construct()
             ):
@@ -103,9 +104,9 @@ class _Writer:
                     before = (old or {}).get(name)
                     text = toml_value(entry, None if entry == before else before)
                     yield from self._line(f"{key}.{_key(name)}", text, entry != before, "")
-                yield from self._heading("")
             else:
                 text = toml_value(derived.get(field.name) if value is None and old is None else value, old)
+                text = '"none"' if field.group and value is None else text
                 if field.group and isinstance(value, tuple):
                     yield from self._heading(f"{key}: {meaning}")
                     yield from self._columns(field)
@@ -124,16 +125,20 @@ class _Writer:
 
     def _columns(self, field: FieldType) -> Iterator[str]:
         for inner in fields_of(field.group).values() if self.commented and field.group else ():
-            yield f"##   {inner.name}: {_meaning(field.group, inner)}".rstrip(": ")
+            yield f"##   {inner.name}: {meaning_of(field.group, inner)}".rstrip(": ")
 
 
-def _meaning(model: type[BaseModel], field: FieldType) -> str:
+def _place(name: str, value: Any) -> tuple[bool, bool, bool]:
+    return name == "rules", isinstance(value, Params), isinstance(value, Table) and bool(value)
+
+
+def meaning_of(model: type[BaseModel], field: FieldType, *, marked: bool = True) -> str:
     info = model.model_fields[field.name]
     marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
     parts = [
         info.description or "",
         f"({marks['unit']})" if marks.get("unit") else "",
         f"[{' | '.join(map(toml_value, field.choices))}]" if field.choices else "",
-        f"({marks['kind']})" if marks.get("kind") else "",
+        f"({marks['kind']})" if marked and marks.get("kind") else "",
     ]
     return " ".join(" ".join(parts).split())

@@ -1,0 +1,57 @@
+"""Validates a file of any kind that the program reads."""
+
+from pathlib import Path
+
+from montecarlo.engine import Scenario
+from montecarlo.engine.fields import FieldType, fields_of
+from montecarlo.engine.rosters.reader import find_roster, readings
+from montecarlo.engine.scoring import metrics_of
+from montecarlo.errors import InputError
+from montecarlo.files import catalog, load, load_house_rules, read_toml
+from montecarlo.files.house_rules import is_house_rules
+from montecarlo.files.loading import Source
+from montecarlo.gurps.sheet import names_a_sheet, read_sheet
+from montecarlo.reading.tables import is_table_file, read_grids
+
+
+def verdict(file: str, scenario: str | None) -> str:
+    """What the file is, if it is sound."""
+    from montecarlo.report.planning import is_study, read_study
+
+    path = Path(file)
+    if names_a_sheet(file):
+        return f"the sheet of {read_sheet(file).character.name}"
+    if is_table_file(file):
+        return _roster(file, scenario)
+    if path.suffix.casefold() == ".py":
+        return f"a plugin with {', '.join(_played(load(each)) for each in catalog.load_plugin(file))}"
+    document = read_toml(path)
+    if is_study(document):
+        read_study(path)
+        return "a study"
+    if is_house_rules(document):
+        rules = load_house_rules(path)
+        return f"the house rules {rules.name!r}, for {', '.join(rules.check()) or 'no scenario'}"
+    return f"a scenario file for {_played(Source.of_file(path).load())}"
+
+
+def _played(scenario: Scenario) -> str:
+    """Some faults show only when the rules are read through."""
+    metrics_of(scenario)
+    return scenario.scenario_name
+
+
+def _roster(file: str, scenario: str | None) -> str:
+    models = [Source.of(scenario).scenario_class] if scenario else catalog.scenario_classes().values()
+    grids = read_grids(file)
+    places: list[tuple[int, type[Scenario], FieldType]] = []
+    for model in models:
+        for field in fields_of(model).values():
+            if field.group and field.name != "rules" and not field.is_table and str not in field.leaves:
+                fit = max((each.fit for each in readings(field.group, file, grids)), default=0)
+                places.append((fit, model, field))
+    if not places:
+        raise InputError(f"{scenario} has no parameter that takes a roster.")
+    _, model, field = max(places, key=lambda place: (place[0], place[2].takes_list))
+    members = find_roster(field.group, file, grids).members()
+    return f"a roster of {len(members):,}, read as `{field.name}` of {model.scenario_name}"

@@ -1,0 +1,95 @@
+"""Turns a roster's cell into the value that a file would give, or says why it cannot be trusted."""
+
+import re
+from typing import Any
+
+from montecarlo.dice import Dice, plain_text
+from montecarlo.engine.fields import FieldType
+from montecarlo.errors import InputError
+from montecarlo.reading.tables import Cell
+
+_BLANKS = ("", "-", "--", "–", "—", "n/a")
+_YES = ("x", "✓", "✔", "wahr", "vrai", "verdadero", "ja", "oui", "sí")
+_NO = ("none", "✗", "falsch", "faux", "falso", "nein", "non")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(rf"\d+([-/.])\d+\1\d+.*|\d+[-. ]+{_MONTH}.*|{_MONTH}[-. ]+\d+", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+_ITEM = re.compile(r"(?:\([^()]*\)|[^;,\n])+")
+_ENTRY = re.compile(r"(.*?[^\s:=-])( ?[:=] ?| - |-| )([-+]?\d+(?:\.\d+)?)")
+_LONGEST_CELL = 5000
+# A date that has lost its format is a count of days, far above this.
+_LARGEST_FIXED_AMOUNT = 9999
+_AS_TEXT = "Format the column as text, and type it again."
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell.text.casefold() in _BLANKS
+
+
+def cell_value(cell: Cell, field: FieldType, *, unit: str = "", decimal_commas: bool = False) -> Any:
+    """`unit` is the one in the column's heading. `decimal_commas` is for a file that may use them."""
+    text = cell.text
+    if len(text) > _LONGEST_CELL:
+        raise InputError(f"This cell is longer than {_LONGEST_CELL:,} characters.")
+    if cell.kind == "date" or (str not in field.leaves and _DATE.fullmatch(text)):
+        raise InputError(f"{text!r} is a date: the spreadsheet has changed what was typed. {_AS_TEXT}")
+    if field.takes_only_text:
+        return " ".join(text.split())
+    if cell.kind == "formula":
+        raise InputError(f"The formula {text!r} has no saved result. Open the file and save it again.")
+    if field.is_table:
+        return _entries(text)
+    if field.takes_list:
+        return _items(text)
+    if Dice in field.leaves:
+        return _dice(cell, field)
+    if bool in field.leaves and text.casefold() in _YES + _NO:
+        return text.casefold() in _YES
+    return _amount(text, unit, decimal_commas) if field.takes_number else text
+
+
+def _items(text: str) -> list[str]:
+    items = [" ".join(item.split()) for item in _ITEM.findall(text)]
+    return [] if text.casefold() == "none" else [item for item in items if item]
+
+
+def _entries(text: str) -> dict[str, str]:
+    entries = {}
+    for item in _items(text):
+        parts = _ENTRY.fullmatch(plain_text(item))
+        if parts is None:
+            raise InputError(f'{item!r} is not a name and a number. Write them as in "Hiking 12; Skiing 11".')
+        name, between, number = parts.groups()
+        if between == " " and number.startswith("-"):
+            raise InputError(
+                f"{item!r} could mean two things. Write {name} {number[1:]} or {name} = {number}."
+            )
+        if name in entries:
+            raise InputError(f"{name!r} is given twice.")
+        entries[name] = number
+    return entries
+
+
+def _dice(cell: Cell, field: FieldType) -> str:
+    text = cell.text
+    if "d" in text.casefold() or text == "0":
+        return text
+    is_small = text.isdecimal() and len(text) < 10 and int(text) <= _LARGEST_FIXED_AMOUNT
+    is_usually_fixed = isinstance(field.default, Dice) and field.default.min == field.default.max
+    if is_small and (is_usually_fixed or cell.kind == "text"):
+        return text
+    if _NUMBER.fullmatch(text):
+        fixed = f" For a fixed {text}, write {text}d1." if is_small else ""
+        raise InputError(
+            f"{text!r} is a number, not dice: the spreadsheet may have changed it. {_AS_TEXT}{fixed}"
+        )
+    raise InputError(f"{text!r} is not dice. Write them as in 1d8 or 2d4+1.")
+
+
+def _amount(text: str, unit: str, decimal_commas: bool) -> str:
+    if decimal_commas and (found := re.match(r"([1-9]\d{0,2})\.(\d{3})(?![\d.,])", text)):
+        raise InputError(
+            f"The point in {text!r} could mark thousands or decimals. "
+            f"Write {found[1]}{found[2]} or {found[0]}0."
+        )
+    return f"{text} {unit}" if unit and text[-1].isnumeric() else text

@@ -1,0 +1,56 @@
+"""Single values as people type them, made ready for validation."""
+
+from typing import Any
+
+import numpy as np
+
+from montecarlo.engine import units
+from montecarlo.engine.complaints import shown
+from montecarlo.engine.fields import FieldType
+from montecarlo.engine.names import fold
+from montecarlo.errors import InputError, suggest
+
+
+def is_left_out(field: FieldType, value: Any) -> bool:
+    """TOML has no None, so "auto" leaves a value to follow others, and "none" takes a group away."""
+    words = ("auto", "none") if field.group else ("auto",)
+    return field.takes_none and isinstance(value, str) and fold(value) in words and not _choices(field, value)
+
+
+def tidied(field: FieldType, value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, bool):
+        if {bool, Any} & set(field.leaves) or any(choice is value for choice in field.choices):
+            return value
+        wanted = " or ".join(map(repr, field.choices)) or ("text" if str in field.leaves else "a number")
+        raise InputError(f"{str(value).lower()} will not do: it must be {wanted}.")
+    if isinstance(value, int) and field.leaves == (str,) and not field.choices:
+        return str(value)
+    if not isinstance(value, str):
+        return value
+    if matching := _choices(field, value):
+        return matching[0]
+    if field.choices and not field.leaves:
+        raise InputError(f"{shown.repr(value)} is not a choice. {suggest(value, map(str, field.choices))}")
+    return _number(field, value) if field.takes_number else value
+
+
+def _choices(field: FieldType, text: str) -> list[Any]:
+    return [choice for choice in field.choices if fold(str(choice)) == fold(text)]
+
+
+def _number(field: FieldType, text: str) -> Any:
+    """Text that is neither a number nor an amount is left to the parameter's own validator."""
+    bare = text.strip()
+    if field.unit and bare.casefold().endswith(field.unit.casefold()):
+        bare = bare[: -len(field.unit)]
+    amount = units.plain_number(bare)
+    if amount is None and not field.reads_text and units.is_unit(field.unit) and units.has_unit(text):
+        amount = units.measure(text, field.unit)
+    # Such a validator may give a unit, or a bare number, a meaning of its own.
+    if amount is None or (field.reads_text and "," not in text):
+        return text
+    if not amount.is_integer() and float not in field.leaves:
+        whole = f"a whole number of {field.unit}, and is {amount:g}" if field.unit else "a whole number"
+        raise InputError(f"{shown.repr(text)} will not do: it must be {whole}.")
+    return int(amount) if amount.is_integer() else amount
