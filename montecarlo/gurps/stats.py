@@ -179,6 +179,9 @@ class Stats:
         more = len(ignored) - _MOST_TRAITS_NAMED
         named = ", ".join(ignored[:_MOST_TRAITS_NAMED]) + (f" and {more} more" if more > 0 else "")
         notes = [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
+        him = self.character
+        if {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
+            notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")
         if self.basic_move == 0 and self.character.move is None:
             notes.append(f"The Basic Move of {who} is 0, but these rules give everyone Move 1 at least.")
         doubts = [(trait, _near_miss(split_name(trait)[0], known)) for trait in ignored]

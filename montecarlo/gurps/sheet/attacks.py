@@ -22,6 +22,7 @@ _RIDER = re.compile(
     r"(?<=[a-z+.-])(?:(?: \+ |, | plus ).+|(?: (?:inc|sur|dkb|dbk|nkb|tbb))+)$", re.IGNORECASE
 )
 _NOT_ALONE = re.compile(r"(follow[ -]?up|aura|explosi(on|ve))\b", re.IGNORECASE)
+_CARRIES = re.compile(r"follow[ -]?up(:| [0-9])", re.IGNORECASE)
 _WORTH_OF_A_PARRY = 2
 _MOST_YARDS = _MOST_TURNS = 100
 
@@ -55,7 +56,7 @@ class Attack:
 def read_attacks(rows: list[Row], stats: Stats) -> list[Attack]:
     attacks: list[Attack] = []
     for row in rows:
-        follows = any(_NOT_ALONE.match(modifier.name) for modifier in row.modifiers)
+        marked = any(_NOT_ALONE.match(modifier.name) for modifier in row.modifiers)
         for node in row.node.rows("weapons"):
             if len(attacks) == MOST_ROWS:
                 raise InputError(f"It has more weapons than the limit of {MOST_ROWS:,}.")
@@ -65,15 +66,25 @@ def read_attacks(rows: list[Row], stats: Stats) -> list[Attack]:
             damage = _damage(node.child("calc").text("damage"))
             faults = {
                 "weapons not in use": not row.in_use or node.flag("hide"),
-                "follow-ups, auras and explosions": follows
-                or any(map(_NOT_ALONE.match, (usage, node.text("usage_notes"))))
-                or "follow" in fold(name),
+                "follow-ups, auras and explosions": _is_no_blow(node, name, marked),
                 "attacks whose damage no rule covers": damage is None,
                 "attacks without a skill level": not 0 < level <= MOST_LEVEL,
             }
             fault = next((fault for fault, applies in faults.items() if applies), "")
             attacks.append(Attack(name, node, row, level, damage, fault))
     return attacks
+
+
+def _is_no_blow(weapon: Node, name: str, marked: bool) -> bool:
+    """Sheets put "Follow-Up" on the bite that carries a poison as well as on the poison itself."""
+    if _NOT_ALONE.match(weapon.text("usage")):
+        return True
+    carries = weapon.child("damage").text("st") not in ("", "none") or _CARRIES.match(
+        weapon.text("usage_notes")
+    )
+    return not carries and bool(
+        marked or _NOT_ALONE.match(weapon.text("usage_notes")) or "(follow" in fold(name)
+    )
 
 
 def _damage(written: str) -> Damage | None:
@@ -153,6 +164,8 @@ def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
     node = attack.node
     if rider := _RIDER.search(attack.written):
         remarks.ignore("what his weapon does besides", rider[0].strip(" +,"))
+    if node.text("usage_notes"):
+        remarks.ignore("what his weapon does besides", node.text("usage_notes"))
     for letter, kind in (("F", "fencing"), ("U", "unbalanced")):
         if re.fullmatch(rf"[0-9]+.*{letter}.*", node.child("calc").text("parry")):
             remarks.ignore("what his weapon does besides", f"the rules for {kind} weapons")

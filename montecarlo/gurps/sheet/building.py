@@ -4,12 +4,11 @@ Wherever it can, a number is kept as an offset from what the rules derive, so th
 """
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError, InputWarning
+from montecarlo.errors import InputError
 from montecarlo.gurps.character import Character, Weapon
 from montecarlo.gurps.levels import RelativeLevel
 from montecarlo.gurps.sheet import gear
@@ -72,6 +71,7 @@ class _Builder:
             sm=int(profile.number("SM") + sum(row.attribute_bonus("sm") for row in in_use)),
             dr=gear.torso_dr(self.sheet, in_use, self.remarks),
         )
+        gear.doubt_limited_dr(self.him.name, self.him.dr, in_use, self.remarks)
         self.remarks.default("height", f"{self.stats.height:.3g} yd", "it follows his SM")
         self.remarks.default("footwear", self.him.footwear, "a sheet does not say")
         if profile.text("height"):
@@ -82,10 +82,7 @@ class _Builder:
             self.change(**{name: int(self.score(name, getattr(self.him, name)))})
             if name not in self.attributes:
                 self.remarks.default(name, getattr(self.him, name), "the sheet has none")
-                doubt = (
-                    f"The sheet of {self.him.name} has no {name.upper()}, so it is {getattr(self.him, name)}."
-                )
-                warnings.warn(doubt, InputWarning, stacklevel=2)
+                self.remarks.doubt(f"The sheet of {self.him.name} has no {name.upper()}: set {name}.")
         for name in ("per", "hp", "basic_speed", "basic_move"):
             derived = self.him.st if name == "hp" else getattr(self.stats, name)
             score = self.score(name, derived)
@@ -176,7 +173,10 @@ class _Builder:
         dodge = int(self.at_full_pools("Dodge", self.calc.first_number("dodge"), rested))
         self.change(bought={"dodge": dodge - usual - self.stats.defence_bonus})
         attacks = read_attacks(items + traits, self.stats)
-        self._arm(choose(attacks, wanted, bool(db.counted or db.uncounted), self.remarks))
+        chosen = choose(attacks, wanted, bool(db.counted or db.uncounted), self.remarks)
+        if attacks and chosen is None:
+            self.remarks.doubt(f"No attack of {self.him.name} can be used, so in a fight he only punches.")
+        self._arm(chosen)
         self.change(shield={"db": db.counted + db.uncounted})
         blocks = [(block, a.level) for a in attacks if a.owner.in_use and (block := a.defence("block"))]
         if blocks:

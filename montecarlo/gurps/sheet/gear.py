@@ -43,9 +43,13 @@ class DefenceBonus:
 
 
 def is_shield(item: Row) -> bool:
-    labels = " ".join([item.name, *item.node.texts("tags"), *item.node.texts("categories")])
     blocks = any(weapon.child("calc").text("block")[:1].isdigit() for weapon in item.node.rows("weapons"))
-    return blocks or bool(re.search(r"\b(shields?|buckler)\b", labels, re.IGNORECASE))
+    return blocks or _is_called_a_shield(item)
+
+
+def _is_called_a_shield(item: Row) -> bool:
+    labels = " ".join([item.name, *item.node.texts("tags"), *item.node.texts("categories")]).casefold()
+    return bool(re.search(r"\b(shields?|buckler)\b", labels)) and "cloak" not in labels
 
 
 def defence_bonus(gear: list[Row], remarks: Remarks) -> DefenceBonus:
@@ -54,7 +58,7 @@ def defence_bonus(gear: list[Row], remarks: Remarks) -> DefenceBonus:
     if len(counted) > 1:
         names = " and ".join(name for name, _ in counted)
         remarks.notes.append(f"The sheet adds up the DB of {names}, and so does this.")
-    unlisted = [item for item in shields if item.attribute_bonus("dodge") <= 0]
+    unlisted = [item for item in shields if _is_called_a_shield(item)]
     name, mentioned = max(((i.name, _mentioned(i)) for i in unlisted), key=lambda s: s[1], default=("", 0))
     if counted or not mentioned:
         return DefenceBonus(counted=sum(db for _, db in counted))
@@ -92,6 +96,17 @@ def torso_dr(sheet: Node, in_use: list[Row], remarks: Remarks) -> int:
         if kind.casefold() != "all" and against.number(kind):
             remarks.ignore("DR against one kind of damage", f"{against.number(kind):+g} against {kind!r}")
     return max(0, int(sum(against.number(kind) for kind in against.values if kind.casefold() == "all")))
+
+
+def doubt_limited_dr(who: str, dr: int, in_use: list[Row], remarks: Remarks) -> None:
+    """GCS counts DR that is limited to cold, say, as if it stopped swords."""
+    for row in in_use:
+        limit = next((modifier for modifier in row.modifiers if modifier.name.startswith("Limited")), None)
+        if limit and (share := min(dr, _dr_of_features([row]))):
+            remarks.doubt(
+                f"The sheet gives {who} DR {dr}, but {share} of it is marked "
+                f"{f'{limit.name} {limit.notes}'.strip()!r}. Against other attacks, set dr = {dr - share}."
+            )
 
 
 def _dr_of_features(in_use: list[Row]) -> int:

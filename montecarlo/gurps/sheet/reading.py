@@ -1,10 +1,12 @@
 """What came of reading a sheet, and how it is shown."""
 
 import textwrap
+import warnings
 from dataclasses import dataclass, field
 
 from montecarlo.engine.display import Sheet, as_html, as_text
 from montecarlo.engine.names import fold
+from montecarlo.errors import InputWarning
 from montecarlo.gurps.character import Character
 from montecarlo.gurps.levels import RelativeLevel
 from montecarlo.gurps.stats import TRAITS, Stats, split_name
@@ -23,6 +25,11 @@ class Remarks:
 
     def default(self, parameter: str, value: object, reason: str) -> None:
         self.defaulted.append((parameter, str(value), reason))
+
+    def doubt(self, note: str) -> None:
+        """A note too grave to wait for someone to ask for the account."""
+        self.notes.append(note)
+        warnings.warn(note, InputWarning, stacklevel=2)
 
     def ignore(self, kind: str, name: str) -> None:
         self.ignored.setdefault(kind, []).append(name)
