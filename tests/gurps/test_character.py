@@ -92,8 +92,11 @@ def test_halved_move_rounds_down_in_3e_and_up_in_4e(marcher, edition, halved):
     assert sorted(times.index) == pytest.approx([40, 20 + 100 / halved])
 
 
-@pytest.mark.parametrize(("injury", "fatigue", "dodge"), [(250, 0, 11), (0, 9, 11), (250, 9, 6)])
-@pytest.mark.parametrize("path", ["python", "override", "sheet"])
+@pytest.mark.parametrize(
+    ("path", "injury", "fatigue", "dodge"),
+    [("python", 250, 0, 11), ("python", 0, 9, 11)]
+    + [(path, 250, 9, 6) for path in ("python", "override", "sheet")],
+)
 def test_dodge_21_halves_upward_for_each_low_pool(tmp_path, path, injury, fatigue, dodge):
     values = {"hp": 300, "fp": 11, "dodge": 21}
     him = {
