@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from montecarlo.balance.measuring import Figures
+from montecarlo.balance.measuring import ZERO, Figures
 from montecarlo.engine import Scenario, Table, display
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.scoring import UNFINISHED, MetricInfo
+from montecarlo.stats import format_figures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_ROWS_SHOWN = 60
 _MOST_SCENARIO_NOTES = 8
+_WORTH_A_NOTE = 1e-6
 
 
 class Answer(ABC):
     """A table of figures, with a plot and a finding in words."""
 
     table: pd.DataFrame
+    # Why nothing that was asked for could be run, if so.
+    failure = ""
 
     def __init__(
         self, scenario: Scenario, metrics: Mapping[str, MetricInfo], found: Sequence[Figures], seed: int
@@ -29,6 +33,8 @@ class Answer(ABC):
         self.scenario = scenario
         self.metrics = dict(metrics)
         self._ran = [figures for figures in found if figures.method]
+        if not self._ran:
+            self.failure = f"No cell could be run. {found[0].reason}"
         self._counts = [figures.trials for figures in self._ran if figures.trials]
         methods = {figures.method for figures in self._ran}
         # "sample", "exact", "mixed" where "auto" did some of each, or "none" where nothing could be run.
@@ -57,9 +63,10 @@ class Answer(ABC):
             own[_MOST_SCENARIO_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
         notes = [*self._remarks(), *own]
         notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
-        cut_off = any(figures[UNFINISHED].estimate > 0 for figures in self._ran)
-        if cut_off and not any(info.caveat for info in self.metrics.values()):
-            notes.append("The figures include the unfinished trials, as they stood when cut off.")
+        cut_off = max((figures[UNFINISHED] for figures in self._ran), default=ZERO)
+        if cut_off.estimate >= _WORTH_A_NOTE:
+            share = format_figures(cut_off, percent=True)[0]
+            notes.append(f"Up to {share} of trials were cut off unfinished. They count as they then stood.")
         if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
             notes.append(display.assumptions(assumed))
         return tuple(dict.fromkeys(notes))

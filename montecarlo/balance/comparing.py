@@ -47,7 +47,7 @@ def compare(
 
     >>> from montecarlo.gurps import March
     >>> compare(March(), {"pace": 3}, method="exact").finding("collapsed")
-    'The chance that he collapses falls from 9.994% to 0.1129%, a change of -9.881 points.'
+    'The variant lowers the chance that he collapses from 9.994% to 0.1129%, a change of -9.881 points.'
     """
     plan, own = Plan.of(options), metrics_of(base)
     other, reason = _variant_of(base, variant)
@@ -115,6 +115,7 @@ class Comparison(Answer):
         # None if the rules forbid it.
         self.variant = variant
         self._name, self._contrast = name, contrast
+        self.failure = self.finding() if contrast.variant.reason else ""
         rows = [
             (
                 contrast.base[m][0],
@@ -134,7 +135,7 @@ class Comparison(Answer):
         table = self.table.loc[[info.name for info in infos]].assign(
             percent=[info.is_chance for info in infos], unit=[info.unit for info in infos]
         )
-        caveats = [f"{info.name}: {info.caveat}" for info in infos if info.caveat and len(self.metrics) > 1]
+        caveats = [f"({info.name}: {info.caveat})" for info in infos if info.caveat and len(self.metrics) > 1]
         title = self.finding(metric) if metric else " ".join([self.finding(), *caveats[:1]])
         return plots.differences(table, ax=ax, title=title)
 
@@ -156,7 +157,7 @@ class Comparison(Answer):
         }
         if real:
             moves = [f"{verb} {wording.listed(names, ', ')}" for verb, names in ways.items() if names]
-            return f"The variant {' and '.join(moves)}."
+            return f"The variant {'. It '.join(moves)}."
         if any(contrast.verdict(name) == TOO_SMALL for name in self.metrics):
             return f"Any change is too small to tell in {self.trials:,} trials."
         return "The change is nil in every figure." if contrast.differences else "The two share no metric."
@@ -185,15 +186,18 @@ class Comparison(Answer):
         if verdict == NO_FIGURE:
             return self._contrast.why_not(info.name)
         if verdict == NIL:
-            return wording.sentence(f"{info.meaning} stays at {before}: the change is nil")
+            return f"The variant leaves {info.meaning} at {before}: the change is nil."
         if verdict == TOO_SMALL:
             return f"Any change in {info.meaning} is too small to tell in {self.trials:,} trials: {change}."
-        way = "rises" if difference.estimate > 0 else "falls"
+        way = "raises" if difference.estimate > 0 else "lowers"
         real = "" if self.trials is None else "real "
-        return wording.sentence(f"{info.meaning} {way} from {before} to {after}, a {real}change of {change}")
+        return f"The variant {way} {info.meaning} from {before} to {after}, a {real}change of {change}."
 
     def _remarks(self) -> list[str]:
         if self._contrast.variant.reason or self._contrast.alike:
             return [self.finding()]
-        reasons = [reason for name in self.metrics if (reason := self._contrast.why_not(name))]
-        return [wording.listed(reasons, " ")] if reasons else []
+        one_sided = [name for name in self.metrics if self._contrast.why_not(name)]
+        if len(one_sided) == 1:
+            return [self._contrast.why_not(one_sided[0])]
+        advice = f"No difference can be given for {wording.listed(one_sided, ', ')}. The table says why."
+        return [advice] if one_sided else []

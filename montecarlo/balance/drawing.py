@@ -33,6 +33,7 @@ def draw_grid(
     *,
     marks: Sequence[plots.Mark] = (),
     best: Cell | None = None,
+    ruled_out: Sequence[Cell] = (),
 ) -> "Axes":
     """Lines for one parameter, and a heat map for more: any beyond the second share its rows."""
     first, *rest = varying_keys(cells)
@@ -40,6 +41,10 @@ def draw_grid(
     table[f"{first} "] = [cell.labels[first] for cell in cells]
     common: dict[str, Any] = {"ax": ax, "title": title, "xlabel": first, "percent": info.is_chance}
     if not rest:
+        points = [
+            (c.labels[first], e.estimate) for c, e in zip(cells, estimates, strict=True) if c in ruled_out
+        ]
+        marks = [*marks, *(plots.Mark("breaks a limit", value, x) for x, value in points)]
         highlight = best.labels[first] if best else None
         return plots.lines(
             table, x=f"{first} ", ylabel=info.label, marks=marks, highlight=highlight, **common

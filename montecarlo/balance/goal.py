@@ -21,7 +21,8 @@ class Limit:
     is_ceiling: bool
 
     def __str__(self) -> str:
-        return f"{self.info.name} at {'most' if self.is_ceiling else 'least'} {wording.plain(self.bound, self.info)}"
+        side = "most" if self.is_ceiling else "least"
+        return f"{self.info.name} at {side} {wording.plain(self.bound, self.info)}"
 
     def excess(self, value: float) -> float:
         """How far a value is on the wrong side, or 0."""

@@ -13,8 +13,7 @@ import numpy as np
 
 from montecarlo.balance import wording
 from montecarlo.engine import Params, Scenario
-from montecarlo.engine.fields import FieldType, fields_of
-from montecarlo.engine.names import fold
+from montecarlo.engine.fields import FieldType, field_at
 from montecarlo.errors import InputError, UnknownKeyError
 
 MOST_CELLS = 10_000
@@ -85,7 +84,7 @@ def _axis(scenario: Scenario, key: str, given: Any) -> list[tuple[Any, Any]]:
 
 def _listed(scenario: Scenario, key: str, given: Any) -> Iterable[Any]:
     if isinstance(given, str | PathLike):
-        return _roster(_field_at(scenario, key), fspath(given)) or [given]
+        return _roster(field_at(type(scenario), key), fspath(given)) or [given]
     if isinstance(given, Set):
         return sorted(
             given, key=lambda value: (0, value) if isinstance(value, int | float) else (1, str(value))
@@ -93,15 +92,6 @@ def _listed(scenario: Scenario, key: str, given: Any) -> Iterable[Any]:
     if isinstance(given, np.ndarray):
         return np.atleast_1d(given)
     return given if isinstance(given, Iterable) and not isinstance(given, Params) else [given]
-
-
-def _field_at(scenario: Scenario, key: str) -> FieldType | None:
-    group, field = type(scenario), None
-    for part in key.split("."):
-        if not part.isdecimal():
-            field = fields_of(group).get(fold(part)) if group else None
-            group = field.group if field else None  # type: ignore[assignment]
-    return field
 
 
 def _roster(field: FieldType | None, text: str) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,11 +12,12 @@ import numpy as np
 from montecarlo.balance import wording
 from montecarlo.balance.measuring import UNKNOWN, ZERO, Figures, measure
 from montecarlo.engine import Scenario
+from montecarlo.engine.likeness import Likeness
 from montecarlo.engine.precision import sample_until
 from montecarlo.engine.progress import Progress
 from montecarlo.engine.running import Plan, check_ending
 from montecarlo.engine.sampler import Sampler
-from montecarlo.engine.scoring import DECIMALS, UNFINISHED, MetricInfo, shape_of_scenario
+from montecarlo.engine.scoring import DECIMALS, UNFINISHED, MetricInfo
 from montecarlo.engine.tally import Outcomes, Tally
 from montecarlo.engine.tape import Array
 from montecarlo.engine.weighing import mean_of
@@ -80,7 +81,7 @@ class Pairing:
 
     def against(self, variant: Scenario) -> Contrast:
         try:
-            if variant == self._base or shape_of_scenario(variant) == self._shape:
+            if self._likeness.holds_for(variant):
                 return Contrast(alike=True)
             if self._exact is not None:
                 figures = measure(variant, (), replace(self._plan, method="exact"), Crew())
@@ -105,8 +106,8 @@ class Pairing:
         return tallies
 
     @cached_property
-    def _shape(self) -> Hashable:
-        return shape_of_scenario(self._base)
+    def _likeness(self) -> Likeness:
+        return Likeness(self._base)
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -116,7 +117,7 @@ class Pairing:
         self, before: Mapping[str, Array], after: Mapping[str, Array]
     ) -> dict[tuple[str, str], Array]:
         wanted = [*(self._needed or {**before, **after}), *self._plan.precision, UNFINISHED]
-        columns = {}
+        columns: dict[tuple[str, str], Array] = {}
         for name in dict.fromkeys(wanted):
             columns |= {(side, name): s[name] for side, s in ((BASE, before), (VARIANT, after)) if name in s}
             if (name in before and name in after) or (name == UNFINISHED and name in {**before, **after}):

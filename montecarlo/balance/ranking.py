@@ -14,7 +14,7 @@ from montecarlo.balance.measuring import Figures, measure, spelt, spread
 from montecarlo.balance.pairing import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, Pairing, solved
 from montecarlo.balance.steps import Step, steps_of
 from montecarlo.engine import Params, Scenario, display
-from montecarlo.engine.running import DEFAULT_TRIALS, Plan, RunOptions
+from montecarlo.engine.running import Plan, RunOptions
 from montecarlo.engine.scoring import MetricInfo, metrics_of
 from montecarlo.engine.workers import Crew
 from montecarlo.errors import InputError
@@ -34,7 +34,10 @@ _COLUMNS = [
     "reason",
 ]
 # The steps of a task share the base's trials.
-_STEPS_A_TASK, _MOST_SHOWN = 16, 20
+_STEPS_A_TASK = 24
+_MOST_SHOWN = 20
+# There are many runs, and paired ones need few trials to be ranked.
+_DEFAULT_TRIALS = 20_000
 
 
 def sensitivity(
@@ -47,7 +50,8 @@ def sensitivity(
     """Move each number a step each way, flip each switch, and rank them by what they do to a metric.
 
     The metric is the scenario's first unless named. `only` keeps to some keys or groups, such as "rules".
-    Every change meets the same dice as the base. The other keywords are those of `run`.
+    Every change meets the same dice as the base. The other keywords are those of `run`, except that
+    `trials` is 20,000 by default.
 
     >>> from montecarlo.gurps import March
     >>> sensitivity(March(), "collapsed", only="pace", method="exact").table[["change", "verdict"]]
@@ -55,6 +59,8 @@ def sensitivity(
     0  5 → 6    real
     1  5 → 4    real
     """
+    if options.get("trials") is None and options.get("precision") is None:
+        options["trials"] = _DEFAULT_TRIALS
     plan = Plan.of(options)
     (info,), plan = spelt(
         [next(iter(metrics_of(scenario))) if metric is None else metric], plan, scenario, []
@@ -63,7 +69,7 @@ def sensitivity(
     with each_warning_once(), plan.crew() as crew:
         exact = solved(scenario, [info.name], plan)
         # A precision is for the differences: the base's own figure would need far more trials.
-        trials = min(plan.trials, DEFAULT_TRIALS) if plan.precision else plan.trials
+        trials = min(plan.trials, _DEFAULT_TRIALS) if plan.precision else plan.trials
         base = exact or measure(
             scenario, (), replace(plan, method="sample", precision={}, trials=trials), crew
         )
@@ -137,7 +143,7 @@ class Sensitivity(Answer):
         if not real:
             return with_caveat(self._nothing_matters(), info)
         base = wording.bare(self.base, info)
-        words = wording.sentence(f"{info.meaning}, now {base}, moves most with {self._effect(*real[0])}")
+        words = f"What most moves {info.meaning}, now {base}, is {self._effect(*real[0])}."
         switches = [pair for pair in real if pair[0].kind == "switch"]
         if switches and switches[0] is not real[0]:
             words += f" The ruling that matters most is {self._effect(*switches[0])}."

@@ -13,7 +13,7 @@ from montecarlo.balance.grid import Cell, cells_of, each_warning_once, label_col
 from montecarlo.balance.measuring import Figures, all_metrics, measured, spelt
 from montecarlo.engine import Scenario, display
 from montecarlo.engine.running import Plan, RunOptions
-from montecarlo.engine.scoring import UNFINISHED, MetricInfo, metrics_of
+from montecarlo.engine.scoring import MetricInfo, metrics_of
 from montecarlo.stats import Estimate
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def sweep(
 
     >>> from montecarlo.gurps import March
     >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
-    'The chance that he collapses runs from 0.1129% at pace = 3 to 9.994% at pace = 5.'
+    'The chance that he collapses: from 0.1129% at pace = 3 to 9.994% at pace = 5.'
     """
     plan, own = Plan.of(options), metrics_of(scenario)
     with each_warning_once():
@@ -111,10 +111,10 @@ class Sweep(Answer):
         say = wording.bare if brief else wording.figure
         (low, least), (high, most) = (end(known, key=lambda pair: pair[0].estimate) for end in (min, max))
         if len(known) == 1:
-            return wording.sentence(f"{info.meaning} is {say(low, info)} at {least}")
+            return wording.sentence(f"{info.meaning}: {say(low, info)} at {least}")
         if math.isclose(low.estimate, high.estimate, rel_tol=1e-11):
-            return wording.sentence(f"{info.meaning} is {say(low, info)} in every cell that was run")
-        words = f"{info.meaning} runs from {say(low, info)} at {least} to {say(high, info)} at {most}"
+            return wording.sentence(f"{info.meaning}: {say(low, info)} in every cell that was run")
+        words = f"{info.meaning}: from {say(low, info)} at {least} to {say(high, info)} at {most}"
         return wording.sentence(words + (", but the intervals overlap" if low.ci_high >= high.ci_low else ""))
 
     def _remarks(self) -> list[str]:
@@ -122,9 +122,6 @@ class Sweep(Answer):
         unsolved = [n for n in self.metrics if any(n in f.metrics and f.why_not(n) for f in self._ran)]
         if unsolved:
             notes.append(f"Only sampling can give {', '.join(unsolved)}.")
-        cut_off = max((figures[UNFINISHED].estimate for figures in self._ran), default=0)
-        if cut_off >= 0.001 and UNFINISHED not in list(self.metrics)[:_MOST_METRICS_SHOWN]:
-            notes.append(f"Up to {cut_off:.1%} of a cell's trials were cut off unfinished.")
         return notes + idle_keys(self._cells, self._found)
 
 
@@ -139,10 +136,19 @@ def reasons(cells: Sequence[Cell], found: Sequence[Figures]) -> list[str]:
         if figures.reason:
             by_reason.setdefault(figures.reason, []).append(cell)
     notes = [
-        f"{_mark(marked[0]).capitalize()} at {wording.listed(marked)}. {reason}"
+        f"{_mark(marked[0]).capitalize()} at {_where(marked, cells)}. {reason}"
         for reason, marked in by_reason.items()
     ]
     return notes if len(notes) < 6 else [*notes[:4], f"The full table gives {len(notes) - 4:,} more reasons."]
+
+
+def _where(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
+    """These cells, named by what they share if no other cell shares it."""
+    shared = {
+        key: label for key, label in some[0].labels.items() if all(c.labels[key] == label for c in some)
+    }
+    alike = [cell for cell in cells if all(cell.labels[key] == label for key, label in shared.items())]
+    return str(Cell({}, shared, None)) if shared and len(alike) == len(some) else wording.listed(some)
 
 
 def idle_keys(cells: Sequence[Cell], found: Sequence[Figures]) -> list[str]:

@@ -117,7 +117,9 @@ class Tuning(Answer):
         best = self._winner.cell if self._winner else None
         title = f"{best} gives {goal}." if best else self._no_winner()
         estimates = [shown[id(cell)] for cell in self._cells]
-        return draw_grid(self._cells, estimates, info, with_caveat(title, info), ax, marks=marks, best=best)
+        out = self._cells_that_are(judging.BREAKS_LIMIT) + self._cells_that_are(judging.FAILED_CHECK)
+        title = with_caveat(title, info)
+        return draw_grid(self._cells, estimates, info, title, ax, marks=marks, best=best, ruled_out=out)
 
     def finding(self, metric: str | None = None) -> str:
         """The winner with its figures, and how clear the win is. It is the same for every metric."""

@@ -11,6 +11,8 @@ from montecarlo.plots import labels
 from montecarlo.stats import Estimate, format_estimate, format_figures
 
 _LONGEST_LABEL, _MOST_LISTED = 70, 4
+# An exact chance below this reads better as odds.
+_REMOTE = 1e-6
 
 
 def label(given: Any) -> Any:
@@ -58,12 +60,17 @@ def value(given: Any) -> str:
 
 def figure(estimate: Estimate, info: MetricInfo) -> str:
     """With its unit, and its interval unless it is exact."""
-    return format_estimate(estimate, percent=info.is_chance, unit=info.unit)
+    return _odds(estimate, info) or format_estimate(estimate, percent=info.is_chance, unit=info.unit)
+
+
+def _odds(estimate: Estimate, info: MetricInfo) -> str:
+    is_remote = info.is_chance and 0 < estimate.ci_low == estimate.ci_high < _REMOTE
+    return labels.chance(estimate.estimate) if is_remote else ""
 
 
 def bare(estimate: Estimate, info: MetricInfo) -> str:
     """Without its interval, but to no more digits than that supports."""
-    text = format_figures(estimate, percent=info.is_chance)[0]
+    text = _odds(estimate, info) or format_figures(estimate, percent=info.is_chance)[0]
     return text if math.isnan(estimate.estimate) else f"{text} {info.unit}".rstrip()
 
 
@@ -101,8 +108,9 @@ def sentence(words: str) -> str:
 def listed(items: Iterable[Any], joint: str = "; ") -> str:
     """The first few, and a count of the rest."""
     words = [str(item) for item in items]
-    more = len(words) - _MOST_LISTED
-    return joint.join(words[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    if len(words) > _MOST_LISTED + 1:
+        words[_MOST_LISTED:] = [f"{len(words) - _MOST_LISTED:,} more"]
+    return " and ".join(filter(None, [joint.join(words[:-1]), *words[-1:]]))
 
 
 def one_line(error: Exception) -> str:

@@ -153,7 +153,7 @@ def _connected(address: str) -> Any:
             "`pip install '.[cluster]'`. To use this machine's cores alone, give workers in its place."
         ) from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address!r} ({error}). Give the address that `dask scheduler` "

@@ -1,0 +1,54 @@
+"""Reads the values of --over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from montecarlo.cli import options
+from montecarlo.errors import InputError
+
+if TYPE_CHECKING:
+    from montecarlo.engine import Params
+
+_NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,12})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+# A comma within brackets belongs to a name, as in "Terrain Adaptation (Ice, Snow)".
+_COMMA = re.compile(r",(?![^(]*\))")
+
+
+def parse_over(texts: Sequence[str], model: type[Params]) -> dict[str, Any]:
+    """Each KEY=VALUES as an axis: numbers, names and ranges with commas between, TOML, or a roster."""
+    axes: dict[str, Any] = {}
+    for key, text in (options.split_setting(text, "--over", "pace=1..6") for text in texts):
+        if key in axes:
+            raise InputError(f"--over has {key} twice. Give all its values together, as in {key}=1,2,5..8.")
+        items = [item.strip() for item in _COMMA.split(text) if item.strip()]
+        if text.startswith(("[", "{")):
+            axes[key] = options.parse_value(text)
+        elif len(items) == 1 and not _RANGE.fullmatch(items[0]):
+            axes[key] = next(_values(key, items, model))
+        else:
+            axes[key] = _values(key, items, model)
+    return axes
+
+
+def _values(key: str, items: Sequence[str], model: type[Params]) -> Iterator[Any]:
+    """Lazily, so that a range too long to sweep is refused before it is listed."""
+    for item in items:
+        if found := _RANGE.fullmatch(item):
+            yield from _range(*(Decimal(part or 1) for part in found.groups()))
+        elif re.match(r"[-+]?[\d.]+\s*\.\.", item):
+            raise InputError(f"{item!r} is no range. Write 1..6, or 0..1:0.25 for steps of 0.25.")
+        else:
+            yield options.parse_settings([f"{key}={item}"], model)[key]
+
+
+def _range(first: Decimal, last: Decimal, step: Decimal) -> Iterator[float]:
+    if not step:
+        raise InputError("A range's step cannot be 0.")
+    step, whole = step.copy_sign(last - first), first == int(first) and step == int(step)
+    for count in range(int((last - first) / step) + 1):
+        yield (int if whole else float)(first + count * step)
