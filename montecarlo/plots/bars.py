@@ -84,7 +84,8 @@ def distributions(
     canvas, parts = Canvas(ax), groups(table, series)
     tallest = _tallest(table)
     guide = float(max(t for t in MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, tallest) if t <= tallest))
-    headings = [text.wrap(f"{series}: {label}", canvas.width - 75, SMALL) for label, _ in parts]
+    lead = f"{series}: " if series else ""
+    headings = [text.wrap(lead + label, canvas.width - 75, SMALL) for label, _ in parts]
     step = _PANEL + 12 + max(text.height(heading, SMALL) for heading in headings)
     canvas.need_height(step * len(parts))
     pitch, widest = tallest * step / _PANEL, 0.0

@@ -111,7 +111,13 @@ def _draw_tornado(canvas: Canvas, parts: list[tuple[str, pd.DataFrame]]) -> None
     ax.set_xlim(-reach, reach)
 
 
-def differences(table: pd.DataFrame, *, ax: Axes | None = None, title: str = "") -> Axes:
+def differences(
+    table: pd.DataFrame,
+    *,
+    ax: Axes | None = None,
+    title: str = "",
+    names: tuple[str, str] = ("base", "variant"),
+) -> Axes:
     """A pair of bars for each metric, base and variant, under a line that gives the difference.
 
     Metrics have different units, so each pair has its own scale from zero, and there is no axis.
@@ -130,7 +136,7 @@ def differences(table: pd.DataFrame, *, ax: Axes | None = None, title: str = "")
     for heading, row, bottom in zip(headings, rows, heights.cumsum(), strict=True):
         first = bottom - _GAP - 1.5 * _BAR - 3
         canvas.write(heading, (0, first - _BAR / 2 - 2), va="bottom", in_layout=False)
-        _draw_pair(canvas, row, first)
+        _draw_pair(canvas, row, first, dict(zip(("base", "variant"), names, strict=True)))
     canvas.ax.set(xlim=(-0.005, 1.2), xticks=[])
     canvas.ax.spines["bottom"].set_visible(False)
     return canvas.finish(title, "Each pair of bars has its own scale")
@@ -152,7 +158,7 @@ def _heading(metric: str, row: dict[Any, Any]) -> str:
     return words
 
 
-def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float) -> None:
+def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float, names: dict[str, str]) -> None:
     base = row["base"]
     ends = np.array([0, base, row["variant"], base + row["ci_low"], base + row["ci_high"]], dtype=float)
     scaled = (ends - np.nanmin(ends)) / (np.nanmax(ends) - np.nanmin(ends) or 1)
@@ -164,7 +170,8 @@ def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float) -> None:
     for label, place, end, reach, style in bars:
         if np.isfinite(end):
             canvas.key(
-                canvas.ax.barh(place, end - scaled[0], _BAR, scaled[0], linewidth=0.6, **style)[0], label
+                canvas.ax.barh(place, end - scaled[0], _BAR, scaled[0], linewidth=0.6, **style)[0],
+                names[label],
             )
             at = (np.nanmax([scaled[0], end, reach]), place)
             canvas.write(number(row[label], row["percent"]), at, offset=(4, 0), colour=MUTED)

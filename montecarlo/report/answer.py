@@ -1,0 +1,88 @@
+"""What every kind of question gives, and what it is asked with."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from montecarlo.engine.names import Table as Names
+from montecarlo.engine.parameters import parameters
+from montecarlo.engine.running import Plan as RunPlan
+from montecarlo.engine.running import RunOptions
+from montecarlo.engine.scenario import Scenario
+from montecarlo.engine.scoring import MetricInfo, metrics_of
+from montecarlo.report.numbers import Measure, Numbers
+from montecarlo.report.page import Figure, Passage, Table
+from montecarlo.report.plan import Inquiry
+
+
+@dataclass(frozen=True)
+class Answer:
+    numbers: Numbers
+    finding: Passage
+    figures: list[Figure]
+    tables: list[Table]
+    # How the figures were found, such as "solved exactly".
+    how: str
+    notes: Sequence[str] = ()
+    story: list[tuple[str, list[str]]] = field(default_factory=list)
+    # Whether the finding says more than the figures' own sentences.
+    is_summary: bool = False
+
+
+@dataclass(frozen=True)
+class Asking:
+    """One question on its way to an answer."""
+
+    inquiry: Inquiry
+    title: str
+    # Its cells and metrics, as yet with no figures.
+    blank: Numbers
+    # What the author's placeholders and expectations will read.
+    quoted: Sequence[Measure]
+    options: RunOptions
+
+    @property
+    def plan(self) -> RunPlan:
+        return RunPlan.of(self.options)
+
+    def measures(self, default: Iterable[str]) -> list[Measure]:
+        """Those that the question names, or else these."""
+        return distinct(map(self.blank.measure, self.inquiry.question.metric or default))
+
+
+def distinct(measures: Iterable[Measure]) -> list[Measure]:
+    return list({each.info.name: each for each in measures}.values())
+
+
+def blank_numbers(
+    inquiry: Inquiry, metrics: Callable[[Scenario], dict[str, MetricInfo]] = metrics_of, **more: Any
+) -> Numbers:
+    """Cases can differ in their metrics, as a party does from one man, so the last is asked too."""
+    first, last = inquiry.scenarios[0], inquiry.scenarios[-1]
+    known = metrics(first)
+    for name, info in ({} if last is first else metrics(last)).items():
+        known.setdefault(name, info)
+    units = {each.key: each.unit for each in parameters(inquiry.base) if each.key in inquiry.axes}
+    return Numbers(
+        **{"axes": inquiry.axes, **more},
+        metrics=Names(known),
+        labels=Names(inquiry.question.labels),
+        units=units,
+    )
+
+
+def how_found(methods: Iterable[str], plan: RunPlan) -> str:
+    sampled = f"{plan.trials:,} trials with seed {plan.seed}"
+    used = set(methods)
+    if used == {"exact"}:
+        return "Solved exactly."
+    return (
+        f"From {sampled}."
+        if used == {"sample"}
+        else f"Solved exactly where that can be done, and otherwise from {sampled}."
+    )
+
+
+def joined(passages: Sequence[Passage]) -> Passage:
+    caveats = dict.fromkeys(caveat for each in passages for caveat in each.caveats)
+    return Passage(" ".join(each.text for each in passages), tuple(caveats))

@@ -1,0 +1,155 @@
+"""Answers compare and sensitivity questions, through the balancing verbs."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.balance import compare, sensitivity
+from montecarlo.balance.steps import steps_of
+from montecarlo.engine.display import Sheet
+from montecarlo.engine.names import Table as Names
+from montecarlo.engine.scoring import UNFINISHED
+from montecarlo.errors import InputError, under_key
+from montecarlo.report import charts, wording
+from montecarlo.report.answer import Answer, Asking, blank_numbers, distinct, how_found, joined
+from montecarlo.report.numbers import DIFFERENCE, NOT_ALLOWED, VARIANT, Cell, Measure, Numbers
+from montecarlo.report.page import Figure, Table
+from montecarlo.report.plan import Inquiry
+from montecarlo.stats import Estimate
+
+BASE = "base"
+_MOST_UNASKED = 5
+
+
+def blank_comparison(inquiry: Inquiry) -> Numbers:
+    return blank_numbers(
+        inquiry,
+        axes={"of": [BASE, VARIANT, DIFFERENCE]},
+        takes_thresholds=False,
+        is_difference=lambda cell: cell == (DIFFERENCE,),
+    )
+
+
+def answer_comparison(asking: Asking) -> Answer:
+    inquiry = asking.inquiry
+    measures = asking.measures([name for name in asking.blank.metrics if name != UNFINISHED][:_MOST_UNASKED])
+    wanted = distinct([*measures, *asking.quoted])
+    found = compare(
+        inquiry.base, inquiry.scenarios[0], metric=[each.metric for each in wanted], **asking.options
+    )
+    contrast = found._contrast
+    for each in wanted:
+        if why := contrast.why_not(each.metric):
+            raise InputError(why)
+    sides = {BASE: contrast.base, VARIANT: contrast.variant, DIFFERENCE: contrast}
+    numbers = replace(
+        asking.blank, metrics=Names(found.metrics), read=lambda cell, each: sides[cell[0]][each.metric]
+    )
+    told = [_change(numbers, each) for each in measures]
+    base, variant = numbers.label(BASE), numbers.label(VARIANT)
+    rows = [
+        (
+            *(numbers.read((side,), each).estimate for side in (BASE, VARIANT)),
+            *numbers.read((DIFFERENCE,), each),
+        )
+        for each in measures
+    ]
+    drawn = pd.DataFrame(
+        rows,
+        index=pd.Index([numbers.label(each.metric) for each in measures]),
+        columns=[BASE, VARIANT, DIFFERENCE, "ci_low", "ci_high"],
+    ).assign(percent=[each.info.is_chance for each in measures], unit=[each.info.unit for each in measures])
+    sentence = charts.passage(" ".join(words for _, words in told), numbers, measures)
+    draw = partial(plots.differences, drawn, title=told[0][0], names=(base, variant))
+    return Answer(
+        numbers,
+        sentence,
+        [Figure(sentence, draw)],
+        [_comparison_table(asking.title, numbers, wanted)],
+        how_found([found.method], asking.plan) + " Both sides met the same dice." * (found.method != "exact"),
+        [*inquiry.base.notes(), *inquiry.scenarios[0].notes()],
+    )
+
+
+def _change(numbers: Numbers, measure: Measure) -> tuple[str, str]:
+    """A headline and a sentence."""
+    info, what = measure.info, wording.subject(measure.info)
+    before, after, change = (numbers.read((side,), measure) for side in (BASE, VARIANT, DIFFERENCE))
+    if change.ci_low == change.ci_high == 0:
+        return f"{what} does not change", f"{what} stays at {wording.full(before, info)}."
+    if change.ci_low <= 0 <= change.ci_high:
+        unclear = f"{what} shows no clear change"
+        return unclear, f"{unclear}: the difference is {wording.full(change, info, difference=True)}."
+    size = change if change.estimate > 0 else Estimate(-change.estimate, -change.ci_high, -change.ci_low)
+    verb = "rises" if change.estimate > 0 else "drops"
+    moves = f"{what} {verb} from {wording.brief(before, info)} to {wording.brief(after, info)}"
+    return moves, f"{moves}, by {wording.full(size, info, difference=True)}."
+
+
+def _comparison_table(title: str, numbers: Numbers, measures: list[Measure]) -> Table:
+    rows = [
+        [
+            numbers.label(each.metric),
+            *(
+                wording.full(numbers.read(cell, each), each.info, difference=numbers.is_difference(cell))
+                for cell in numbers.cells()
+            ),
+        ]
+        for each in measures
+    ]
+    turned = charts.table(title, numbers, measures)
+    header = ["metric", *map(numbers.label, numbers.axes["of"])]
+    return replace(turned, sheet=Sheet(title, header, rows, turned.sheet.notes, (1, 2, 3)))
+
+
+def blank_sensitivity(inquiry: Inquiry) -> Numbers:
+    with under_key("only"):
+        steps = steps_of(inquiry.base, inquiry.question.only)
+    return blank_numbers(
+        inquiry,
+        axes={"change": [_step_name(step.parameter, step.change, step.direction) for step in steps]},
+        default=(BASE,),
+        takes_thresholds=False,
+        is_difference=lambda cell: cell != (BASE,),
+    )
+
+
+def answer_sensitivity(asking: Asking) -> Answer:
+    inquiry, measures = asking.inquiry, asking.measures(())
+    found = {
+        each.metric: sensitivity(
+            inquiry.base, each.metric, only=inquiry.question.only or None, **asking.options
+        )
+        for each in distinct([*measures, *asking.quoted])
+    }
+    figures_of = {
+        (metric, _step_name(row["parameter"], row["change"], row["direction"])): Estimate(
+            row[DIFFERENCE], row["ci_low"], row["ci_high"]
+        )
+        for metric, each in found.items()
+        for row in each.table.to_dict("records")
+    }
+
+    def read(cell: Cell, measure: Measure) -> Estimate:
+        if cell == (BASE,):
+            return found[measure.metric].base
+        return figures_of.get((measure.metric, cell[0]), NOT_ALLOWED)
+
+    numbers, figures, tables = replace(asking.blank, read=read), [], []
+    for measure in measures:
+        each = found[measure.metric]
+        words = each.finding().removesuffix(measure.info.caveat).rstrip()
+        figures.append(Figure(charts.passage(words, numbers, [measure]), each.plot))
+        title = f"What moves {measure.info.meaning} from {wording.brief(each.base, measure.info)}"
+        tables.append(Table(replace(each.sheet(), title=title), each.table))
+    how = how_found((each.method for each in found.values()), asking.plan)
+    return Answer(
+        numbers, joined([figure.sentence for figure in figures]), figures, tables, how, inquiry.base.notes()
+    )
+
+
+def _step_name(parameter: str, change: str, direction: str) -> str:
+    """Such as "character.ht up" or "rules.snow realistic"."""
+    return f"{parameter} {change.rpartition('→')[2].strip() if direction == 'switch' else direction}"

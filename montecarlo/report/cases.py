@@ -1,0 +1,125 @@
+"""Runs each case of a question, and keeps its whole result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from montecarlo.balance.measuring import ZERO, spread
+from montecarlo.engine.names import Table
+from montecarlo.engine.result import Result
+from montecarlo.engine.running import Plan, carry_out
+from montecarlo.engine.scenario import Scenario
+from montecarlo.engine.scoring import UNFINISHED, metrics_of
+from montecarlo.engine.workers import Crew
+from montecarlo.errors import InputError
+from montecarlo.report.answer import Asking
+from montecarlo.report.numbers import NOT_ALLOWED, Cell, Measure, Numbers
+from montecarlo.report.wording import listed, shown
+from montecarlo.stats import Estimate
+
+_CUT_OFF = "The mean includes unfinished trials, as they stood when cut off."
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a result must be able to tell. Where the exact method cannot, "auto" samples."""
+
+    given: Mapping[str, Any]
+    means: Sequence[str] = ()
+    distributions: Sequence[str] = ()
+    timelines: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    result: Result
+    timelines: Mapping[str, pd.DataFrame]
+
+
+def run_cases(asking: Asking, needs: Needs) -> dict[Cell, Case]:
+    cells = {cell: case for cell, case in asking.inquiry.cells.items() if isinstance(case, Scenario)}
+    named = replace(asking.blank, axes=asking.inquiry.axes)
+    tasks = [(scenario, needs, named.describe(cell)) for cell, scenario in cells.items()]
+    plan = asking.plan
+    with plan.crew() as crew:
+        return dict(zip(cells, spread(_case, tasks, plan, crew, "cases"), strict=True))
+
+
+def needs_of(asking: Asking, measures: Sequence[Measure], spreads: Sequence[Measure] = ()) -> Needs:
+    wanted = [*measures, *asking.quoted]
+    return Needs(
+        asking.inquiry.question.given,
+        means=[each.metric for each in wanted],
+        distributions=[each.metric for each in (*spreads, *(each for each in wanted if each.bounds))],
+    )
+
+
+def numbers_of(blank: Numbers, results: Mapping[Cell, Result]) -> Numbers:
+    known: dict[tuple[Cell, str], Estimate] = {}
+
+    def read(cell: Cell, measure: Measure) -> Estimate:
+        if (cell, measure.info.name) not in known:
+            known[cell, measure.info.name] = _estimate(results.get(cell), measure)
+        return known[cell, measure.info.name]
+
+    metrics = {
+        name: info for result in reversed(list(results.values())) for name, info in result.metrics.items()
+    }
+    metrics = {name: info for name, info in blank.metrics.items() if name in (*metrics, UNFINISHED)} | metrics
+    cut_off = any(
+        UNFINISHED in each.metrics and each.estimate(UNFINISHED).estimate > 0 for each in results.values()
+    )
+    if cut_off and not any(info.caveat for info in metrics.values()):
+        metrics = {
+            name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
+        }
+    # Where the author has chosen the trials, the scope says so in place of a warning about the others.
+    if blank.scope:
+        metrics = {name: replace(info, caveat="") for name, info in metrics.items()}
+    return replace(blank, metrics=Table(metrics), read=read)
+
+
+def scope(given: Mapping[str, Any]) -> str:
+    def values(allowed: Any) -> str:
+        return " or ".join(map(shown, allowed)) if isinstance(allowed, list) else shown(allowed)
+
+    conditions = listed(f"{name} is {values(allowed)}" for name, allowed in given.items())
+    return conditions and f"This counts only the trials in which {conditions}."
+
+
+def _estimate(result: Result | None, measure: Measure) -> Estimate:
+    if result is None:
+        return NOT_ALLOWED
+    if measure.metric not in result.metrics:
+        # A scenario has no `unfinished` when its rules are proved to end every trial.
+        return ZERO if measure.info.name == UNFINISHED else NOT_ALLOWED
+    if not measure.bounds:
+        return result.estimate(measure.metric)
+    chance = result.chance(measure.metric, **measure.bounds)
+    return Estimate(chance.estimate, chance.ci_low, chance.ci_high)
+
+
+def _case(scenario: Scenario, needs: Needs, name: str, plan: Plan, crew: Crew) -> Case:
+    try:
+        if plan.method == "auto":
+            try:
+                return _meeting(carry_out(scenario, replace(plan, method="exact"), crew), needs)
+            except InputError:
+                plan = replace(plan, method="sample")
+        return _meeting(carry_out(scenario, plan, crew), needs)
+    except InputError as error:
+        raise InputError(f"{name}: {error}" if name else str(error)) from None
+
+
+def _meeting(result: Result, needs: Needs) -> Case:
+    """Each of these raises if the result cannot tell."""
+    result = result.given(needs.given) if needs.given else result
+    if result.method == "exact":
+        has = metrics_of(result.scenario)
+        for name in filter(has.__contains__, needs.means):
+            result.estimate(name)
+        for name in filter(has.__contains__, needs.distributions):
+            result.distribution(name)
+    return Case(result, {name: result.timeline(name) for name in needs.timelines})

@@ -1,0 +1,197 @@
+"""The figures and the table of a question's means and chances."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.engine.display import Sheet
+from montecarlo.engine.scoring import MetricInfo
+from montecarlo.errors import InputError
+from montecarlo.report import wording
+from montecarlo.report.numbers import Cell, Measure, Numbers
+from montecarlo.report.page import Figure, Passage, Table
+from montecarlo.report.study import Mark, amount
+from montecarlo.report.trends import is_numeric, series_name, trend
+from montecarlo.stats import Estimate
+
+_MOST_LINES = 6
+_FIGURES = list(Estimate._fields)
+
+
+def passage(text: str, numbers: Numbers, measures: Sequence[Measure]) -> Passage:
+    return Passage(text, tuple(filter(None, dict.fromkeys(map(numbers.caveat, measures)))))
+
+
+def value_label(numbers: Numbers, info: MetricInfo) -> str:
+    """For the axis on which a mean or a chance is read."""
+    if info.is_chance:
+        return "Chance"
+    return f"Average {with_unit(numbers, info)}"
+
+
+def with_unit(numbers: Numbers, info: MetricInfo) -> str:
+    name = numbers.label(info.name)
+    return f"{name} ({info.unit})" if info.unit and info.unit != name and name != "seconds" else name
+
+
+def axis_label(numbers: Numbers, key: str) -> str:
+    label, unit = wording.capital(numbers.label(key)), numbers.units.get(key)
+    return f"{label} ({unit})" if unit and is_numeric(numbers, key) else label
+
+
+def marks_for(marks: Sequence[Mark], numbers: Numbers, measures: Sequence[Measure]) -> list[plots.Mark]:
+    """The marks that belong on a figure of these measures."""
+    by_name, found = {measure.info.name: measure.info for measure in measures}, []
+    for mark in marks:
+        info = by_name.get(numbers.measure(mark.metric).info.name) if mark.metric else measures[0].info
+        if info is None:
+            continue
+        place = mark.at
+        if place is not None and not numbers.axes:
+            raise InputError("at: This question varies nothing, so its marks are lines. Leave `at` out.")
+        if place is not None:
+            x = next(iter(numbers.axes))
+            is_number = isinstance(place, int | float) and math.isfinite(place)
+            place = place if is_number and is_numeric(numbers, x) else numbers.value(x, wording.shown(place))
+        found.append(
+            plots.Mark(mark.label, amount(mark.value, info.name, info.is_chance), numbers.name(place))
+        )
+    return found
+
+
+def check_marks(marks: Sequence[Mark], numbers: Numbers, measures: Sequence[Measure]) -> None:
+    """A mark that no figure would show, or that several would, is a fault."""
+    for mark in marks:
+        drawn = [each.info.name for each in measures]
+        if not mark.metric and len(together(numbers, measures)) != 1:
+            raise InputError(
+                f"Say which figure {mark.label!r} is for: give the question or the mark a `metric`."
+            )
+        if mark.metric and numbers.measure(mark.metric).info.name not in drawn:
+            raise InputError(f"{mark.label!r} is for {mark.metric}, so add that to the question's `metric`.")
+    for group in together(numbers, measures):
+        marks_for(marks, numbers, group)
+
+
+def together(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Measure]]:
+    """Measures share a figure if they share a unit, and nothing else needs the series."""
+    groups: dict[Any, list[Measure]] = {}
+    for measure in measures:
+        unit = "%" if measure.info.is_chance else measure.info.unit
+        groups.setdefault(unit if unit and len(numbers.axes) < 2 else (measure.info.name,), []).append(
+            measure
+        )
+    return list(groups.values())
+
+
+def run_figure(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[Mark]) -> Figure:
+    """A dot for each measure."""
+    found = [numbers.read((), measure) for measure in measures]
+    names = [numbers.label(measure.info.name) for measure in measures]
+    top = max(range(len(found)), key=lambda row: found[row].estimate)
+    draw = partial(
+        plots.estimates,
+        pd.DataFrame(found, index=pd.Index(names), columns=_FIGURES),
+        title=f"{wording.subject(measures[top].info)} is {wording.brief(found[top], measures[top].info)}",
+        xlabel=_shared_label(numbers, measures),
+        percent=measures[0].info.is_chance,
+        marks=marks_for(marks, numbers, measures),
+    )
+    return Figure(statement(numbers, measures, ()), draw)
+
+
+def statement(numbers: Numbers, measures: Sequence[Measure], cell: Cell) -> Passage:
+    sentences = (
+        f"{wording.subject(each.info)} is {wording.full(numbers.read(cell, each), each.info)}."
+        for each in measures
+    )
+    return passage(" ".join(sentences), numbers, measures)
+
+
+def sweep_figure(
+    numbers: Numbers, measures: Sequence[Measure], marks: Sequence[Mark], title: str = ""
+) -> Figure:
+    """The first axis runs along the plot. The other axes, or else the measures, make the series."""
+    x, *others = numbers.axes
+    trends = [trend(numbers, measure) for measure in measures]
+    rows = [
+        (numbers.name(cell[0]), _series(numbers, cell, measure), *numbers.read(cell, measure))
+        for measure in measures
+        for cell in numbers.cells()
+    ]
+    # The series' column gives the key its heading. The space keeps it clear of the other columns.
+    series = (
+        f"{wording.capital(numbers.label(others[0]))} " if len(others) == 1 and others != ["variant"] else ""
+    )
+    table = pd.DataFrame(rows, columns=["x", series, *_FIGURES])
+    common: dict[str, Any] = {
+        "x": "x",
+        "title": title or trends[0].headline,
+        "xlabel": " " if x == "variant" and not numbers.labels.name_of(x) else axis_label(numbers, x),
+        "percent": measures[0].info.is_chance,
+    }
+    label, drawn = _shared_label(numbers, measures), marks_for(marks, numbers, measures)
+    if len(others) == 1 and len(numbers.axes[others[0]]) > _MOST_LINES and not drawn:
+        draw = partial(
+            plots.heat_map, table, y=series, ylabel=axis_label(numbers, others[0]), label=label, **common
+        )
+    else:
+        draw = partial(
+            plots.lines,
+            table,
+            series=series if others or len(measures) > 1 else None,
+            ylabel=label,
+            marks=drawn,
+            highlight=numbers.name(numbers.default[0]) if numbers.default else None,
+            **common,
+        )
+    return Figure(passage(" ".join(each.sentence for each in trends), numbers, measures), draw)
+
+
+def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequence[str] = ()) -> Table:
+    """A row a cell to read, and a row a figure for CSV, which has every metric."""
+    every = {each.info.name: each for each in (*measures, *map(numbers.measure, numbers.metrics))}
+    data = pd.DataFrame(
+        [
+            (*cell, name, *numbers.read(cell, each))
+            for cell in numbers.cells()
+            for name, each in every.items()
+        ],
+        columns=[*numbers.axes, "metric", *_FIGURES],
+    )
+    notes = [*notes, *passage("", numbers, measures).caveats]
+
+    def figure(cell: Cell, measure: Measure) -> str:
+        found = numbers.read(cell, measure)
+        if math.isnan(found.estimate):
+            return "n/a"
+        return wording.full(found, measure.info, difference=numbers.is_difference(cell))
+
+    names = [numbers.label(each.info.name) for each in measures]
+    if not numbers.axes:
+        rows = [
+            [name, figure((), each), each.info.meaning] for name, each in zip(names, measures, strict=True)
+        ]
+        return Table(Sheet(title, ["metric", "chance or average", "meaning"], rows, notes, [1]), data)
+    rows = [
+        [*map(wording.shown, map(numbers.name, cell)), *(figure(cell, each) for each in measures)]
+        for cell in numbers.cells()
+    ]
+    header = [*map(numbers.label, numbers.axes), *names]
+    key = "; ".join(f"{name}: {each.info.meaning}" for name, each in zip(names, measures, strict=True))
+    return Table(Sheet(title, header, rows, [f"{key}.", *notes], range(len(numbers.axes), len(header))), data)
+
+
+def _series(numbers: Numbers, cell: Cell, measure: Measure) -> str:
+    if len(cell) == 1:
+        return numbers.label(measure.info.name)
+    return wording.shown(numbers.name(cell[1])) if len(cell) == 2 else series_name(numbers, cell[1:])
+
+
+def _shared_label(numbers: Numbers, measures: Sequence[Measure]) -> str:
+    info = measures[0].info
+    return value_label(numbers, info) if len(measures) == 1 or info.is_chance else f"Average ({info.unit})"

@@ -1,0 +1,194 @@
+"""`write_report`: builds each report in its own folder, and the index of them."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from montecarlo.engine.progress import Progress
+from montecarlo.engine.running import Method, RunOptions
+from montecarlo.engine.running import Plan as RunPlan
+from montecarlo.errors import InputError, suggest
+from montecarlo.files.toml import in_file
+from montecarlo.report import editions
+from montecarlo.report.composing import compose
+from montecarlo.report.editions import HTML, MARKDOWN
+from montecarlo.report.fingerprint import fingerprint
+from montecarlo.report.folder import Folder, digest
+from montecarlo.report.index import write_index
+from montecarlo.report.manifest import MANIFEST, manifest_of
+from montecarlo.report.outcomes import Report, Reports
+from montecarlo.report.page import Page, Verdict
+from montecarlo.report.plan import Plan
+from montecarlo.report.sources import Source, sources_of
+
+_EDITIONS = {"all": ("html", "markdown"), "html": ("html",), "markdown": ("markdown",)}
+_LONGEST_NAME = 60
+_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+def write_report(
+    source: Any = None,
+    out: str | os.PathLike[str] = "out",
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    method: Method | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    workers: int = 1,
+    edition: Literal["all", "html", "markdown"] | None = None,
+    force: bool = False,
+    check: bool = False,
+    progress: bool = True,
+) -> Reports:
+    """Write a report on a scenario, a study file, a manifest, a folder of files, or a list of those.
+
+    With no source it writes the first report, as HTML only. `method`, `trials` and `seed` replace a study's
+    own. A report whose inputs are unchanged is skipped, unless `force` is true. `check` writes nothing, and
+    says whether the Markdown editions in `out` are current.
+
+    A single source that fails raises `InputError`. Of several, the rest are built and the failure is listed.
+    """
+    job = Job.of(source, out, method=method, trials=trials, seed=seed, workers=workers, progress=progress,
+                 edition=edition, force=force, check=check)  # fmt: skip
+    done = job.run(source, overrides or {})
+    if len(done.reports) == 1 and done.reports[0].status == "failed":
+        raise InputError(done.reports[0].problem)
+    return done
+
+
+@dataclass(frozen=True)
+class Job:
+    out: Path
+    editions: Sequence[str]
+    # What replaces the studies' own method, trials and seed.
+    replacing: Mapping[str, Any]
+    options: RunOptions
+    force: bool
+    check: bool
+
+    @classmethod
+    def of(
+        cls, source: Any, out: Any, *, edition: str | None, force: bool, check: bool, **options: Any
+    ) -> "Job":
+        given: Any = {name: value for name, value in options.items() if value is not None}
+        plan = RunPlan.of(given)
+        edition = edition or ("markdown" if check else "html" if source is None else "all")
+        if edition not in _EDITIONS:
+            raise InputError(f"There is no edition {edition!r}. {suggest(str(edition), _EDITIONS)}")
+        if not isinstance(out, str | os.PathLike) or os.path.isfile(out):  # noqa: PTH113 (it never raises)
+            raise InputError(f"{out}: This is not a folder. Give the name of a folder to write in.")
+        replacing = {name: getattr(plan, name) for name in ("method", "trials", "seed") if name in given}
+        shared = RunOptions(workers=plan.workers, progress=plan.progress)
+        return cls(Path(os.path.expanduser(out)), _EDITIONS[edition], replacing, shared, force, check)  # noqa: PTH111
+
+    def run(self, given: Any, overrides: Mapping[str, Any]) -> Reports:
+        reports: list[Report] = []
+        sources = sources_of(given, overrides, self.replacing)
+        for source in sources:
+            folder = self._folder(source, [each.folder for each in reports])
+            try:
+                reports.append(self._report(source, folder))
+            except Exception as error:
+                # A slip in one plugin must not stop the other studies. Alone, it keeps its traceback.
+                if not isinstance(error, InputError) and len(sources) == 1:
+                    raise
+                cause = (
+                    error if isinstance(error, InputError) else InputError(f"{type(error).__name__}: {error}")
+                )
+                problem = str(in_file(source.path, cause) if source.path else cause)
+                reports.append(
+                    Report(
+                        source.path.name if source.path else source.name,
+                        "failed",
+                        folder.path,
+                        problem=problem,
+                    )
+                )
+        # One mistyped name should leave no trace.
+        nothing = len(reports) == 1 and reports[0].status == "failed" and not Folder(self.out).files
+        if self.check or nothing or "html" not in self.editions:
+            return Reports(None, tuple(reports))
+        try:
+            return Reports(write_index(self.out, reports, alone=given is None), tuple(reports))
+        except InputError as error:
+            return Reports(None, tuple(reports), str(error))
+
+    def _report(self, source: Source, folder: Folder) -> Report:
+        plan = source.read()
+        manifest = manifest_of(plan)
+        if self.check:
+            return self._checked(plan, manifest, folder.path)
+        mark = fingerprint(manifest, self.editions, [inquiry.base for inquiry in plan.inquiries])
+        entry = folder.path / (HTML if "html" in self.editions else MARKDOWN)
+        if not (self.force or source.is_live) and folder.record.get("inputs") == mark and folder.is_whole():
+            verdicts = tuple(Verdict(**each) for each in folder.record["verdicts"])
+            return Report(plan.title, "skipped", folder.path, entry, verdicts)
+        page = self._page(plan)
+        notes = {
+            "source": folder.record.get("source")
+            if self._is_within(source, folder)
+            else self._origin(source),
+            "inputs": mark,
+            "title": page.title,
+            "finding": page.headline,
+            "verdicts": [asdict(verdict) for verdict in page.verdicts],
+        }
+        folder.write({**editions.render(page, self.editions), MANIFEST: manifest}, notes)
+        return Report(plan.title, "built", folder.path, entry, tuple(page.verdicts))
+
+    def _checked(self, plan: Plan, manifest: bytes, folder: Path) -> Report:
+        """Pictures differ from one machine to the next, so they need only be there."""
+        page = self._page(plan)
+        files = {**editions.render(page, ["markdown"], pictures=False), MANIFEST: manifest}
+        stale = [
+            name
+            for name, content in files.items()
+            if not (folder / name).is_file()
+            or (content and digest((folder / name).read_bytes()) != digest(content))
+        ]
+        if stale:
+            problem = f"{folder}: Missing or out of date: {', '.join(stale)}. Run it again without --check."
+            return Report(plan.title, "stale", folder, None, tuple(page.verdicts), problem)
+        return Report(plan.title, "skipped", folder, folder / MARKDOWN, tuple(page.verdicts))
+
+    def _page(self, plan: Plan) -> Page:
+        with Progress(
+            len(plan.inquiries), "questions", shown=self.options["progress"], title=plan.title[:40]
+        ) as advance:
+            return compose(plan, self.options, advance)
+
+    def _folder(self, source: Source, taken: Sequence[Path]) -> Folder:
+        """It is named for the source, never the title, and numbered if another source has that name."""
+        letters = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", source.name).lower())
+        name = (
+            letters.encode()[: 3 * _LONGEST_NAME].decode(errors="ignore")[:_LONGEST_NAME].strip("-")
+            or "report"
+        )
+        number = 2 if _DEVICES.fullmatch(name) else 1
+        while True:
+            folder = Folder(self.out / (name if number == 1 else f"{name}-{number}"))
+            if folder.path not in taken and not self._is_anothers(source, folder):
+                return folder
+            number += 1
+
+    def _is_anothers(self, source: Source, folder: Folder) -> bool:
+        owner = folder.record.get("source")
+        if not folder.record or owner == self._origin(source) or self._is_within(source, folder):
+            return False
+        # A study that has moved takes its folder with it.
+        return not isinstance(owner, str) or not owner or (self.out / owner).exists()
+
+    def _is_within(self, source: Source, folder: Folder) -> bool:
+        return source.path is not None and source.path.resolve() == (folder.path / MANIFEST).resolve()
+
+    def _origin(self, source: Source) -> str:
+        if source.path is None:
+            return ""
+        try:
+            return Path(os.path.relpath(source.path.resolve(), self.out.resolve())).as_posix()
+        except ValueError:  # on another drive
+            return str(source.path.resolve())

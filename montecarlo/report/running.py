@@ -1,0 +1,155 @@
+"""Answers run, sweep and narrate questions."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from montecarlo.engine.names import Table as Names
+from montecarlo.engine.result import Result
+from montecarlo.engine.running import run
+from montecarlo.engine.scoring import UNFINISHED
+from montecarlo.engine.weighing import View
+from montecarlo.plots.labels import number
+from montecarlo.report import cases, charts, spreads, wording
+from montecarlo.report.answer import Answer, Asking, blank_numbers, distinct, how_found, joined
+from montecarlo.report.numbers import Cell, Measure, Numbers
+from montecarlo.report.page import Passage, Table
+from montecarlo.report.plan import Inquiry
+from montecarlo.stats import Estimate
+
+_VIEWS: dict[str | None, View] = {"distribution": "exactly", "at_least": "at_least", "at_most": "at_most"}
+_MOST_UNASKED, _MOST_DOTS, _MOST_REASONS = 4, 8, 3
+
+
+def blank(inquiry: Inquiry) -> Numbers:
+    question = inquiry.question
+    numbers = blank_numbers(inquiry, scope=cases.scope(question.given))
+    for name in (*question.given, question.highest, question.lowest):
+        if name:
+            numbers.metrics.find(name, "metric")
+    if question.show in _VIEWS:
+        spreads.check(numbers, [numbers.measure(name) for name in question.metric])
+    return replace(numbers, takes_thresholds=question.kind != "narrate")
+
+
+def answer_run(asking: Asking) -> Answer:
+    """With no `show`, it draws the chances together, and then the first few distributions."""
+    question, show = asking.inquiry.question, asking.inquiry.question.show
+    named, view = asking.measures(()), _VIEWS.get(show, "exactly")
+    spread = [] if show == "mean" else [each for each in named if show or not each.info.is_chance]
+    result = cases.run_cases(asking, cases.needs_of(asking, named, spread))[()].result
+    numbers = cases.numbers_of(asking.blank, {(): result})
+    every = [numbers.measure(name) for name in numbers.metrics]
+    measures = [numbers.measure(each.info.name) for each in named] or [
+        each for each in every if each.metric != UNFINISHED or numbers.read((), each).estimate > 0
+    ]
+    if not named and show != "mean":
+        spread = [each for each in measures if not each.info.is_chance and _varies(result, each)][
+            :_MOST_UNASKED
+        ]
+    dotted = [] if show in _VIEWS else [each for each in measures if show or each.info.is_chance]
+    figures = [
+        charts.run_figure(numbers, group, question.marks)
+        for group in charts.together(numbers, dotted if named else dotted[:_MOST_DOTS])
+    ]
+    drawn = [spreads.spread(numbers, {(): result}, numbers.measure(each.metric), view) for each in spread]
+    return Answer(
+        numbers,
+        charts.statement(numbers, measures if named else measures[: _MOST_UNASKED + 1], ()),
+        figures + [figure for figure, _ in drawn],
+        [charts.table(asking.title, numbers, distinct([*measures, *every])), *(table for _, table in drawn)],
+        how_found([result.method], asking.plan),
+        result.scenario.notes(),
+    )
+
+
+def answer_sweep(asking: Asking) -> Answer:
+    question = asking.inquiry.question
+    measures, view = asking.measures(list(asking.blank.metrics)[:1]), _VIEWS.get(question.show)
+    found = cases.run_cases(asking, cases.needs_of(asking, measures, measures if view else ()))
+    results = {cell: case.result for cell, case in found.items()}
+    numbers = cases.numbers_of(asking.blank, results)
+    measures = [numbers.measure(each.info.name) for each in measures]
+    tables = [sweep_table(asking, numbers, measures)]
+    if view:
+        drawn = [spreads.spread(numbers, results, each, view) for each in measures]
+        figures = [figure for figure, _ in drawn]
+        tables += [table for _, table in drawn]
+    else:
+        figures = [
+            charts.sweep_figure(numbers, each, question.marks) for each in charts.together(numbers, measures)
+        ]
+    return Answer(
+        numbers,
+        joined([figure.sentence for figure in figures]),
+        figures,
+        tables,
+        how_found((result.method for result in results.values()), asking.plan),
+        scenario_notes(results),
+    )
+
+
+def sweep_table(asking: Asking, numbers: Numbers, measures: Sequence[Measure]) -> Table:
+    """It shows every figure that the prose quotes, and says why any case is missing."""
+    refused: dict[str, list[str]] = {}
+    for cell, case in asking.inquiry.cells.items():
+        if isinstance(case, str):
+            refused.setdefault(case, []).append(numbers.describe(cell))
+    notes = [
+        f"Not allowed: {'; '.join(cells[:6])}{' and more' * (len(cells) > 6)}. {why}"
+        for why, cells in refused.items()
+    ]
+    shown = distinct(numbers.measure(each.info.name) for each in (*measures, *asking.quoted))
+    return charts.table(asking.title, numbers, shown, notes[:_MOST_REASONS])
+
+
+def scenario_notes(results: Mapping[Cell, Result]) -> list[str]:
+    return [note for result in results.values() for note in result.scenario.notes()]
+
+
+def answer_narration(asking: Asking) -> Answer:
+    question = asking.inquiry.question
+    result = run(asking.inquiry.base, **{**asking.options, "method": "sample"})
+    result = result.given(question.given) if question.given else result
+    story = result.narrate(
+        trial=question.trial, highest=question.highest or None, lowest=question.lowest or None
+    )
+    # In one trial a chance is a plain 1 or 0.
+    metrics = {name: replace(info, is_chance=False, caveat="") for name, info in asking.blank.metrics.items()}
+    numbers = replace(
+        asking.blank,
+        metrics=Names(metrics),
+        scope="",
+        read=lambda _, each: Estimate(*[float(story.outcome[each.metric])] * 3),
+    )
+    which = "This trial"
+    if metric := question.highest or question.lowest:
+        extreme = "highest" if question.highest else "lowest"
+        which = f"Of {result.trials:,} trials, the one with the {extreme} {numbers.label(metric)}"
+    outcome = [
+        f"{numbers.label(name)}: "
+        + (
+            wording.shown(value)
+            if isinstance(value, bool)
+            else f"{number(value)} {metrics[name].unit}".rstrip()
+        )
+        for name, value in list(story.outcome.items())[:_MOST_DOTS]
+        if name != UNFINISHED or value
+    ]
+    caveats = ("One trial shows how the rules play, and not how they usually turn out.", asking.blank.scope)
+    moments = itertools.groupby((line.partition(": ") for line in story.lines), key=lambda parts: parts[0])
+    return Answer(
+        numbers,
+        Passage(f"{which} ends with {'; '.join(outcome)}.", tuple(filter(None, caveats))),
+        [],
+        [],
+        f"Trial {story.trial:,} with seed {result.seed}.",
+        result.scenario.notes(),
+        [(wording.capital(moment), [parts[2] for parts in lines]) for moment, lines in moments],
+    )
+
+
+def _varies(result: Result, measure: Measure) -> bool:
+    """An exact result knows only the mean of a counter."""
+    known = result.method == "sample" or measure.metric in result.outcomes
+    return known and len(result.distribution(measure.metric)) > 1
