@@ -154,12 +154,7 @@ class Attacking(Wounding):
         through = maximum(rolled - foe.sheet.fighter.dr * divisor.denominator // divisor.numerator, 0)
         injury = maximum(through * factor.numerator // factor.denominator, through > 0)
         dice.say(f"{attacker.name} rolls {rolled} {damage.type} for damage")
-        dice.say(
-            words(
-                injury > 0,
-                (", which does no harm", f": {injury} injury, so {foe.name} has {foe.state.hp - injury} HP"),
-            )
-        )
+        dice.say(words(injury > 0, (", which does no harm", f": {injury} injury")))
         self.hurt(dice, foe, injury, f"{foe.label}: wound")
 
     def damage_roll(self, dice: Roller, attacker: Combatant, label: str) -> Column:

@@ -85,9 +85,16 @@ class Fight(Fighting):
         return figures
 
     def notes(self) -> Sequence[str]:
-        notes = (
-            note for side in self._sides.values() for me in side for note in me.footings[0].notes(me.name)
-        )
+        notes = []
+        for side, foes in zip(_SIDES, reversed(_SIDES), strict=True):
+            for me in self._sides[side]:
+                notes += me.footings[0].notes(me.name)
+                if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[foes]):
+                    notes.append(f"Every foe is too far above or below {me.name} for him to strike.")
+                if me.fighter.fatigue and self.rules.wounds == "simple":
+                    notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
+        if self.higher == "neither" and self.yards_apart != 1:
+            notes.append("`yards_apart` has no effect until `higher` names a side.")
         return list(dict.fromkeys(notes))
 
     @model_validator(mode="after")
@@ -119,13 +126,20 @@ class Fight(Fighting):
                     faults.append(str(error))
         if faults:
             raise InputError("\n".join(dict.fromkeys(faults)))
+        everyone = [*sides["a"], *sides["b"]]
+        names = [me.name for me in everyone]
+        for me in everyone:
+            if names.count(me.name) > 1:
+                me.name = f"{me.name} ({me.label})"
         return sides
 
     def _combatant(self, side: Side, number: int | None, fighter: Fighter) -> Combatant:
         key, foes = f"{side}.{number}" if number else side, len(members(self.b if side == "a" else self.a))
-        ground_key = "ground" if fighter.ground is None else f"{key}.ground"
-        footings = self.footings(fighter, fighter.ground or self.ground, ground_key, key)
-        footings[0].require_standing_room(ground_key)
+        ground, ground_key = (
+            (self.ground, "ground") if fighter.ground is None else (fighter.ground, f"{key}.ground")
+        )
+        footings = self.footings(fighter, ground, ground_key, key)
+        footings[0].require_standing_room(ground_key, fighter.name or f"Fighter {side}{number or ''}")
         rise = max((ground.rise or 0 for ground in footings[0].surfaces.values()), default=0)
         if self.higher == side and not rise:
             raise InputError(

@@ -1,11 +1,13 @@
 """The numbers of attacks, wounds and height in a fight."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from montecarlo.engine import Table, param
 from montecarlo.engine.units import Feet
+from montecarlo.errors import InputError, suggest
+from montecarlo.gurps.damage import TYPES, WOUNDING
 from montecarlo.gurps.defending import DefenceRules
 
 
@@ -43,7 +45,7 @@ class FightRules(DefenceRules):
     least_damage: int = param(1, "The least that a hit rolls for damage", low=0)
     least_crushing: int = param(0, "The least that a crushing hit rolls", low=0)
     wounding: Table[Annotated[float, Field(ge=0, le=100)]] = param(
-        Table({"cr": 1, "cut": 1.5, "imp": 2, "pi-": 0.5, "pi": 1, "pi+": 1.5, "pi++": 2, "burn": 1}),
+        Table(WOUNDING),
         "What damage that gets through DR is multiplied by",
     )
     most_shock: int = param(4, "The greatest penalty from shock", low=0, high=20)
@@ -58,3 +60,10 @@ class FightRules(DefenceRules):
     certain_death: int = param(
         5, "At this many times his HP below zero he is dead, with no roll", low=1, high=20
     )
+
+    @model_validator(mode="after")
+    def _check_damage_types(self) -> Self:
+        for name in self.wounding:
+            if name not in TYPES:
+                raise InputError(f"wounding: {name!r} is no damage type. {suggest(name, TYPES)}")
+        return self

@@ -111,11 +111,11 @@ class Footing:
     def can_lurch(self) -> bool:
         return any(each.lurching_footing is not None for each in self.hindrances.values())
 
-    def require_standing_room(self, key: str) -> None:
+    def require_standing_room(self, key: str, who: str = "He") -> None:
         """Refuse ground that he cannot even stand in to fight. Snow that he cannot walk through will do."""
         for ground in self.hindrances.values():
             if ground.barred and ground.kind != "snow":
-                raise InputError(f"{key}: He cannot fight here: {ground.barred}.")
+                raise InputError(f"{key}: {who} cannot fight here: {ground.barred}.")
 
     def modifier(self, to: str) -> int:
         """What the ground adds to "stealth", "camouflage", "vision", "hearing" or, as "cover", to shots."""
@@ -132,9 +132,13 @@ class Footing:
                 self._has(trait, *each) for each in self.surfaces.items()
             ):
                 notes.append(f"The {trait} of {who} is for other ground than this.")
+        if "mud" in self.surfaces:
+            notes.append("Plain 'mud' is taken to be shallow. For more, write 'deep mud' or '10 in of mud'.")
         if self.snow_load:
             inches = self.snow_load / self.rules.snow_load
             notes.append(f"{inches:.3g} inches of snow load {who} with {self.snow_load:.4g} lb.")
+        if self.stats.overloaded:
+            notes.append(f"That is more than {who} can carry, so his encumbrance stands at its last level.")
         if self.can_lurch:
             notes.append(
                 f"The creature is assumed to attack or dodge in {self.rules.creature_lurches}% of turns."

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from montecarlo.dice import Dice
 from montecarlo.engine import Table, param
 from montecarlo.engine.units import Pounds
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, under_key
 from montecarlo.gurps.base_rules import BaseRules
 from montecarlo.gurps.grounds import GROUNDS, Ground
 
@@ -91,5 +91,6 @@ class FootingRules(BaseRules):
                 raise InputError(f"{name} must be in rising order, not {list(getattr(self, name))}.")
         for name, ground in self.grounds.items():
             if ground.like and ground is not GROUNDS.get(name):
-                self.ground_named(name)
+                with under_key(f"grounds.{name}.like"):
+                    self.ground_named(name)
         return self

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from pydantic import field_validator
+
 from montecarlo.engine import Params, Table, param
+from montecarlo.engine.names import fold
 from montecarlo.engine.units import Feet, Inches, Minutes, Yards
 
 
@@ -34,6 +37,11 @@ class Ground(Params):
     depth: Inches | None = param(None, "A human's depth in it, when no depth is given", unit="in", low=0)
     lurching_footing: int | None = param(None, "Its Bad Footing just after it attacks or dodges", low=0)
     barred: str | None = param(None, "Why it cannot be entered")
+
+    @field_validator("kind")
+    @classmethod
+    def _in_one_spelling(cls, kind: str | None) -> str | None:
+        return kind and fold(kind)
 
 
 def _like(ground: str, *names: str, **more: Any) -> dict[str, Ground]:
@@ -73,7 +81,8 @@ GROUNDS = Table(
         **_like("packed sand", "wet sand"),
         "soft sand": Ground(kind="sand", cost=1, bad_footing=1),
         **_like(
-            "slippery", "shallow mud", kind="mud", cost=1, bad_footing=1, stealth=-2, stand_in="Survival (Swampland)"
+            "slippery", "shallow mud",
+            kind="mud", cost=1, bad_footing=1, stealth=-2, stand_in="Survival (Swampland)",
         ),
         **_like("shallow mud", "mud"),
         **_like("shallow mud", "deep mud", cost=2),

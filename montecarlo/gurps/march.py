@@ -15,6 +15,7 @@ from montecarlo.engine import (
     State,
     all_of,
     any_of,
+    lift,
     maximum,
     members,
     minimum,
@@ -23,7 +24,7 @@ from montecarlo.engine import (
     where,
 )
 from montecarlo.engine.program import MOST_STEPS
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, under_key
 from montecarlo.gurps.character import Character
 from montecarlo.gurps.march_rules import Leg
 from montecarlo.gurps.marching import Marcher, Marching
@@ -71,7 +72,7 @@ class March(Marching):
             self.cross_hex(dice, who, leg, speed)
 
     def finished(self, s: State) -> Column:
-        return self._stopped(s) | (s.steps >= self.step_limit())
+        return self._stopped(s) | lift(s.steps >= self.step_limit())
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)
@@ -117,20 +118,12 @@ class March(Marching):
         return self._hexes[step]
 
     def notes(self) -> Sequence[str]:
-        notes = [
-            note for name, stats in zip(self._names, self._stats, strict=True) for note in stats.notes(name)
-        ]
+        notes = []
         fastest = max(leg.pace or self.pace for leg in self.route)
         for name, stats in zip(self._names, self._stats, strict=True):
+            notes += self.marcher_notes(name, stats)
             if (most := stats.move + self.rules.most_over_move) < fastest:
                 notes.append(f"The party goes no faster than pace {most} while {name} is with it.")
-            if stats.learned("Survival") is not None and (
-                not self.environment or stats.learned(f"Survival ({self.environment})") is None
-            ):
-                country = (
-                    f"is not for {self.environment!r}" if self.environment else "has no `environment` to suit"
-                )
-                notes.append(f"The Survival of {name} {country}, so it earns no bonus.")
         return notes
 
     @model_validator(mode="after")
@@ -156,14 +149,21 @@ class March(Marching):
 
     @cached_property
     def _stats(self) -> list[Stats]:
-        return [Stats(character, self.rules) for character in members(self.character)]
+        party, stats = members(self.character), []
+        for number, character in enumerate(party, start=1):
+            key = "character" if len(party) == 1 else f"character.{number}"
+            with under_key(f"{key} ({character.name})" if character.name else key):
+                stats.append(Stats(character, self.rules))
+        return stats
 
     @cached_property
     def _names(self) -> list[str]:
-        party = members(self.character)
+        names = [character.name for character in members(self.character)]
+        if len(names) == 1:
+            return [names[0] or "the marcher"]
         return [
-            character.name or ("the marcher" if len(party) == 1 else f"member {number}")
-            for number, character in enumerate(party, start=1)
+            f"{name} {number}" if name and names.count(name) > 1 else name or f"member {number}"
+            for number, name in enumerate(names, start=1)
         ]
 
     @cached_property

@@ -1,10 +1,13 @@
 """The numbers of strategic movement, and the legs of a route."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
 
 from montecarlo.engine import Params, Table, param
 from montecarlo.engine.program import MOST_STEPS
 from montecarlo.engine.units import Minutes
+from montecarlo.errors import InputError
 from montecarlo.gurps.base_rules import BaseRules
 
 
@@ -45,9 +48,15 @@ class MarchRules(BaseRules):
     collapse_at: int = param(1, "Third edition: with this much ST left, he collapses", low=0)
     collapse_at_fp: int = param(0, "Fourth edition: with this many FP left, he collapses")
     rest_per_fatigue: Minutes = param(10, "The rest that restores 1 fatigue", unit="min", low=0.01)
-    rests_faster: Table[int] = param(
+    rests_faster: Table[Annotated[int, Field(ge=1)]] = param(
         Table({"Fit": 2, "Very Fit": 2}), "How many times as fast the trait makes him recover"
     )
+
+    @model_validator(mode="after")
+    def _check_road(self) -> Self:
+        if self.terrains.name_of("road"):
+            raise InputError("terrains.road: A road is no terrain. Set rules.road_modifier instead.")
+        return self
 
 
 class Leg(Params):

@@ -51,8 +51,7 @@ class Marching(Scenario):
         return self._tires(who) & (self._left(who) * self.rules.low_pool_divisor < who.stats.fp)
 
     def has_collapsed(self, who: Marcher) -> Column:
-        limit = self.rules.collapse_at if self.rules.fatigue_edition == 3 else self.rules.collapse_at_fp
-        return self._tires(who) & (self._left(who) <= limit)
+        return self._tires(who) & (self._left(who) <= self._collapse_limit)
 
     def current_move(self, who: Marcher) -> Column:
         move = who.stats.move
@@ -130,12 +129,34 @@ class Marching(Scenario):
             try:
                 self.terrain_modifier(leg.replace({"road": False}) if leg.road else leg)
             except InputError as error:
-                faults.append(f"{key}route.{number}.terrain: {error}")
+                faults.append(f"{key}route.{number}.terrain: {error} Others can be added to rules.terrains.")
         return faults
+
+    def marcher_notes(self, name: str, stats: Stats) -> list[str]:
+        """What of his sheet does not count on the march."""
+        notes = stats.notes(name)
+        suited = self.environment and stats.learned(f"Survival ({self.environment})") is not None
+        if stats.learned("Survival") is not None and not suited:
+            country = (
+                f"is not for {self.environment!r}" if self.environment else "has no `environment` to suit"
+            )
+            notes.append(f"The Survival of {name} {country}, so it earns no bonus.")
+        pool, limit = self._pool(stats), self._collapse_limit
+        if stats.fp > 0 and pool <= limit:
+            notes.append(f"With only {pool} to spend on fatigue, {name} collapses before the first hex.")
+        if (footwear := stats.character.footwear) != "boots":
+            notes.append(f"The march has no rule for the {footwear} of {name}. Set his `move` to suit them.")
+        return notes
 
     def _tires(self, who: Marcher) -> bool:
         return who.stats.fp > 0
 
     def _left(self, who: Marcher) -> Column:
-        pool = who.stats.character.st if self.rules.fatigue_edition == 3 else who.stats.fp
-        return lift(pool - who.state.fatigue)
+        return lift(self._pool(who.stats) - who.state.fatigue)
+
+    def _pool(self, stats: Stats) -> int:
+        return stats.character.st if self.rules.fatigue_edition == 3 else stats.fp
+
+    @property
+    def _collapse_limit(self) -> int:
+        return self.rules.collapse_at if self.rules.fatigue_edition == 3 else self.rules.collapse_at_fp

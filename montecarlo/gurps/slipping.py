@@ -79,7 +79,8 @@ class Slipping(Scenario):
         with when(roll.fumbled):
             injury = maximum(dice.roll(self.rules.fall_injury, f"{label}: injury"), 0)
             limb = dice.choose([True] * len(_LIMBS), f"{label}: limb")
-            dice.say(f", taking {injury} injury to his {words(limb, _LIMBS)}")
+            harm = words(injury > 0, ("no", f"{injury}"))
+            dice.say(f", taking {harm} injury to his {words(limb, _LIMBS)}")
             self.hurt(dice, who, injury, f"{label}: wound")
 
     def fall(self, dice: Roller, who: Actor, posture: Value) -> None:

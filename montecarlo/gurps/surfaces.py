@@ -13,7 +13,7 @@ from montecarlo.gurps.stats import Stats
 
 MOST_MIXED = 20
 _MEASURED = r"(?P<what>snow|water|mud|slope|stairs)"
-_AMOUNT = r"(?P<amount>[\d.¼-¾].{0,40}?)"
+_AMOUNT = r"(?P<amount>-?[\d.¼-¾].{0,40}?)"
 _BY_AMOUNT = (
     re.compile(rf"{_MEASURED}[ ,:]+{_AMOUNT}(?: deep)?"),
     re.compile(rf"{_AMOUNT} (?:of |deep )?{_MEASURED}"),
@@ -37,7 +37,7 @@ def surfaces(described: Sequence[str], stats: Stats, rules: FootingRules) -> dic
             bodies = (bodies or 0) + int(match["count"]) * _share_of_a_pile(size, rules)
             continue
         name, ground = _surface(text, plain, stats, rules)
-        if name in found:
+        if name in found and name != "firm":  # a slope too slight and a depth of 0 are both firm
             raise InputError(f"The ground is {name!r} twice over. Give it once.")
         found[name] = ground
     if bodies:
@@ -59,9 +59,13 @@ def _surface(text: str, plain: str, stats: Stats, rules: FootingRules) -> tuple[
     for pattern in _BY_AMOUNT:
         if match := pattern.fullmatch(plain):
             return _by_amount(match["what"], match["amount"], stats, rules)
+    named = ", ".join(repr(name) for name in rules.grounds if name.endswith(f" {fold(text)}"))
     if fold(text) in _EXAMPLES:
-        named = [name for name in rules.grounds if name.endswith(f" {fold(text)}")]
-        hint = f"Say which: {', '.join(map(repr, named))}, or measured, as in {_EXAMPLES[fold(text)]!r}."
+        hint = f"Say which: {named}, or measured, as in {_EXAMPLES[fold(text)]!r}."
+    elif named:
+        hint = f"Say which: {named}."
+    elif len(parts := re.split(r" ?[,+&] | and ", plain)) > 1:
+        hint = f"A mix of grounds is a list, as in {parts}."
     else:
         hint = suggest(text, rules.grounds)
     raise InputError(f"There is no ground {text!r}. {hint}")
@@ -70,10 +74,12 @@ def _surface(text: str, plain: str, stats: Stats, rules: FootingRules) -> tuple[
 def _by_amount(what: str, amount: str, stats: Stats, rules: FootingRules) -> tuple[str, Ground]:
     if what in ("slope", "stairs"):
         angle, (start, *ends) = measure(amount, "deg"), rules.slope_bands
-        if angle > 90:
-            raise InputError(f"A slope runs from 0° to 90°, not {amount}.")
+        if not 0 <= angle <= 90:
+            raise InputError(f"A slope runs from 0° to 90°, whether up or down, not {amount}.")
         name = SLOPES[(angle >= start) + sum(angle > end for end in ends)]
         return name, rules.ground_named(name)
+    if amount.startswith("-"):
+        raise InputError(f"The depth of {what} must be 0 or more, not {amount}.")
     if not re.search(r"[^\d\s.,/¼-¾]", amount):
         raise InputError(f"Give the depth of {what} a unit, as in '{amount} in of {what}'.")
     depth, height = measure(amount, "in"), stats.height * 36

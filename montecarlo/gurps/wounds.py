@@ -20,6 +20,8 @@ class Wounding(Defending):
 
     def hurt(self, dice: Roller, who: Actor, injury: Column, label: str) -> None:
         state, sheet = who.state, who.sheet
+        with when(injury > 0):
+            dice.say(f", which leaves {who.name} at {state.hp - injury} HP")
         if self.rules.wounds == "simple":
             state.hp = maximum(state.hp - injury, 0)
             with when(state.hp <= 0):
