@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
+from pydantic import field_validator
+
 from montecarlo.adnd.tables import MOST_FEET, Modifier
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, param
 from montecarlo.engine.units import Feet, Inches
+from montecarlo.errors import InputError
 
 
 class Tactics(Params):
@@ -28,7 +31,9 @@ class Character(Params):
 
     name: str = param("", "What stories call him")
     race: str = param("human", "His race", names_from="rules.races")
-    character_class: str = param("fighter", "The class that he attacks as", names_from="rules.classes")
+    character_class: str = param(
+        "fighter", "His class, or a subclass such as ranger", names_from="rules.classes"
+    )
     level: int = param(1, "His level", low=0, high=100)
     dex: int = param(10, "Dexterity", low=0, high=100)
     hp: Dice = param(Dice(8), "Hit points: a number, or dice rolled for each fight", unit="hp")
@@ -65,7 +70,7 @@ class Character(Params):
         high=100,
     )
     pack: Feet = param(
-        0, "Added to them by a pack that he wears; 0 if he drags it", unit="ft", low=0, high=100
+        0, "What a worn pack adds to the tunnel that he needs; 0 if dragged", unit="ft", low=0, high=100
     )
     crampons: bool = param(False, "Whether he has crampons")
     footwear: str = param("soft boots", "What he sneaks in: a name from the crossing's `rules.footwear`")
@@ -85,6 +90,13 @@ class Character(Params):
         "move": ("race", "armour"),
         "height": ("race",),
     }
+
+    @field_validator("attacks", mode="before")
+    @classmethod
+    def _whole_attacks(cls, attacks: Any) -> Any:
+        if (isinstance(attacks, str) and "/" in attacks) or (isinstance(attacks, float) and attacks % 1):
+            raise InputError(f"{attacks!r} will not do. For 3/2, write attacks = 1 and half_attack = true.")
+        return attacks
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
         from montecarlo.adnd.rules import BaseRules

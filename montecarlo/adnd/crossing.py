@@ -12,7 +12,8 @@ from montecarlo.adnd.crossing_rules import Straight
 from montecarlo.adnd.footing import Footing, Walker
 from montecarlo.adnd.measures import FEET_A_MILE, exact, in_words, rounds_in_words
 from montecarlo.adnd.rules import MOST_STRETCHES
-from montecarlo.adnd.stats import MOST_IN_PARTY, Stats, name_faults, party_of
+from montecarlo.adnd.stats import MOST_IN_PARTY, Stats, party_of
+from montecarlo.adnd.tables import name_faults
 from montecarlo.engine import (
     Column,
     Counter,

@@ -82,7 +82,7 @@ class Footing(Scenario):
         if self.cannot_sneak(stats):
             dice.say(f"{stats.name} cannot sneak in metal armour")
             return lift(True)
-        if (chance := stats.character.move_silently) is None:
+        if (chance := stats.character.move_silently) is None or stats.armour.metal:
             return fails_dex_check(
                 dice, stats, self.sneak_modifier(stats, floor, noise), label=label, to="sneak"
             )

@@ -1,8 +1,8 @@
 """The numbers that the AD&D scenarios share."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from montecarlo.adnd.measures import Share
 from montecarlo.adnd.tables import (
@@ -11,12 +11,15 @@ from montecarlo.adnd.tables import (
     DEX_AC,
     MOST_FEET,
     RACES,
+    SUBCLASSES,
     WEAPONS,
     Armour,
     CharacterClass,
     Modifier,
     Race,
     Weapon,
+    find,
+    name_faults,
 )
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
@@ -32,6 +35,7 @@ class BaseRules(Params):
     armours: Table[Armour] = param(ARMOURS, "Each armour's AC, bulk and movement")
     weapons: Table[Weapon] = param(WEAPONS, "Each weapon's space required and damage")
     classes: Table[CharacterClass] = param(CLASSES, "Each class's THAC0 by level")
+    subclasses: Table[str] = param(SUBCLASSES, "The class that each subclass attacks as")
     dex_ac: Table[Modifier] = param(DEX_AC, "Added to AC from this DEX up to the next one listed")
     shield_ac: Modifier = param(-1, "Added to AC for a shield")
     check_die: Dice = param(Dice("1d20"), "A DEX check is this roll, at or under DEX")
@@ -44,6 +48,27 @@ class BaseRules(Params):
         if not table or not all(score.isdecimal() for score in table):
             raise InputError('Each row goes by a DEX score, as in "19" = -5.')
         return table
+
+    @model_validator(mode="after")
+    def _subclasses_have_classes(self) -> Self:
+        faults = [
+            fault
+            for name, parent in self.subclasses.items()
+            for fault in name_faults(f"subclasses.{name}", self.classes, parent, "class")
+        ]
+        if faults:
+            raise InputError("\n".join(faults))
+        return self
+
+    @property
+    def attack_tables(self) -> Table[CharacterClass]:
+        """By class and by subclass. A subclass that is given a row of its own uses that."""
+        inherited = {
+            name: find(self.classes, parent, "class")
+            for name, parent in self.subclasses.items()
+            if self.classes.name_of(name) is None
+        }
+        return Table({**self.classes, **inherited})
 
 
 class Posture(Params):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from montecarlo.adnd.character import Character
 from montecarlo.adnd.measures import INCHES_A_FOOT, exact
 from montecarlo.adnd.rules import BaseRules
-from montecarlo.adnd.tables import Armour, Race, find
+from montecarlo.adnd.tables import Armour, Race, find, name_faults
 from montecarlo.dice import Dice
-from montecarlo.engine import OneOrMany, Table, members
+from montecarlo.engine import OneOrMany, members
 from montecarlo.errors import InputError
 
 USUAL_WEAPON = "long sword"
@@ -61,7 +61,7 @@ class Stats:
     def thac0(self) -> int:
         if self.character.thac0 is not None:
             return self.character.thac0
-        table = find(self.rules.classes, self.character.character_class, "class")
+        table = find(self.rules.attack_tables, self.character.character_class, "class")
         if self.character.level == 0 and table.level_0 is not None:
             return table.level_0
         band = max(self.character.level - 1, 0) // table.levels_per_band
@@ -99,7 +99,7 @@ class Stats:
         sheet, rules = self.character, self.rules
         faults = [
             *name_faults(f"{self.key}.race", rules.races, sheet.race, "race"),
-            *name_faults(f"{self.key}.character_class", rules.classes, sheet.character_class, "class"),
+            *name_faults(f"{self.key}.character_class", rules.attack_tables, sheet.character_class, "class"),
             *name_faults(f"{self.key}.armour", rules.armours, sheet.armour, "armour"),
         ]
         if self.weapon_name is not None:
@@ -123,14 +123,6 @@ class Stats:
         rows = {int(score): modifier for score, modifier in self.rules.dex_ac.items()}
         row = max((score for score in rows if score <= self.character.dex), default=min(rows))
         return rows[row], self.rules.shield_ac if self.character.shield else 0
-
-
-def name_faults(key: str, table: Table[Any], typed: str, what: str) -> list[str]:
-    try:
-        find(table, typed, what)
-    except InputError as error:
-        return [f"{key}: {error}"]
-    return []
 
 
 def stats_of(

@@ -1,6 +1,6 @@
 """Races, armour, weapons and classes."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -8,6 +8,7 @@ from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
 from montecarlo.engine.names import fold
 from montecarlo.engine.units import Feet, Inches
+from montecarlo.errors import InputError
 
 Row = TypeVar("Row")
 MOST_MODIFIER, MOST_FEET, MOST_LENGTH = 1000, 100_000, 100_000_000
@@ -24,6 +25,14 @@ def find(table: Table[Row], typed: str, what: str) -> Row:
                 if spelling in rows:
                     return rows[spelling]
     return table.find(typed, what)
+
+
+def name_faults(key: str, table: Table[Any], typed: str, what: str) -> list[str]:
+    try:
+        find(table, typed, what)
+    except InputError as error:
+        return [f"{key}: {error}"]
+    return []
 
 
 def _squeezed(name: str) -> str:
@@ -129,5 +138,13 @@ CLASSES = Table(
         "thief": CharacterClass(thac0=(21, 19, 16, 14, 12, 10), levels_per_band=4),
         "magic-user": CharacterClass(thac0=(21, 19, 16, 13, 11), levels_per_band=5),
     }
+)
+SUBCLASSES = Table(
+    paladin="fighter",
+    ranger="fighter",
+    druid="cleric",
+    monk="cleric",
+    assassin="thief",
+    illusionist="magic-user",
 )
 DEX_AC = Table({"3": 4, "4": 3, "5": 2, "6": 1, "7": 0, "15": -1, "16": -2, "17": -3, "18": -4})

@@ -208,7 +208,9 @@ class Tunnel(TightPlaces):
         counts = [
             side.map(lambda size: sum(space <= size for space in spaces.values())) for side in (width, height)
         ]
-        some = [f"there is room for only: {', '.join(names[:count])}" for count in range(1, len(names))]
+        some = [
+            f"the weapons that have room are {', '.join(names[:count])}" for count in range(1, len(names))
+        ]
         return words(minimum(*counts), ["there is room for no weapon", *some, "there is room for any weapon"])
 
     def _certainties(self) -> Iterator[str]:

@@ -100,6 +100,7 @@ def test_wear_adds_up_over_stretches():
         ({"character.armour": "chain", "rules.metal_armour_sneaks": True}, 4),
         ({"character.move_silently": 35}, 7),
         ({"character.move_silently": 95, "character.crampons": True, "crampons_worn": "throughout"}, 8),
+        ({"character.move_silently": 95, "character.armour": "ring", "rules.metal_armour_sneaks": True}, 4),
         ({"character.dex": 25}, 19),
     ],
 )

@@ -108,6 +108,21 @@ def test_thac0_from_level_0(character_class, by_level):
     assert found == by_level
 
 
+def test_a_subclass_attacks_as_its_class_unless_it_has_a_row():
+    names = ("Paladin", "ranger", "druid", "monk", "assassin", "illusionist")
+    assert [stats(character_class=name, level=9).thac0 for name in names] == [12, 12, 16, 16, 16, 19]
+    rules = BaseRules(classes={"Ranger": {"thac0": [7], "levels_per_band": 1}})
+    assert Stats(Character(character_class="ranger"), rules).thac0 == 7
+    with pytest.raises(mc.InputError, match=r"subclasses\.bard: .*'thief'"):
+        Melee(rules={"subclasses": {"bard": "theif"}})
+
+
+@pytest.mark.parametrize("attacks", ["3/2", 1.5])
+def test_a_fraction_of_attacks_points_to_the_half_attack(attacks):
+    with pytest.raises(mc.InputError, match="half_attack = true"):
+        Character(attacks=attacks)
+
+
 def test_dex_and_shield():
     by_dex = [14, 14, 13, 12, 11, *[10] * 8, 9, 8, 7, 6, 6]
     assert [stats(dex=dex).ac for dex in range(2, 20)] == by_dex

@@ -115,7 +115,7 @@ def test_what_is_no_matter_of_chance_is_told():
         "sword; Wide does not fit (even without his armour he needs it 3 ft wide and 2 ft high)."
     ]
     story = mc.play(tunnel, [])
-    assert "room for only: dagger, short sword, hand axe, spear, scimitar\n" in story
+    assert "have room are dagger, short sword, hand axe, spear, scimitar\n" in story
     assert "with his armour off; no room for his long sword; his dagger serves" in story
     assert (story.outcome["member1_weapon_barred"], story.outcome["member1_unarmed"]) == (True, False)
 
