@@ -117,7 +117,7 @@ def _meeting(result: Result, needs: Needs) -> Case:
     """Each of these raises if the result cannot tell."""
     result = result.given(needs.given) if needs.given else result
     if result.method == "exact":
-        has = metrics_of(result.scenario)
+        has = result.metrics if set(needs.means) <= set(result.metrics) else metrics_of(result.scenario)
         for name in filter(has.__contains__, needs.means):
             result.estimate(name)
         for name in filter(has.__contains__, needs.distributions):

@@ -73,7 +73,7 @@ def rehearse(plan: Plan, inquiries: Sequence[Inquiry | str]) -> list[tuple[Numbe
 
 def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> Page:
     answers, titles = [], []
-    rehearsed = rehearse(plan, plan.inquiries)
+    rehearsed = plan.rehearsed or rehearse(plan, plan.inquiries)
     for number, (inquiry, (blank, quoted)) in enumerate(zip(plan.inquiries, rehearsed, strict=True), start=1):
         kind = _kind(inquiry)
         titles.append(

@@ -6,7 +6,7 @@ from typing import Any
 
 from montecarlo.engine.running import RunOptions
 from montecarlo.engine.scenario import Scenario
-from montecarlo.report.numbers import Cell
+from montecarlo.report.numbers import Cell, Measure, Numbers
 from montecarlo.report.study import Question
 
 # A study that names no seed must still give the same numbers every time.
@@ -43,3 +43,5 @@ class Plan:
     inquiries: Sequence[Inquiry]
     # A scenario's own page lists every number of its rules as well.
     lists_rules: bool = False
+    # What checking it found, if it has been checked: see `composing.rehearse`.
+    rehearsed: Sequence[tuple[Numbers, Sequence[Measure]]] = ()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]
         [each for each in inquiries if isinstance(each, Inquiry)],
     )
     with faults.under(""):
-        rehearse(plan, inquiries)
+        plan = replace(plan, rehearsed=rehearse(plan, inquiries))
     faults.raise_any()
     return plan
 

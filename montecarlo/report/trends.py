@@ -58,7 +58,8 @@ def _headline(numbers: Numbers, series: Series, points: list[Point], verb: str) 
     x, most = numbers.label(next(iter(numbers.axes))), _extremes(points)[1]
     leader, how_often = _leader(series)
     if leader is not None and (len(series) <= _MOST_SPELT_OUT or not verb):
-        return f"is {how_often} {'higher' if len(series) == 2 else 'highest'} with {series_name(numbers, leader)}"
+        degree = "higher" if len(series) == 2 else "highest"
+        return f"is {how_often} {degree} with {series_name(numbers, leader)}"
     if verb:
         return f"{verb} {x} by {x}" if numbers.is_timeline else f"{verb} with {x}"
     if sum(not above(most[1], found) for _, found in points) == 1:
