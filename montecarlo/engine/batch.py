@@ -100,7 +100,10 @@ class Player:
         for part in self._parts:
             if part in registers:
                 name, scale = part
-                totals[name] += registers[part].astype(np.promote_types(totals[name].dtype, np.int64)) * scale
+                wide = np.promote_types(totals[name].dtype, np.int64)
+                totals[name] += (
+                    registers[part] if scale == 1 else np.multiply(registers[part], scale, dtype=wide)
+                )
         return {**registers, **totals}
 
     def _make(self, move: _Move, registers: Registers, dice: DiceSource) -> dict[Node, Array]:

@@ -1,6 +1,7 @@
 """A titled table with notes, as plain text for a terminal and as HTML for a notebook."""
 
 import html
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ def conditions(wanted: Conditions) -> str:
 
 def assumptions(keys: Sequence[str]) -> str:
     # The members of a force share their parameters, so each is named once.
-    names = list(dict.fromkeys(key.rpartition(".")[2] for key in keys))
+    names = list(dict.fromkeys(re.sub(r"\.\d+(?=\.)", "", key) for key in keys))
     more = f" and {len(names) - _MOST_NAMED} more, which `describe` marks" if len(names) > _MOST_NAMED else ""
     return (
         f"These numbers are assumed, since the rule text gives none: {', '.join(names[:_MOST_NAMED])}{more}."

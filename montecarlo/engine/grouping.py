@@ -1,38 +1,52 @@
-"""Finds the distinct rows among columns, by packing each row into one integer."""
+"""Finds the distinct values of a column, or the distinct rows of several, and adds up their weights."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from montecarlo.engine.tape import Array
 
 _KEY_LIMIT = 1 << 62
+# With more possible rows than this, so few repeat that finding them costs more than it saves.
+_MOST_WORTH_PACKING = 1 << 28
+_MOST_BINS = 1 << 16
 
 
 def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]:
-    """Rows and how often each occurs. Rows too wide to pack come back as they are, each counted once."""
-    if any(column.dtype.kind == "f" for column in columns):
-        return list(columns), np.ones(rows, np.int64)
-    lows = [int(column.min()) for column in columns]
-    sizes = [int(column.max()) - low + 1 for column, low in zip(columns, lows, strict=True)]
-    if math.prod(sizes) >= _KEY_LIMIT:
-        return list(columns), np.ones(rows, np.int64)
-    keys, offset = np.zeros(rows, np.int32 if math.prod(sizes) < 1 << 31 else np.int64), 0
+    """Rows and how often each occurs. Rows of great variety come back as they are, each counted once."""
+    lows, sizes = [], []
+    for column in columns:
+        lows.append(int(column.min()))
+        sizes.append(int(column.max()) - lows[-1] + 1)
+        if column.dtype.kind == "f" or math.prod(sizes) > _MOST_WORTH_PACKING:
+            return list(columns), np.ones(rows, np.int64)
+    keys = np.zeros(rows, np.int32)
     for column, low, size in zip(columns, lows, sizes, strict=True):
         if size > 1:
             keys *= size
-            keys += column.astype(keys.dtype)
-            offset = offset * size + low
-    # The sum may have wrapped, but taking the lows off wraps it back.
-    keys -= np.array(offset % (1 << 64), np.uint64).astype(keys.dtype)
+            keys += column if not low else np.subtract(column, low, dtype=np.int64)
     keys.sort()
-    starts = np.concatenate(([0], np.flatnonzero(keys[1:] != keys[:-1]) + 1, [rows]))
+    starts = np.append(_run_starts(keys), rows)
     rest, distinct = keys[starts[:-1]].astype(np.int64), []
     for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):
         rest, digit = np.divmod(rest, size)
         distinct.append((digit + low).astype(column.dtype))
     return distinct[::-1], np.diff(starts)
+
+
+def sum_by_value(column: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and their total weights. With no weights, each counts 1."""
+    if weights is None and column.dtype == bool:
+        hits = np.count_nonzero(column)
+        values, sums = np.array([False, True]), np.array([len(column) - hits, hits])
+    else:
+        codes, values = _coded(column)
+        sums = np.bincount(codes, weights, len(values)).astype(np.int64 if weights is None else weights.dtype)
+    (seen,) = sums.nonzero()
+    seen = seen[values[seen].argsort()]
+    return widened(values[seen].astype(column.dtype)), sums[seen]
 
 
 def sum_by_row(columns: Sequence[Array], amounts: Sequence[Array]) -> tuple[list[Array], list[Array]]:
@@ -41,21 +55,31 @@ def sum_by_row(columns: Sequence[Array], amounts: Sequence[Array]) -> tuple[list
     if not len(keys):
         return list(columns), list(amounts)
     for column in columns:
-        codes, size = _codes(column)
-        if reach * size >= _KEY_LIMIT:
-            keys, reach = _codes(keys)
-        keys, reach = keys * size + codes, reach * size
-    order = keys.argsort(kind="stable")
-    ranked = keys[order]
-    starts = np.concatenate(([0], np.flatnonzero(ranked[1:] != ranked[:-1]) + 1))
+        codes, values = _coded(column, ordered=True)
+        if reach * len(values) >= _KEY_LIMIT:
+            keys, so_far = _coded(keys, ordered=True)
+            reach = len(so_far)
+        keys, reach = keys * len(values) + codes, reach * len(values)
+    order = keys.argsort()
+    starts = _run_starts(keys[order])
     firsts = order[starts]
     return [column[firsts] for column in columns], [np.add.reduceat(a[order], starts) for a in amounts]
 
 
-def _codes(column: Array) -> tuple[Array, int]:
-    if column.dtype.kind != "f":
+def widened(column: Array) -> Array:
+    """Whole numbers as int64, so that a user's own arithmetic on them cannot wrap."""
+    return column.astype(np.int64, copy=False) if column.dtype.kind == "i" else column
+
+
+def _run_starts(ranked: Array) -> Array:
+    return np.append(0, np.flatnonzero(ranked[1:] != ranked[:-1]) + 1)
+
+
+def _coded(column: Array, ordered: bool = False) -> tuple[Array, Array]:
+    """A small code for each entry, and the value of each code."""
+    if column.dtype.kind != "f" and len(column):
         low, high = int(column.min()), int(column.max())
-        if high - low < 1 << 24:
-            return column.astype(np.int64) - low, high - low + 1
-    values, codes = np.unique(column, return_inverse=True)
-    return codes, len(values)
+        if high - low < _MOST_BINS:
+            codes = column.astype(np.intp)
+            return codes - low if low else codes, np.arange(low, high + 1)
+    return pd.factorize(column, sort=ordered, size_hint=min(len(column), _MOST_BINS // 16))

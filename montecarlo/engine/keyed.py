@@ -20,9 +20,9 @@ _SPARSE = 1 / 12
 _FEWEST_WORTH_GATHERING = 4096
 
 
-def _keys(name: str) -> tuple[np.uint32, np.uint32]:
+def _keys(name: str) -> tuple[int, int]:
     flip, factor = _two_words(blake2b(name.encode(errors="replace"), digest_size=8).digest())
-    return np.uint32(flip), np.uint32(factor | 1)
+    return flip, factor | 1
 
 
 def trial_tokens(seed: int, trials: Array) -> Array:
@@ -31,8 +31,8 @@ def trial_tokens(seed: int, trials: Array) -> Array:
     # The multipliers of the "lowbias32" integer hash, with a key mixed in before each.
     for round_, multiplier in enumerate((0x7FEB352D, 0x846CA68B, 0x7FEB352D)):
         tokens ^= _keys(f"{seed}/trial/{round_}")[0]
-        tokens *= np.uint32(multiplier)
-        tokens ^= tokens >> np.uint32(15)
+        tokens *= multiplier
+        tokens ^= tokens >> 15
     return tokens
 
 
@@ -42,7 +42,7 @@ def _uniform(tokens: Array, name: str, word: int, size: int) -> Array:
     words = tokens ^ flip
     words *= factor
     # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
-    np.floor_divide(words, np.uint32(_WORD // size), words)
+    words //= _WORD // size
     values = words.astype(np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32)
     if _WORD % size and np.maximum.reduce(words) >= size:
         again = np.flatnonzero(words >= size)
@@ -62,7 +62,8 @@ class KeyedDice:
         rolling = np.count_nonzero(mask.view(bool))
         if rolling and (rows < _FEWEST_WORTH_GATHERING or rolling > rows * _SPARSE):
             return dice.draw(partial(_uniform, self._tokens, name))
-        totals = np.full(rows, dice.min, type_for(dice.min, dice.max))
+        totals = np.empty(rows, type_for(dice.min, dice.max))
+        totals.fill(dice.min)
         if rolling:
             (chosen,) = mask.view(bool).nonzero()
             totals[chosen] = dice.draw(partial(_uniform, self._tokens.take(chosen), name))

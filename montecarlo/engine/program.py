@@ -20,7 +20,7 @@ MOST_STEPS = 100_000
 MOST_STATE_VALUES = 10_000
 STEPS, ACTIVE = "steps", "<active>"
 # How far past its known range a value that keeps growing is first allowed to go.
-_FIRST_ALLOWANCE = 32
+_FIRST_ALLOWANCE = 60
 _WIDEST = 1 << 62
 _BEYOND_ANY_GAME = 1 << 40
 
@@ -118,6 +118,7 @@ class Program:
             self._stage_numbers.setdefault(scenario.stage(step), len(self._stage_numbers))
             for step in range(self.step_limit)
         ]
+        self.spans: dict[str, Span] = {}
         self.start = self._record_start()
         self._settle()
 
@@ -130,11 +131,15 @@ class Program:
                 "mc.clamp(value, low, high), or end the trial sooner."
             )
         room = 3 * (max(high, span.high) - min(low, span.low))
-        self.spans[name] = replace(
-            span,
-            low=low - room if low < span.low else span.low,
-            high=high + room if high > span.high else span.high,
+        down, up = (
+            span.low - low + room if low < span.low else 0,
+            high - span.high + room if high > span.high else 0,
         )
+        # When one fighter's count outgrows its range, his comrades' counts are about to.
+        for other, alike in self.spans.items():
+            if other.rpartition(".")[2] == name.rpartition(".")[2]:
+                low, high = alike.low - down * alike.guessed_low, alike.high + up * alike.guessed_high
+                self.spans[other] = replace(alike, low=low, high=high)
         self._settle()
         return OutgrownError()
 

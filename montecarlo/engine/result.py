@@ -10,13 +10,14 @@ import pandas as pd
 
 from montecarlo.engine import display, figures
 from montecarlo.engine.exact.solver import Solver
+from montecarlo.engine.grouping import widened
 from montecarlo.engine.names import Table
 from montecarlo.engine.narrator import Story, narrate
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.sampler import Sampler
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import DECIMALS, UNFINISHED, WEIGHT, MetricInfo
-from montecarlo.engine.tally import MOST_OUTCOMES, Conditions, Tally, meeting
+from montecarlo.engine.tally import Conditions, Tally, meeting
 from montecarlo.engine.tape import Array
 from montecarlo.engine.weighing import ESTIMATE_COLUMNS, View, chance_of, mean_of, odds_table
 from montecarlo.errors import InputError
@@ -142,14 +143,11 @@ class Result:
     @property
     def outcomes(self) -> pd.DataFrame:
         """A row for each distinct outcome. Weights sum to 1. An exact run gives counters as `mean_NAME`."""
-        joint = self._tally.joint
-        if joint is None:
-            raise InputError(
-                f"This run has more than {MOST_OUTCOMES:,} distinct outcomes, so they were not kept together. "
-                "distribution(), chance() and given() still work; for the whole table, run fewer trials."
-            )
+        kept = self._tally.joint
+        joint = kept.merged() if kept else self._sampler().outcomes(range(self._trials_run), self.conditions)
+        columns = {name: widened(column) for name, column in joint.columns.items()}
         means = {f"mean_{name}": mass / joint.weights for name, mass in joint.masses.items()}
-        return pd.DataFrame({**joint.columns, **means, WEIGHT: joint.weights / joint.weights.sum()})
+        return pd.DataFrame({**columns, **means, WEIGHT: joint.weights / joint.weights.sum()})
 
     def timeline(self, metric: str) -> pd.DataFrame:
         """A figure's mean at the start and after each step. A finished trial keeps its last value.

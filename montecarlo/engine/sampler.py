@@ -1,26 +1,29 @@
 """Samples trials in chunks, a row a trial."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from montecarlo.engine.batch import Player, Registers
-from montecarlo.engine.grouping import count_rows
+from montecarlo.engine.grouping import count_rows, sum_by_value, widened
 from montecarlo.engine.keyed import KeyedDice, trial_tokens
 from montecarlo.engine.program import ACTIVE, OutgrownError, Program
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
-from montecarlo.engine.tally import Conditions, Outcomes, Tally, meeting
+from montecarlo.engine.tally import MOST_OUTCOMES, Conditions, Outcomes, Tally, meeting
 from montecarlo.engine.tape import Array
+from montecarlo.errors import InputError
 
 START = -1  # the step number that keys the dice of `start`
-_CHUNK = 1 << 17
+# A chunk is counted as one. It is played in blocks that fit the cache, and that join as their trials finish.
+_CHUNK = 1 << 20
+_BLOCK, _FULLEST = 1 << 16, 1.5
 _SMALLEST_CHUNK = 1 << 12
-_BYTES_OF_STATE_A_CHUNK = 1 << 24
+_BYTES_OF_STATE_A_CHUNK = 1 << 25
 # Finished rows are dropped once they are this share of a batch that is big enough to gain by it.
-_DROP_AT, _FEWEST_WORTH_DROPPING = 0.25, 512
+_DROP_AT, _FEWEST_WORTH_DROPPING = 0.3, 1024
 _TOKENS, _PLACE = "<tokens>", "<place>"
 
 T = TypeVar("T")
@@ -61,16 +64,32 @@ class Sampler:
                 progress(len(chunk))
         return tally
 
+    def outcomes(self, trials: range, conditions: Conditions) -> Outcomes:
+        """The distinct joint outcomes of the trials that meet the conditions."""
+        joint = None
+        for chunk in self.chunks(trials):
+            more = self._retrying(self._count, chunk).meeting(conditions)
+            joint = (joint + more if joint else more).merged()
+            if len(joint.weights) > MOST_OUTCOMES:
+                raise InputError(
+                    f"This run has more than {MOST_OUTCOMES:,} distinct outcomes, which is the limit for one "
+                    "table. distribution(), chance() and given() still work; or run fewer trials."
+                )
+        assert joint is not None  # a run has at least one trial
+        return joint
+
     def scores(self, trials: range) -> dict[str, Array]:
         """Each metric of each of these trials, in trial order. Ask for a chunk at a time."""
-        return self._retrying(self._score, trials)
+        return {name: widened(column) for name, column in self._retrying(self._score, trials).items()}
 
     def first(self, trials: range, conditions: Conditions) -> int | None:
         """The first of these trials that meets the conditions."""
-        for chunk in (trials[:1024], *self.chunks(trials[1024:])):
-            met = meeting(conditions, self.scores(chunk))
+        size = _SMALLEST_CHUNK
+        while trials:
+            met = meeting(conditions, self.scores(trials[:size]))
             if met.any():
-                return chunk[int(met.argmax())]
+                return trials[int(met.argmax())]
+            trials, size = trials[size:], min(4 * size, self.chunk)
         return None
 
     def follow(self, name: str, trials: Array) -> list[tuple[Array, Array]]:
@@ -109,22 +128,18 @@ class Sampler:
 
     def _play(self, trials: range, keep_place: bool) -> Registers:
         """What the metrics need of each trial's last state, in the order in which the trials finished."""
-        registers = self._begin(np.arange(trials.start, trials.stop, dtype=np.uint32))
-        wanted = self._player.registers_for(self._scoring.inputs)
-        if keep_place:
-            registers[_PLACE] = np.arange(len(trials), dtype=np.int32)
-            wanted.append(_PLACE)
-        finished: list[Registers] = []
+        wanted = self._player.registers_for(self._scoring.inputs) + [_PLACE] * keep_place
+        blocks, finished = [], list[Registers]()
+        for first in range(0, len(trials), _BLOCK):
+            places = np.arange(first, min(first + _BLOCK, len(trials)), dtype=np.uint32)
+            blocks.append(self._begin(places + trials.start) | ({_PLACE: places} if keep_place else {}))
         for step in range(self._program.step_limit):
-            going = registers[ACTIVE].view(bool)
-            count = np.count_nonzero(going)
-            if not count:
+            blocks = _repacked(blocks, wanted, finished)
+            if not blocks:
                 break
-            if count <= (1 - _DROP_AT) * len(going) and len(going) >= _FEWEST_WORTH_DROPPING:
-                finished.append(_taken(registers, wanted, (~going).nonzero()[0]))
-                registers = _taken(registers, list(registers), going.nonzero()[0])
-            self._player.advance(registers, step, KeyedDice(self._seed, step, registers[_TOKENS]))
-        return {name: np.concatenate([part[name] for part in (*finished, registers)]) for name in wanted}
+            for block in blocks:
+                self._player.advance(block, step, KeyedDice(self._seed, step, block[_TOKENS]))
+        return _joined([*finished, *blocks], wanted)
 
     def _follow(self, name: str, trials: Array) -> list[tuple[Array, Array]]:
         registers, history = self._begin(trials), []
@@ -132,13 +147,31 @@ class Sampler:
         for step in range(self._program.step_limit + 1):
             distinct, counts = count_rows([registers[key] for key in wanted], len(trials))
             scores = self._scored(dict(zip(wanted, distinct, strict=True)), len(counts))
-            history.append(Tally(Outcomes(scores, counts)).margin(name))
+            history.append(sum_by_value(scores[name], counts))
             if step == self._program.step_limit or not registers[ACTIVE].any():
                 break
             self._player.advance(registers, step, KeyedDice(self._seed, step, registers[_TOKENS]))
         return history
 
 
-def _taken(registers: Registers, names: list[Any], rows: Array) -> Registers:
-    # "wrap" only spares numpy the bounds check and a buffer: the rows are in range.
-    return {name: registers[name].take(rows, mode="wrap") for name in names}
+def _repacked(blocks: list[Registers], wanted: list[Any], finished: list[Registers]) -> list[Registers]:
+    """Move finished rows out where that pays, and join blocks that have grown small."""
+    packed: list[Registers] = []
+    for block in blocks:
+        going = block[ACTIVE].view(bool)
+        count = np.count_nonzero(going)
+        if not count:
+            finished.append(block)
+            continue
+        if count <= (1 - _DROP_AT) * len(going) and len(going) >= _FEWEST_WORTH_DROPPING:
+            done, left = (~going).nonzero()[0], going.nonzero()[0]
+            finished.append({name: block[name].take(done) for name in wanted})
+            block = {name: column.take(left) for name, column in block.items()}
+        if packed and len(packed[-1][ACTIVE]) + len(block[ACTIVE]) <= _BLOCK * _FULLEST:
+            block = _joined([packed.pop(), block], block)
+        packed.append(block)
+    return packed
+
+
+def _joined(blocks: list[Registers], names: Iterable[Any]) -> Registers:
+    return {name: np.concatenate([block[name] for block in blocks]) for name in names}

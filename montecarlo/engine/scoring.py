@@ -108,9 +108,9 @@ class Scoring:
         scores = {}
         for name, values in zip(known, arrays, strict=False):
             if values.dtype.kind == "f" and not (self._exact and self.counter_use[name]):
-                values = np.round(values, DECIMALS)
-            kind = bool if self.metrics[name].is_chance else np.promote_types(values.dtype, np.int64)
-            scores[name] = values.astype(kind) if values.ndim else np.full(rows, values, kind)
+                values = np.round(values, DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
+            kind = bool if self.metrics[name].is_chance else values.dtype
+            scores[name] = values.astype(kind, copy=False) if values.ndim else np.full(rows, values, kind)
         return scores
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from montecarlo.engine.grouping import sum_by_row
+from montecarlo.engine.grouping import sum_by_row, sum_by_value
 from montecarlo.engine.tape import Array
 
-MOST_OUTCOMES = 250_000
+# Past this, a result plays its trials again whenever it needs their joint outcomes.
+MOST_OUTCOMES_KEPT = 1 << 17
+MOST_OUTCOMES = 2_000_000
 # For each metric named, the values that a trial may have.
 Conditions = Mapping[str, tuple[float, ...]]
 
@@ -23,7 +25,7 @@ def meeting(conditions: Conditions, columns: Mapping[str, Array]) -> Array:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Distinct rows of metrics. Weights are counts of trials, or exact probabilities."""
+    """Rows of metrics. Weights are counts of trials, or exact probabilities."""
 
     columns: dict[str, Array]
     weights: Array
@@ -50,9 +52,6 @@ class Outcomes:
             {name: mass[met] for name, mass in self.masses.items()},
         )
 
-    def only(self, name: str) -> "Outcomes":
-        return Outcomes({name: self.columns[name]}, self.weights).merged()
-
     def __add__(self, other: "Outcomes") -> "Outcomes":
         columns = {
             name: np.concatenate((column, other.columns[name])) for name, column in self.columns.items()
@@ -61,43 +60,45 @@ class Outcomes:
 
 
 class Tally:
-    """Each metric's own counts always, and the joint outcomes while there are not too many."""
+    """Each metric's own weights always, and the joint outcomes while there are few enough to keep."""
 
-    def __init__(self, joint: Outcomes | None = None) -> None:
-        self.joint = joint
-        self._margins: dict[str, Outcomes] = {}
+    def __init__(self, outcomes: Outcomes | None = None) -> None:
+        # The number of trials, or the probability, that is counted here.
+        self.total: float = 0
+        self._margins: dict[str, tuple[Array, Array]] = {}
+        # Its rows may repeat.
+        self.joint = outcomes
+        if outcomes is not None:
+            weights = outcomes.weights
+            self.total = weights.sum().item()
+            each_once = weights.dtype.kind == "i" and self.total == len(weights)
+            for name, column in outcomes.columns.items():
+                self._margins[name] = sum_by_value(column, None if each_once else weights)
 
     def add(self, other: "Tally | Outcomes") -> None:
-        """Count more sampled trials. The order in which they are added changes nothing."""
+        """Count more sampled trials. The order in which they are added changes no figure."""
         other = other if isinstance(other, Tally) else Tally(other)
-        if other.joint is not None and (self.joint is not None or not self._margins):
-            self.joint = (other.joint if self.joint is None else self.joint + other.joint).merged()
-            self._margins = {}
-            if len(self.joint.weights) > MOST_OUTCOMES:
-                self._margins = {name: self.joint.only(name) for name in self.joint.columns}
-                self.joint = None
-        elif other.names:
-            margins = {name: other._margin(name) for name in other.names}
-            if self.names:
-                margins = {name: (self._margin(name) + more).merged() for name, more in margins.items()}
-            self.joint, self._margins = None, margins
+        if not other._margins:
+            return
+        if not self._margins:
+            self._margins, self.joint = dict(other._margins), _if_few(other.joint)
+        else:
+            for name, more in other._margins.items():
+                self._margins[name] = sum_by_value(
+                    *map(np.concatenate, zip(self._margins[name], more, strict=True))
+                )
+            joint = self.joint + other.joint if self.joint and _if_few(other.joint) and other.joint else None
+            self.joint = joint and (_if_few(joint) or _if_few(joint.merged()))
+        self.total += other.total
 
     @property
     def names(self) -> list[str]:
-        return list(self._margins if self.joint is None else self.joint.columns)
-
-    @property
-    def total(self) -> float:
-        """The number of trials, or the probability, that is counted here."""
-        some = self.joint or next(iter(self._margins.values()), None)
-        return some.weights.sum().item() if some else 0
+        return list(self._margins)
 
     def margin(self, name: str) -> tuple[Array, Array]:
         """One metric's distinct values in ascending order, and their weights."""
-        margin = self._margin(name)
-        return margin.columns[name], margin.weights
-
-    def _margin(self, name: str) -> Outcomes:
-        if name not in self._margins and self.joint is not None:
-            self._margins[name] = self.joint.only(name)
         return self._margins[name]
+
+
+def _if_few(outcomes: Outcomes | None) -> Outcomes | None:
+    return outcomes if outcomes and len(outcomes.weights) <= MOST_OUTCOMES_KEPT else None

@@ -50,7 +50,7 @@ def _against_constant(ufunc: np.ufunc, values: Array, constant: Array) -> Array:
     # numpy's minimum and maximum are many times slower against a scalar than against an array.
     filled = np.empty_like(values)
     filled.fill(constant)
-    return ufunc(values, filled, filled)  # type: ignore[no-any-return]
+    return ufunc(values, filled, out=filled)  # type: ignore[no-any-return]
 
 
 def _roll(dice: Dice, label: str, source: DiceSource, mask: Array) -> Array:
@@ -66,7 +66,7 @@ def _pair(yes: Array, no: Array) -> tuple[Array, Array]:
 
 
 def _floor(values: Array, kind: np.dtype[Any]) -> Array:
-    return np.floor(values).astype(kind)  # type: ignore[no-any-return]
+    return np.floor(values).astype(kind)
 
 
 class Tape:
@@ -139,9 +139,9 @@ class _Writer:
         elif op == "floor":
             register = self._call(_floor, self.fetch(args[0], _REAL), self._types[width])
         elif op == "select":
-            register = self._select(*args, width=width)
+            register = self._select(args[0], args[1], args[2], width)
         elif op == "look_up":
-            register = self._look_up(args[0], *node.detail, width=width)
+            register = self._look_up(args[0], node.detail[0], node.detail[1], width)
         else:
             width = max(width, _width_of(args[0]), _width_of(args[1]))
             register = self._binary(op, args[0], args[1], width)
@@ -161,7 +161,7 @@ class _Writer:
         return self._call(np.ndarray.view, self._call(kernel, a, b), self._types[_BYTE])
 
     def _select(self, mask: Node, yes: Node, no: Node, width: int) -> int:
-        if width == _REAL:
+        if width == _REAL and not no.is_exactly(0):
             options = self._call(_pair, self.fetch(yes, width), self.fetch(no, width))
             return self._call(_choose, self.fetch(mask, _BYTE), options)
         # no + mask * (yes - no). The difference may wrap, but the sum wraps back.

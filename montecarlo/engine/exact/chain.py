@@ -51,7 +51,7 @@ class _Link:
         self.expanded = 0
         self._chances, self._to, self._starts = np.empty(0), np.empty(0, np.int32), np.zeros(1, np.int32)
         # For each count: the sources, targets and chance times amount of the edges that add to it.
-        self._gains = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)) for _ in self.counts]
+        self._gains: list[list[Array]] = [[np.empty(0, np.intp)] * 3 for _ in self.counts]
         self._matrix: Any = None
 
     def expand(self, columns: list[Array], rows: int, budget: Budget) -> None:
@@ -67,8 +67,7 @@ class _Link:
             amounts = np.concatenate([block.amounts[index] for block in blocks])[order]
             (some,) = amounts.nonzero()
             new = sources[some] + self.expanded, to[some], chances[some] * amounts[some] * count.scale
-            old_sources, old_to, old_gains = map(np.concatenate, zip(self._gains[index], new, strict=True))
-            self._gains[index] = old_sources, old_to, old_gains
+            self._gains[index] = [np.concatenate(pair) for pair in zip(self._gains[index], new, strict=True)]
         ends = np.bincount(sources, minlength=rows).cumsum() + len(self._to)
         self._starts = np.concatenate((self._starts, ends), dtype=np.int32)
         self._to = np.concatenate((self._to, to), dtype=np.int32)
@@ -153,7 +152,7 @@ class Chain:
         used = set(nodes)
         self.inputs = [name for name, node in recorded.given.items() if node in used]
 
-        # The link in which each node is made, and the last that needs it. Given values count as made before any.
+        # The link in which each node is made, and the last that needs it. Given values come before any.
         rolls: list[Node | None] = [None]
         made, last_needed = {}, {}
         for node in nodes:

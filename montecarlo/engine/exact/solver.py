@@ -71,7 +71,7 @@ class Solver:
             {name: values for name, values in scores.items() if not uses[name]},
             weights,
             {name: values * weights for name, values in scores.items() if uses[name]},
-        ).merged()
+        )
 
     def _follow(self, name: str) -> list[float]:
         means, ended = [], 0.0

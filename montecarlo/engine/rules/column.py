@@ -98,7 +98,7 @@ class Column:
     def __pow__(self, power: int) -> Column:
         if not isinstance(power, int) or power < 0:
             raise InputError("A column takes only whole powers. For others, write column.map(function).")
-        return lift(math.prod([self] * power))  # type: ignore[arg-type]
+        return lift(math.prod([self] * power))
 
     def __neg__(self) -> Column:
         return 0 - self
@@ -179,7 +179,7 @@ class Column:
 
     __index__ = __int__ = __float__ = __round__ = __iter__ = __len__ = _refuse_one_value
     __getitem__ = __setitem__ = __array__ = _refuse_one_value
-    __hash__ = _refuse_one_value  # type: ignore[assignment]
+    __hash__ = _refuse_one_value
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **options: Any) -> Column:
         from montecarlo.engine.rules.numpy_habits import translate
@@ -199,7 +199,10 @@ def lift(value: Any) -> Column:
     """The value as a column."""
     if isinstance(value, Column):
         return value
-    return Column(current().constant(_plain(value)), isinstance(value, bool | np.bool_))
+    kind = type(value)
+    if kind is int:
+        return Column(current().constant(value))
+    return Column(current().constant(_plain(value)), kind is bool or kind is np.bool_)
 
 
 def condition(value: Any) -> Column:
@@ -237,6 +240,8 @@ def where(test: Column | bool, yes: Value, no: Value) -> Column:
 
 
 def _plain(value: Any) -> Number:
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value.item()
     if isinstance(value, int | np.bool_ | Integral):
         return int(value)
     if isinstance(value, Real) and math.isfinite(value):

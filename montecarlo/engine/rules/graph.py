@@ -44,14 +44,21 @@ class Graph:
 
     def _by_cases(self, op: str, args: tuple[Node, ...]) -> Node | None:
         """Arithmetic on one of two numbers gives one of two numbers."""
-        varying = [arg for arg in args if not arg.is_constant]
-        for arg in varying:
-            if not _is_two_valued(arg) or arg.args[0] is not varying[0].args[0]:
-                return None
-        cases = [
-            self.apply(op, *(arg if arg.is_constant else arg.args[case] for arg in args)) for case in (1, 2)
-        ]
-        return self.select(varying[0].args[0], *cases)
+        mask = next((arg.args[0] for arg in args if _is_two_valued(arg)), None)
+        if mask is None:
+            return None
+        cases = [self._cases_of(arg, mask) for arg in args]
+        if not all(cases):
+            return None
+        return self.select(mask, *(self.apply(op, *case) for case in zip(*cases, strict=True)))
+
+    def _cases_of(self, node: Node, mask: Node) -> tuple[Node, ...]:
+        """The node's value where the mask holds and where it does not, if those are constants."""
+        if node.is_constant:
+            return node, node
+        if node.fact in (mask.fact, ~mask.fact):
+            return (self.true, self.false) if node is mask else (self.false, self.true)
+        return node.args[1:] if _is_two_valued(node) and node.args[0] is mask else ()
 
     def _simplified(self, op: str, a: Node, b: Node) -> Node | None:
         if op in ("add", "multiply") and a.is_constant:
@@ -133,6 +140,33 @@ class Graph:
         if yes.op in ("add", "subtract") and yes.args[0] is no:
             return self.apply(yes.op, no, self.select(mask, yes.args[1], self.false))
         return None
+
+    def one_of(self, masks: Sequence[Node], options: Sequence[Node]) -> Node:
+        """The option whose mask holds, given that exactly one does. It costs less than nested selects."""
+        cases = [(mask, option) for mask, option in zip(masks, options, strict=True) if mask.high]
+        if all(option is cases[0][1] for _, option in cases):
+            return cases[0][1]
+        low, high = min(option.low for _, option in cases), max(option.high for _, option in cases)
+        total = self.false
+        for mask, option in cases:
+            term = self.select(mask, option, self.false)
+            if term.is_exactly(0) or total is self.false:
+                total = self.apply("add", total, term)
+            else:
+                total = self.node("add", (total, term), min(low, 0), max(high, 0), total.real or term.real)
+        return total if low <= 0 <= high or total.is_constant else self._within(total, low, high)
+
+    def replaced(self, mask: Node, new: Node, old: Node, change: Node) -> Node:
+        """`select(mask, new, old)`, given that `new - old` is `change` wherever the mask holds."""
+        if change.is_exactly(0):
+            return old
+        if mask.is_constant:
+            return self.select(mask, new, old)
+        term = self.select(mask, change, self.false)
+        return self.node("add", (old, term), min(old.low, new.low), max(old.high, new.high))
+
+    def _within(self, node: Node, low: Number, high: Number) -> Node:
+        return self.node("add", (node, self.false), low, high, node.real, detail=(low, high))
 
     def look_up(self, index: Node, first: int, values: Sequence[Number]) -> Node:
         """`values[index - first]`, where the values cover all of the index's range."""

@@ -42,7 +42,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
 def translate(name: str, args: Sequence[Any], options: Mapping[str, Any]) -> Column:
     if name not in _MEANINGS or options:
         raise InputError(
-            f"numpy's {name} does not work on a column. Its where, minimum, maximum, clip, abs, floor and ceil "
-            "do, without keywords; for anything else write column.map(function)."
+            f"numpy's {name} does not work on a column. Its where, minimum, maximum, clip, abs, floor and "
+            "ceil do, without keywords; for anything else write column.map(function)."
         )
     return lift(_MEANINGS[name](*(arg if arg is None else lift(arg) for arg in args)))

@@ -21,7 +21,7 @@ class Roller:
         self._reusing = reusing
 
     def again(self) -> "Roller":
-        """Dice that may repeat a label of this step, for a turn that comes early in some trials and late in others.
+        """Dice that may repeat a label, for a turn that comes early in some trials and late in others.
 
         The run fails if any one trial makes both rolls.
         """

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from montecarlo.engine.rules.column import Column, Value, condition, lift, settled
+from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.rules.record import current
-from montecarlo.engine.rules.verbs import pick, when
+from montecarlo.engine.rules.verbs import clamp, pick, when
 from montecarlo.errors import InputError, suggest
 
 RESERVED = ("steps", "stage")
@@ -40,7 +41,7 @@ class Adding:
 
     __lt__ = __le__ = __gt__ = __ge__ = __mul__ = __rmul__ = __radd__ = __rsub__ = refuse
     __truediv__ = __floordiv__ = __mod__ = __bool__ = __format__ = __repr__ = refuse
-    __eq__ = __ne__ = refuse  # type: ignore[assignment]
+    __eq__ = __ne__ = refuse
 
 
 def flatten(layout: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -89,7 +90,7 @@ class State:
             return
         new = storable(path, value)
         if old._is_flag and not new._is_flag:
-            raise InputError(f"{path!r} started as True or False, so it cannot take a number. Start it at 0.")
+            raise InputError(f"{path!r} began as True or False, so it takes no number. Start it at 0.")
         self._values[path] = Column(record.select(record.mask, settled(new), old._node), old._is_flag)
 
     def __getattr__(self, name: str) -> Any:
@@ -135,10 +136,11 @@ class _Chosen(State):
     _index: Column
     _members: Sequence[State]
     _as_read: dict[str | int, Any]
+    _first_read: dict[str | int, Node]
 
     def __init__(self, index: Column, members: Sequence[State]) -> None:
         super().__init__({}, members[0]._layout, members[0]._writable, members[0]._prefix)
-        self.__dict__.update(_index=index, _members=members, _as_read={})
+        self.__dict__.update(_index=index, _members=members, _as_read={}, _first_read={})
 
     def __getitem__(self, key: str | int) -> Any:
         path, _ = self._locate(key)
@@ -151,6 +153,7 @@ class _Chosen(State):
             else:
                 value = pick(self._index, found)
                 self._values[path] = Column(settled(value), value._is_flag)
+                self._first_read[key] = value._node
         return self._values[path]
 
     def __setitem__(self, key: str | int, value: Any) -> None:
@@ -163,15 +166,20 @@ class _Chosen(State):
                 member[key] = Adding(member[key].name, value.amounts)
 
     def hand_back(self) -> None:
+        record = current()
         for key, found in self._as_read.items():
             if isinstance(found[0], Adding):
                 continue
             if any(member[key] is not old for member, old in zip(self._members, found, strict=True)):
                 raise InputError(f"Inside `with chosen(...) as one`, change {key!r} only through `one`.")
-            if self[key]._node is not pick(self._index, found)._node:
-                for number, member in enumerate(self._members):
-                    with when(self._index == number):
-                        member[key] = self[key]
+            new, read = self[key]._node, self._first_read[key]
+            if new is read:
+                continue
+            # Outside the open `when` blocks the change is 0, so their mask is not needed again.
+            change = record.apply("subtract", new, read)
+            for number, (member, old) in enumerate(zip(self._members, found, strict=True)):
+                node = record.replaced((self._index == number)._node, new, old._node, change)
+                member._values[member._locate(key)[0]] = Column(node, old._is_flag)
 
 
 @contextmanager
@@ -186,6 +194,6 @@ def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
     if place._node.is_constant or len(members) == 1:
         yield members[min(max(place._node.low, 0), len(members) - 1)]
         return
-    one = _Chosen(place, members)
+    one = _Chosen(clamp(place, 0, len(members) - 1), members)
     yield one
     one.hand_back()

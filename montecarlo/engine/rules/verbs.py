@@ -1,5 +1,6 @@
 """The column forms of `if`, `min`, `max` and indexing."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from operator import and_, or_
@@ -7,6 +8,7 @@ from types import TracebackType
 from typing import Any
 
 from montecarlo.engine.rules.column import Column, Value, combine, condition, lift, settled, where
+from montecarlo.engine.rules.leaks import check_for_leaks
 from montecarlo.engine.rules.record import Blank, Gap, current
 
 
@@ -19,6 +21,10 @@ class when:  # noqa: N801 - used like a statement
 
     def __init__(self, test: Column | bool) -> None:
         self._test = condition(test)
+        caller = sys._getframe(1)
+        # The built-in games are checked by the tests, which spares every start-up the parsing.
+        if not caller.f_globals.get("__name__", "").startswith("montecarlo."):
+            check_for_leaks(caller.f_code)
 
     def __enter__(self) -> Column:
         """The trials that the block reaches."""
@@ -72,9 +78,7 @@ def pick(index: Value, options: Sequence[Value]) -> Column:
     if all(not isinstance(option, Column) for option in options):
         picked = clamp(place, 0, len(options) - 1).map(options.__getitem__)  # type: ignore[arg-type]
     else:
-        picked = lift(options[0])
-        for number, option in enumerate(options[1:], start=1):
-            picked = where(Column(place._node) == number, option, picked)
+        picked = _one_of(place, [lift(option) for option in options])
     within = record.both(
         record.apply("less_equal", record.false, place._node),
         record.apply("less", place._node, record.constant(len(options))),
@@ -82,6 +86,19 @@ def pick(index: Value, options: Sequence[Value]) -> Column:
     beyond = Gap(within, f"pick() was given an index outside 0 to {len(options) - 1}. clamp() it first.")
     gaps = (*picked._gaps, *place._gaps, *([] if within is record.true else [beyond]))
     return Column(picked._node, picked._is_flag, gaps)
+
+
+def _one_of(place: Column, options: Sequence[Column]) -> Column:
+    # An index out of range is caught by pick(), but must not break the proof that one mask holds.
+    index = clamp(Column(place._node), 0, len(options) - 1)
+    masks = [index == number for number in range(len(options))]
+    if len(options) > 2 and not any(option._gaps for option in options):
+        node = current().one_of([mask._node for mask in masks], [option._node for option in options])
+        return Column(node, all(option._is_flag for option in options))
+    picked = options[0]
+    for mask, option in zip(masks[1:], options[1:], strict=True):
+        picked = where(mask, option, picked)
+    return picked
 
 
 class Picked:

@@ -1,0 +1,45 @@
+# Each target builds the virtual environment that it needs, under .venv*/.
+PYTHON ?= python3
+
+.PHONY: report test lab bench studies notebooks install-check clean
+
+report: .venv/installed
+	.venv/bin/montecarlo report --out out
+
+test: .venv-test/installed
+	.venv-test/bin/ruff check .
+	.venv-test/bin/ruff format --check .
+	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports
+	.venv-test/bin/pytest --numprocesses auto --dist loadfile
+
+lab: .venv-notebook/installed
+	.venv-notebook/bin/jupyter lab notebooks
+
+# `make bench ARGS=--icepool` adds the slow icepool duel.
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+# Installs the wheel far from the checkout, and builds the first report with it.
+install-check:
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(PYTHON) -m venv "$$away/venv"; \
+	"$$away/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$$away" .; \
+	"$$away/venv/bin/pip" install --quiet "$$away"/*.whl; \
+	cd "$$away"; venv/bin/montecarlo report --out out; test -s out/index.html
+
+clean:
+	rm -rf .venv .venv-test .venv-notebook .venv-bench out
+
+define install
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable '$(1)'
+	touch $@
+endef
+
+.venv/installed: pyproject.toml
+	$(call install,.)
+
+.venv-%/installed: pyproject.toml
+	$(call install,.[$*])

@@ -1,0 +1,72 @@
+"""Fast dice must still be fair: even faces, and no link between any two rolls."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.stats import chi2_contingency, chisquare, kstest
+
+import montecarlo as mc
+from montecarlo.engine import keyed
+from montecarlo.engine.keyed import KeyedDice, trial_tokens
+
+TRIALS = 100_000
+
+
+def rolls(dice="1d6", seed=1, step=0, label="roll", mask=None):
+    mask = np.ones(TRIALS, np.int8) if mask is None else mask
+    return KeyedDice(seed, step, trial_tokens(seed, np.arange(TRIALS))).roll(mc.Dice(dice), label, mask)
+
+
+def independence(a, b):
+    return chi2_contingency(np.bincount((a - 1) * 6 + b - 1, minlength=36).reshape(6, 6)).pvalue
+
+
+def assert_uniform(p_values):
+    assert kstest(p_values, "uniform").pvalue > 0.001
+    assert min(p_values) > 0.001 / len(p_values)
+
+
+@pytest.mark.parametrize("sides", [2, 3, 4, 6, 8, 10, 12, 20, 100, 257, 1000])
+def test_faces_are_even(sides):
+    counts = [np.bincount(rolls(f"1d{sides}", seed=seed), minlength=sides + 1)[1:] for seed in range(12)]
+    assert_uniform([chisquare(each).pvalue for each in counts])
+
+
+def test_three_dice_have_the_odds_of_three_dice():
+    ways = np.array([1, 3, 6, 10, 15, 21, 25, 27, 27, 25, 21, 15, 10, 6, 3, 1])
+    counts = [np.bincount(rolls("3d", step=step), minlength=19)[3:] for step in range(30)]
+    assert_uniform([chisquare(each, ways * TRIALS / 216).pvalue for each in counts])
+
+
+@pytest.mark.parametrize("key", ["step", "label", "seed"])
+def test_neighbouring_keys_are_independent(key):
+    columns = [rolls(**{key: f"roll {n}" if key == "label" else n}) for n in range(20)]
+    assert_uniform([independence(a, b) for a, b in combinations(columns, 2)])
+
+
+@pytest.mark.parametrize("lag", [1, 2, 256, 65_536])
+def test_trials_are_independent(lag):
+    columns = [rolls(seed=seed) for seed in range(30)]
+    assert_uniform([independence(column[:-lag], column[lag:]) for column in columns])
+
+
+def test_six_rolls_of_a_trial_are_jointly_even():
+    p_values = []
+    for seed in range(20):
+        cells = sum((rolls("1d4", seed=seed, step=step).astype(int) - 1) * 4**step for step in range(6))
+        p_values.append(chisquare(np.bincount(cells, minlength=4**6)).pvalue)
+    assert_uniform(p_values)
+
+
+def test_a_trial_meets_the_same_dice_whoever_else_rolls():
+    few = (np.arange(TRIALS) % 97 == 0).astype(np.int8)
+    assert np.array_equal(rolls("3d", mask=few)[::97], rolls("3d")[::97])
+
+
+def test_words_that_do_not_divide_evenly_are_drawn_again():
+    # With so many faces a quarter of the words are spare, and folding them in would favour the low third.
+    size = 3 << 30
+    values = keyed._uniform(trial_tokens(1, np.arange(TRIALS)), "roll", 0, size)
+    assert values.max() < size
+    assert chisquare(np.bincount(values >> 30)).pvalue > 0.001
