@@ -63,10 +63,12 @@ def label_columns(cells: Sequence[Cell], taken: Collection[str]) -> dict[str, st
 @contextmanager
 def each_warning_once() -> Iterator[None]:
     """A hundred cells with the same fault should say so once."""
-    with warnings.catch_warnings(record=True) as raised:
-        yield
-    for category, message in dict.fromkeys((each.category, str(each.message)) for each in raised):
-        warnings.warn(message, category, stacklevel=4)
+    try:
+        with warnings.catch_warnings(record=True) as raised:
+            yield
+    finally:
+        for category, message in dict.fromkeys((each.category, str(each.message)) for each in raised):
+            warnings.warn(message, category, stacklevel=4)
 
 
 def _axis(scenario: Scenario, key: str, given: Any) -> list[tuple[Any, Any]]:

@@ -1,5 +1,6 @@
 """Spreads tasks over this machine's processes, or over a Dask cluster, and returns their answers in order."""
 
+import ctypes
 import os
 import pickle
 import signal
@@ -13,13 +14,15 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
 from typing import Any, Self, TypeVar
 
+from montecarlo import __version__
 from montecarlo.engine.params import Params
 from montecarlo.errors import InputError, InputWarning
 
 T = TypeVar("T")
 
-CONNECT_SECONDS = 10.0
+CONNECT_SECONDS = _PATIENCE_SECONDS = 10.0
 _MOST_DEATHS = 3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # A task is long enough to repay recording the rules again, and short enough to be lost cheaply.
 _CHUNKS_A_TASK, _FEWEST_TRIALS_A_TASK = 32, 1 << 15
 # Catching warnings is not safe across the threads of a Dask worker.
@@ -110,7 +113,7 @@ class Crew:
         sent: deque[Any] = deque()
         try:
             for parcel in _packed(work, tasks):
-                sent.append(self._client.submit(_unpack_and_do, parcel, pure=False))
+                sent.append(self._client.submit(_do_on_cluster, parcel, __version__, pure=False))
                 if len(sent) > 4 * self.size:
                     yield self._awaited(sent.popleft())
             while sent:
@@ -127,7 +130,7 @@ class Crew:
         while idle < _MOST_DEATHS:
             try:
                 try:
-                    return future.result(timeout=CONNECT_SECONDS)
+                    return future.result(timeout=_PATIENCE_SECONDS)
                 except TimeoutError:
                     idle = 0 if self._client.nthreads() else idle + 1
             except (KilledWorker, CancelledError, ConnectionError) as error:
@@ -200,6 +203,18 @@ def _packed(work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[
 
 def _homes(group: type) -> set[str]:
     return {group.__module__}.union(*map(_homes, group.__subclasses__()))
+
+
+def _do_on_cluster(parcel: bytes, version: str) -> tuple[Any, list[tuple[type[Warning], str]]]:
+    if version != __version__:
+        return InputError(
+            f"A worker has version {__version__} of this package. Install {version} on each."
+        ), []
+    # Dask has glibc hand back freed memory at once, and the page faults then cost more than the dice.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    return _unpack_and_do(parcel)
 
 
 def _unpack_and_do(parcel: bytes) -> tuple[Any, list[tuple[type[Warning], str]]]:
