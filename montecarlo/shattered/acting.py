@@ -50,7 +50,7 @@ class Acting(Declaring, Striking):
     def play_wave(
         self, dice: Roller, pending: Pending, forces: Forces, wave: list[tuple[Plan, Column]]
     ) -> None:
-        """All take their first actions together, then their second. One who falls meanwhile still finishes."""
+        """All take their first actions together, then their second. Any who fall still finish."""
         everyone = [who for force in forces.values() for who in force]
         stood = [who.standing for who in everyone]
         for plan, due in wave:
@@ -207,9 +207,8 @@ class Acting(Declaring, Striking):
                 self.strike(dice, pending, who, weapon, allies, target, f"{who.label} ally attack")
 
     def intimidate(self, dice: Roller, pending: Pending, plan: Plan) -> None:
-        who, rules = plan.who, self.rules
-        hearers = [foe.standing & ~self.is_under(foe, "deafens") for foe in plan.foes]
-        with when(any_of(hearers) & ~self.is_under(who, "silences")):
+        who, rules, hearers = plan.who, self.rules, self.hearers(plan)
+        with when(any_of(hearers)):
             target = self.choose_target(dice, plan, hearers, f"{who.label} intimidation target")
             works = action_roll(
                 dice,
@@ -259,7 +258,9 @@ class Acting(Declaring, Striking):
             self.advance(forces, steps)
         for who, was in zip(movers, before, strict=True):
             with when(steps[who.label] > 0):
-                dice.say(f"{who.name} moves {who.state.advance - was}, to {who.state.advance} from the start")
+                gone = who.state.advance - was
+                moves = f"moves {gone}, to {who.state.advance} from the start"
+                dice.say(f"{who.name} {words(gone > 0, ('has no room to move', moves))}")
         for who in everyone:
             stays = who.state.taking_cover & (pending.take(who.label, "leaves cover") == 0)
             who.state.taking_cover = stays | (pending.take(who.label, "takes cover") > 0)

@@ -40,7 +40,7 @@ class Plan:
 
 class Declaring(Battlefield):
     def declare(self, dice: Roller, plan: Plan) -> None:
-        """An attack on a foe who is already in range names him. One that follows a move takes whom it finds."""
+        """An attack names a foe who is already in range. One that follows a move takes whom it finds."""
         who = plan.who
         with when(who.standing & ~self.is_under(who, "cannot_act")):
             plan.actions = self.intentions(plan, 0)
@@ -69,7 +69,7 @@ class Declaring(Battlefield):
             if slot == int(plan.intimidates) and who.figure.remedies:
                 action = where((who.state.remedies > 0) & any_of(self.patients(plan)), TREAT, action)
             if slot == 0 and plan.intimidates:
-                action = where(self.is_under(who, "silences"), action, INTIMIDATE)
+                action = where(any_of(self.hearers(plan)), INTIMIDATE, action)
             actions.append(action)
             covered = (action == TAKE_COVER) | (covered & (idle | (action > TAKE_COVER)))
             casts = maximum(casts - ((action == CAST) & ~idle), 0)
@@ -96,7 +96,9 @@ class Declaring(Battlefield):
             dice.say(f"{who.name} reconsiders: {self._listed(fresh)}")
 
     def has_lost_target(self, plan: Plan, action: Column) -> Column:
-        return self._is_bound(plan, action) & ~pick(maximum(plan.target, 0), self.options(plan, action))
+        if not possible(bound := self._is_bound(plan, action)):
+            return lift(False)
+        return bound & ~pick(maximum(plan.target, 0), self.options(plan, action))
 
     def aim(self, dice: Roller, plan: Plan, action: Column, label: str) -> tuple[Column, Column]:
         """Whether he has someone to attack or cast at, and whom."""
@@ -164,6 +166,11 @@ class Declaring(Battlefield):
     def casts_left(self, who: Fighter) -> Column:
         spoken = who.figure.spell is not None and who.figure.spell.special == "magic"
         return where(self.is_under(who, "silences") & spoken, 0, who.state.casts)
+
+    def hearers(self, plan: Plan) -> list[Column]:
+        """For each foe, whether he can be intimidated."""
+        speaks = ~self.is_under(plan.who, "silences")
+        return [speaks & foe.standing & ~self.is_under(foe, "deafens") for foe in plan.foes]
 
     def patients(self, plan: Plan) -> list[Column]:
         """For each of his force, himself included, whether medical attention would help."""

@@ -17,6 +17,7 @@ from montecarlo.shattered.tables import MOST_UNITS, Terrain
 SIDES = ("a", "b")
 OTHER = {"a": "b", "b": "a"}
 PLAIN_COVER = {"soft": Terrain(cover="soft"), "hard": Terrain(cover="hard")}
+_OPEN = Terrain()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Fighter(Actor):
     @property
     def standing(self) -> Column:
         """Whether he is on the field and in the fight."""
-        return self.alive & self.state["deployed"]
+        return self.alive & lift(self.state["deployed"])
 
 
 Forces = dict[str, list[Fighter]]
@@ -48,7 +49,7 @@ class Battlefield(Ailing):
     a: OneOrMany[Figure] = param(FORCE_A, "One force: a figure, or a list of up to 20")
     b: OneOrMany[Figure] = param(FORCE_B, "The other force")
     distance: int = param(
-        6, "The ground between them; 0 is base contact", unit="units", low=0, high=MOST_UNITS, kind="assumed"
+        24, "The ground between them; 0 is base contact", unit="units", low=0, high=MOST_UNITS, kind="assumed"
     )
     ground: str = param("plain", "What they close over", names_from="rules.terrains")
 
@@ -92,7 +93,7 @@ class Battlefield(Ailing):
         return 0 if way.barred or not who.figure.move else max(who.figure.move // way.cost, 1)
 
     def advance(self, forces: Forces, steps: dict[str, Value]) -> None:
-        """Move figures at once. No one passes the enemy's front, and fronts that both come on meet halfway."""
+        """Move figures at once. None passes the enemy's front, and two that come on meet halfway."""
         fronts, pushes = {}, {}
         for side, force in forces.items():
             fronts[side] = maximum(*(who.standing * who.state.advance for who in force))
@@ -112,13 +113,13 @@ class Battlefield(Ailing):
         if not foe.shelter or foe.figure.is_titan:
             return lift(False)
         stands = foe.shelters[foe.shelter] > 0 if self.shelter_of(foe).hp else True
-        return lift(foe.state.advance == 0) & stands & ~attacker.state.past[foe.shelter]
+        return lift(foe.state.advance == 0) & stands & ~lift(attacker.state.past[foe.shelter])
 
     def has_cover(self, foe: Fighter, attacker: Fighter, kind: str) -> Column:
         if foe.figure.is_titan:
             return lift(False)
-        by_terrain = self.is_sheltered(foe, attacker) & (self.shelter_of(foe).cover == kind)
-        return by_terrain | (foe.state.taking_cover & (self.rules.taken_cover == kind))
+        by_terrain: Column = self.is_sheltered(foe, attacker) & (self.shelter_of(foe).cover == kind)
+        return by_terrain | foe.state.taking_cover if self.rules.taken_cover == kind else by_terrain
 
     def cover_modifier(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
         hindered = is_missile(attack) or self.rules.soft_cover_hinders == "all attacks"
@@ -131,6 +132,8 @@ class Battlefield(Ailing):
 
     def is_open_to(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
         """Whether he can be attacked with this, once in range."""
+        if not foe.shelter and self.rules.taken_cover != "hard":
+            return foe.standing
         if is_missile(attack):
             hidden = self.has_cover(foe, attacker, "hard")
         else:
@@ -148,7 +151,7 @@ class Battlefield(Ailing):
         return self._terrain(who.shelter)
 
     def _terrain(self, shelter: str) -> Terrain:
-        return self.rules.terrains.get(shelter) or PLAIN_COVER.get(shelter) or Terrain()
+        return self.rules.terrains.get(shelter) or PLAIN_COVER.get(shelter) or _OPEN
 
     def shelter_name(self, figure: Figure) -> str:
         typed = fold(figure.cover)

@@ -1,6 +1,6 @@
 """Who acts when: the three initiative rules, siege and ambush, and redetermination."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from montecarlo.engine import (
@@ -27,7 +27,7 @@ _PACES = ("fast", "roll", "slow")
 _NO_ROLL = -10_000_000
 
 # Figures who act at the same time, each with the trials in which he does.
-Wave = list[tuple[Fighter, Column | bool]]
+Wave = Sequence[tuple[Fighter, Column | bool]]
 
 
 class Initiative(Battlefield):
@@ -41,6 +41,7 @@ class Initiative(Battlefield):
         return {
             "lead": lead,
             "coin": coin,
+            "a_led_first": lead == A_LEADS,
             "redeterminations": 0,
             "lull": 0,
             "magic_seen": False,

@@ -16,6 +16,7 @@ def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
         "b_wins": Metric(a_beaten & ~b_beaten, "the chance that b wins"),
         "draw": Metric(a_beaten & b_beaten, "the chance that both forces fall together"),
         "rounds": Metric(s.steps, "the length of the battle", unit="rounds", caveat=_CUT_OFF),
+        "a_led_first": Metric(s.initiative.a_led_first, "the chance that a wins the first initiative roll"),
         "redeterminations": Metric(s.initiative.redeterminations, "redeterminations of initiative"),
         "initiative_shifts": Metric(s.initiative.shifts, "redeterminations that change the order"),
     }

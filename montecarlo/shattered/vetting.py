@@ -18,16 +18,14 @@ def faults(battle: Initiative) -> list[str]:
     try:
         if rules.terrains.find(battle.ground, "terrain").height:
             found.append(
-                f"ground: {battle.ground!r} is an obstacle, not ground to close over. Make it a figure's cover, "
-                "or cross it in shattered.crossing."
+                f"ground: {battle.ground!r} is an obstacle, not ground to close over. "
+                "Make it a figure's cover, or cross it in shattered.crossing."
             )
     except InputError as error:
         found.append(f"ground: {error}")
     for side in SIDES:
         if (count := len(battle.figures_of(side))) > MOST_FIGURES:
-            found.append(
-                f"{side}: {count} figures are past the limit of {MOST_FIGURES}. At mass scale, one can be a unit."
-            )
+            found.append(f"{side}: {count} figures are past the limit of {MOST_FIGURES}. Make each a unit.")
     for key, figure in battle.keyed_figures():
         found += _figure_faults(battle, key, figure)
     return found
@@ -60,6 +58,11 @@ def notes(battle: Initiative) -> list[str]:
                 found.append(f"{name} has no armour hp, so only his armourless AC counts.")
             if figure.arrives > battle.step_limit():
                 found.append(f"{name} would arrive after max_rounds, so {side} cannot be beaten.")
+    if battle.ambusher != "none" and battle.distance:
+        found.append(
+            f"The ambush is sprung from {battle.distance} units away, and going first may only mean moving "
+            "first. For an ambush at arm's length, set distance to 0."
+        )
     if battle.besieger != "none":
         found.append(f"The siege gives {battle.besieger} the initiative, so none is rolled or redetermined.")
     return found
