@@ -7,12 +7,14 @@ from montecarlo.gurps.fighter import Fighter, Tactics
 from montecarlo.gurps.grounds import Ground
 from montecarlo.gurps.march import March
 from montecarlo.gurps.march_rules import Leg
+from montecarlo.gurps.race import Race
+from montecarlo.gurps.racer import Racer
 from montecarlo.gurps.retreat import Retreat
 from montecarlo.gurps.ruling import Ruling
 from montecarlo.gurps.ski_run import Bystander, SkiRun, Slope
 from montecarlo.gurps.slipping import KNEELING, PRONE, SITTING, STANDING
 
-SCENARIOS = (March, Retreat, Fight, Crossing, SkiRun)
+SCENARIOS = (March, Retreat, Fight, Crossing, SkiRun, Race)
 
 __all__ = [
     "KNEELING",
@@ -27,6 +29,8 @@ __all__ = [
     "Ground",
     "Leg",
     "March",
+    "Race",
+    "Racer",
     "Retreat",
     "Ruling",
     "Shield",

@@ -51,7 +51,7 @@ class Stride:
 
 
 class Course:
-    """Every spot that he can reach in the time allowed, numbered from the start, with the turn taken there."""
+    """Every spot that he can reach in the time allowed, numbered from 0, with the turn taken there."""
 
     def __init__(self, gaits: Sequence[Gait], lengths: Sequence[int], seconds: int) -> None:
         self._gaits = gaits

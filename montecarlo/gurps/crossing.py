@@ -107,7 +107,7 @@ class Crossing(Tripping):
         self._say_if_barred(dice, self._yards(s.spot) >= self._course.end)
 
     def keep_his_feet(self, dice: Roller, s: State, lurching: Column) -> None:
-        """The turn's rolls, up to the first that he fails. He lies where the ground that felled him begins."""
+        """The turn's rolls, up to the first that he fails. He gains none of the ground that fells him."""
         spot, course, dice = s.spot, self._course, dice.again()
         slots: dict[tuple[int, Hazard, int], dict[int, Risk]] = {}
         for number, stride in enumerate(course.strides):
@@ -196,9 +196,6 @@ class Crossing(Tripping):
             notes.append(f"Even without a fall he needs more than {self.max_seconds:,} s. Raise max_seconds.")
         return notes
 
-    def derived(self, scenario: Any) -> Mapping[str, Any]:
-        return {"stretches": self.stretches or (Stretch(ground=self.ground, yards=self.yards),)}
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         if any(still.cuts for still, _ in self._gaits) and self.character.weapon.ranged:
@@ -220,7 +217,7 @@ class Crossing(Tripping):
         usual = {"pace": self.pace, "manner": self.manner, "slope": self.slope}
         return [
             stretch.model_copy(update={key: getattr(stretch, key) or usual[key] for key in usual})
-            for stretch in self.derived(self)["stretches"]
+            for stretch in self.stretches or [Stretch(ground=self.ground, yards=self.yards)]
         ]
 
     @cached_property

@@ -1,5 +1,6 @@
 """A ruling at the table: what a ground means for one character, with nothing simulated."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -80,12 +81,12 @@ class Ruling(Params):
     @property
     def stealth(self) -> int:
         """Added to his Stealth."""
-        return self._footing.modifier("stealth")
+        return self._hiding("stealth")
 
     @property
     def camouflage(self) -> int:
         """Added to his Camouflage."""
-        return self._footing.modifier("camouflage")
+        return self._hiding("camouflage")
 
     @property
     def vision(self) -> int:
@@ -104,7 +105,7 @@ class Ruling(Params):
 
     @property
     def rolls(self) -> "pd.DataFrame":
-        """A row for each roll that the ground calls for: when, its target, its odds and what failure means."""
+        """A row for each roll that it calls for: when, the target, the odds and what failure means."""
         import pandas as pd
 
         columns = ["roll", "when", "target", "success", "failure", "critical_failure", "failure_means"]
@@ -118,7 +119,7 @@ class Ruling(Params):
 
     def sheets(self) -> list[display.Sheet]:
         """The ruling as tables to show: the modifiers, and then any rolls."""
-        shod = "" if self.character.footwear == "boots" else f", in {self.character.footwear}"
+        shod = "" if self.character.footwear == "boots" else f" with {self.character.footwear}"
         title = f"A ruling for {self._name}{shod}: {' and '.join(self.grounds) or 'firm'}"
         sheets = [display.Sheet(title, ("what", "ruling"), list(self._figures()), self.notes)]
         if self._rolls:
@@ -143,6 +144,15 @@ class Ruling(Params):
     def _check(self) -> Self:
         _ = self._footings
         return self
+
+    def _hiding(self, skill: str) -> int:
+        """Growth that is impenetrable by name hides only those who are small enough to enter it."""
+        shut_out = (
+            each
+            for name, each in self._footing.surfaces.items()
+            if each.kind == "vegetation" and each.barred and self.rules.ground_named(name).barred
+        )
+        return self._footing.modifier(skill) - sum(getattr(each, skill) or 0 for each in shut_out)
 
     def _figures(self) -> Iterator[tuple[str, str]]:
         gait = self._gait
@@ -189,7 +199,7 @@ class Ruling(Params):
         by_failure: dict[str, list[str]] = {}
         for roll, _ in self._rolls:
             by_failure.setdefault(roll.failure_means, []).append(
-                roll.roll.partition(" from")[0].partition(" at ")[0]
+                re.split(" (?:from|at|in|going) ", roll.roll)[0]
             )
         notes = [
             f"Failure ({', '.join(dict.fromkeys(names))}): {means}." for means, names in by_failure.items()
@@ -210,13 +220,13 @@ class Ruling(Params):
         if gait.top_points > gait.points:
             yield f"On ice skates he works up to {gait.hexes(gait.top_points)} hexes a turn."
         if gait.rise:
-            yield f"The slope rises {gait.rise:g} ft a yard, which counts when fighters are at different heights."
+            yield f"The slope rises {gait.rise:g} ft a yard, which can give one fighter the higher ground."
         if gait.brush_hp:
             yield f"It takes {gait.brush_hp} HP to cut through a hex."
         if any(
             each.kind == "vegetation" and each.barred for each in map(self.rules.ground_named, self.grounds)
         ):
-            yield "Such growth is a barrier, and may be cover from shots. Only those who can enter it hide there."
+            yield "Such growth is a barrier, and may serve as cover from shots."
         if "snow" in kinds:
             yield "The snow's penalty to Stealth applies only if being heard matters."
         if kinds & {"water", "mud"}:
