@@ -27,6 +27,8 @@ from montecarlo.stats import Estimate, mean_interval
 
 REAL, TOO_SMALL, NIL, NO_FIGURE = "real", "too small to tell", "nil", "no figure"
 BASE, VARIANT, DIFFERENCE = "base", "variant", "difference"
+# How much of each side is held at once, trial by trial.
+_MOST_ROWS, _MOST_SCORES = 1 << 17, 1 << 22
 
 # For each side and metric, how often each value came up.
 Tallies = dict[tuple[str, str], Tally]
@@ -95,7 +97,8 @@ class Pairing:
 
     def tallies(self, other: Sampler, trials: range, advance: Callable[[int], Any] | None = None) -> Tallies:
         tallies: Tallies = defaultdict(Tally)
-        for chunk in min(self._sampler, other, key=lambda sampler: sampler.chunk).chunks(trials):
+        rows = max(1, min(_MOST_ROWS, _MOST_SCORES // max(len(self._sampler.metrics), len(other.metrics))))
+        for chunk in (trials[first : first + rows] for first in range(0, len(trials), rows)):
             if chunk not in self._remembered:
                 self._remembered = {chunk: self._sampler.scores(chunk)}
             for key, values in self._columns(self._remembered[chunk], other.scores(chunk)).items():

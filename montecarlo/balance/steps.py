@@ -77,8 +77,8 @@ def _neighbours(value: Any, each: Parameter) -> Iterator[tuple[str, str, str, An
             for place, words, direction, new in _neighbours(item, each):
                 yield f".{index + 1}{place}", words, direction, (*value[:index], new, *value[index + 1 :])
     elif isinstance(value, Dice):
-        yield "", f"{value} less 1", "down", f"{value}-1"
-        yield "", f"{value} plus 1", "up", f"{value}+1"
+        for direction, dice in (("down", value - 1), ("up", value + 1)):
+            yield "", f"{value} → {dice}", direction, dice
     elif isinstance(value, int | float) and not isinstance(value, bool):
         size = step_size(value, whole=float not in each.types and isinstance(value, int), high=each.high)
         for direction, new in (("down", round(value - size, 12)), ("up", round(value + size, 12))):

@@ -60,7 +60,13 @@ def value(given: Any) -> str:
 
 def figure(estimate: Estimate, info: MetricInfo) -> str:
     """With its unit, and its interval unless it is exact."""
-    return _odds(estimate, info) or format_estimate(estimate, percent=info.is_chance, unit=info.unit)
+    return _odds(estimate, info) or format_estimate(estimate, percent=info.is_chance, unit=info.unit).replace(
+        " %", "%"
+    )
+
+
+def _with_unit(text: str, info: MetricInfo) -> str:
+    return f"{text}%" if info.unit == "%" else f"{text} {info.unit}".rstrip()
 
 
 def _odds(estimate: Estimate, info: MetricInfo) -> str:
@@ -71,7 +77,7 @@ def _odds(estimate: Estimate, info: MetricInfo) -> str:
 def bare(estimate: Estimate, info: MetricInfo) -> str:
     """Without its interval, but to no more digits than that supports."""
     text = _odds(estimate, info) or format_figures(estimate, percent=info.is_chance)[0]
-    return text if math.isnan(estimate.estimate) else f"{text} {info.unit}".rstrip()
+    return text if math.isnan(estimate.estimate) else _with_unit(text, info)
 
 
 def compact(estimate: Estimate, info: MetricInfo) -> str:
@@ -85,7 +91,7 @@ def compact(estimate: Estimate, info: MetricInfo) -> str:
 
 def plain(number: float, info: MetricInfo) -> str:
     """A target or a limit."""
-    return f"{100 * number:.10g}%" if info.is_chance else f"{number:,.10g} {info.unit}".rstrip()
+    return f"{100 * number:.10g}%" if info.is_chance else _with_unit(f"{number:,.10g}", info)
 
 
 def change(difference: Estimate, info: MetricInfo) -> str:
@@ -97,7 +103,7 @@ def change(difference: Estimate, info: MetricInfo) -> str:
         f"+{text}" if number > 0 and text.strip("0.") else text
         for number, text in zip(difference, figures, strict=True)
     )
-    words = f"{middle} {'points' if info.is_chance else info.unit}".rstrip()
+    words = f"{middle} {'points' if info.is_chance or info.unit == '%' else info.unit}".rstrip()
     return words if difference.ci_low == difference.ci_high else f"{words} ({low} to {high})"
 
 

@@ -128,11 +128,11 @@ def tune(
         base,
         parse_over(over, type(base)),
         metric=metric,
-        target=None if target is None else options.parse_number("--target", target),
+        target=None if target is None else _level(base, "--target", metric, target),
         minimize=minimize,
         maximize=maximize,
-        at_most=_limits("--at-most", at_most),
-        at_least=_limits("--at-least", at_least),
+        at_most=_limits(base, "--at-most", at_most),
+        at_least=_limits(base, "--at-least", at_least),
         **_keywords(context),
     )
     _show(answer, output_format, plot, best=answer.best)
@@ -174,9 +174,20 @@ def _keywords(context: typer.Context) -> dict[str, Any]:
     return options.run_keywords(**{name: context.params[name] for name in _RUN_OPTIONS})
 
 
-def _limits(option: str, texts: list[str] | None) -> dict[str, float]:
+def _limits(base: Scenario, option: str, texts: list[str] | None) -> dict[str, float]:
     pairs = (options.split_setting(text, option, "collapsed=1%") for text in texts or ())
-    return {metric: options.parse_number(option, level) for metric, level in pairs}
+    return {metric: _level(base, option, metric, text) for metric, text in pairs}
+
+
+def _level(base: Scenario, option: str, metric: str | None, text: str) -> float:
+    """50% is 0.5 of a chance, but 50 of a metric that is itself in percent."""
+    from montecarlo.engine import Table
+    from montecarlo.engine.scoring import metrics_of
+
+    metrics = Table(metrics_of(base))
+    name = metrics.name_of(metric or "")
+    in_percent = name is not None and metrics[name].unit == "%" and not metrics[name].is_chance
+    return options.parse_number(option, text.strip().removesuffix("%") if in_percent else text)
 
 
 def _variant(

@@ -40,6 +40,21 @@ def test_every_kind_of_parameter_moves_by_its_own_step():
     assert list(dict.fromkeys(table.parameter))[:3] == ["style", "prize", "chance"]
 
 
+@pytest.mark.parametrize(
+    ("dice", "changes"), [("2d", ["2d → 2d+1", "2d → 2d-1"]), (16, ["16 → 15", "16 → 17"])]
+)
+def test_dice_move_by_one_point(dice, changes):
+    class Gift(Throw):
+        gift: mc.Dice = mc.Dice(dice)
+
+        def start(self, dice):
+            return {"hit": True, "sum": dice.roll(self.gift, "gift")}
+
+    table = mc.sensitivity(Gift(), "pay", only="gift", method="exact").table
+    assert sorted(table["change"]) == changes
+    assert sorted(table["difference"]) == pytest.approx([-1, 1])
+
+
 def test_a_forbidden_step_is_marked_and_a_step_out_of_bounds_left_out():
     table = mc.sensitivity(March(pace=6), only=["pace", "character.load"], trials=100, seed=1).table
     assert sorted(table["change"]) == ["0 → 1", "6 → 5", "6 → 7"]

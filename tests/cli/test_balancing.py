@@ -77,6 +77,13 @@ def test_compare_takes_changes_house_rules_or_a_scenario_and_sets_both_sides(com
     assert (round(metrics["collapsed"]["variant"], 4), metrics["collapsed"]["verdict"]) == (0.0011, "nil")
 
 
+def test_a_percent_sign_suits_a_metric_that_is_itself_in_percent(command):
+    _, out, _ = command(
+        "tune gurps.fight --over a.dx=12 --metric a_attacks_lost --target 60% --trials 200 --seed 1"
+    )
+    assert "nearest 60%" in out
+
+
 def test_sensitivity_as_a_table(command):
     code, out, _ = command("sensitivity gurps.march --metric collapsed --only character.st --method exact")
     assert code == 0
