@@ -99,17 +99,18 @@ class Striking(Battlefield):
         """Share a hit out between armour and wearer."""
         if band.damage != 1:
             least = minimum(damage, self.rules.least_damage if band.damage else 0)
-            damage = maximum(self.share(damage, band.damage), least)
-            dice.say(f", which the weapon's size makes {damage}")
+            rolled, damage = damage, maximum(self.share(damage, band.damage), least)
+            with when(damage != rolled):
+                dice.say(f", which the weapon's size makes {damage}")
         direct = self.share(damage, band.to_wearer)
         pending.add((foe.label, "wearer"), direct)
         pending.add((foe.label, "armour first"), damage - direct if band.to_wearer < 1 else 0)
         if band.to_both:
             pending.add((foe.label, "armour only"), direct)
         if band.to_wearer:
-            with when(foe.state.armour_hp > 0):
+            with when((foe.state.armour_hp > 0) & (direct > 0)):
                 whom = "to both armour and wearer" if band.to_both else "straight to the wearer"
-                dice.say(f", {direct} of it {whom} for the weapon's size")
+                dice.say(f", {'all' if band.to_wearer == 1 else direct} of it {whom} for the weapon's size")
 
     def share(self, damage: Column, share: float) -> Column:
         exact = Fraction(share).limit_denominator(_FINEST_SHARE)

@@ -106,5 +106,5 @@ def test_a_house_rule_adds_a_condition():
 
 
 def test_the_table_holds_every_condition_that_the_text_names():
-    named = "dead dying unconscious deaf blind mute stunned bleeding cursed confused fear paralyzed intoxicated petrified"
-    assert set(named.split()) < set(CONDITIONS)
+    named = "dead dying unconscious deaf blind mute stunned bleeding cursed confused fear paralyzed"
+    assert {*named.split(), "intoxicated", "petrified"} < set(CONDITIONS)
