@@ -11,7 +11,8 @@ _HOMES = {
     "dice": ("Dice",),
     "engine": (
         "Column", "Counter", "Metric", "Params", "Roller", "Scenario", "State",
-        "all_of", "any_of", "chosen", "clamp", "maximum", "minimum", "param", "pick", "when", "where", "words",
+        "all_of", "any_of", "chosen", "clamp", "maximum", "minimum", "param", "pick", "when", "where",
+        "words",
     ),
     "engine.narrator": ("play",),
     "engine.result": ("Result",),

@@ -135,7 +135,8 @@ class Column:
 
     def __and__(self, other: Column | bool) -> Column:
         a, b = condition(self), condition(other)
-        return Column(current().both(a._node, b._node), True, a._gaps + _only_where(a._node, b._gaps))
+        gaps = a._gaps + _only_where(a._node, b._gaps) if b._gaps else a._gaps
+        return Column(current().both(a._node, b._node), True, gaps)
 
     def __or__(self, other: Column | bool) -> Column:
         a, b, record = condition(self), condition(other), current()
@@ -199,15 +200,14 @@ def lift(value: Any) -> Column:
     """The value as a column."""
     if isinstance(value, Column):
         return value
-    kind = type(value)
-    if kind is int:
-        return Column(current().constant(value))
-    return Column(current().constant(_plain(value)), kind is bool or kind is np.bool_)
+    if type(value) in (int, bool):
+        return Column(current().constant(int(value)), type(value) is bool)
+    return Column(current().constant(_plain(value)), type(value) is np.bool_)
 
 
 def condition(value: Any) -> Column:
     """The value as a column of yes or no."""
-    column = lift(value)
+    column = value if isinstance(value, Column) else lift(value)
     if not column._is_flag:
         raise InputError(
             "A condition must be a yes or no, not a number. Compare it (`s.hp > 0`), put each comparison "
@@ -226,14 +226,17 @@ def settled(value: Any) -> Node:
 
 
 def combine(op: str, a: Value, b: Value) -> Column:
+    record = current()
+    if type(b) is int and isinstance(a, Column):  # the commonest case by far
+        return Column(record.apply(op, a._node, record.constant(b)), False, a._gaps)
     x, y = lift(a), lift(b)
-    return Column(current().apply(op, x._node, y._node), False, _joined(x._gaps, y._gaps))
+    return Column(record.apply(op, x._node, y._node), False, _joined(x._gaps, y._gaps))
 
 
 def where(test: Column | bool, yes: Value, no: Value) -> Column:
     """`yes` in the trials where the test holds, and `no` in the rest."""
     mask, a, b, record = condition(test), lift(yes), lift(no), current()
-    gaps = mask._gaps + _only_where(mask._node, a._gaps)
+    gaps = mask._gaps + _only_where(mask._node, a._gaps) if a._gaps else mask._gaps
     if b._gaps:
         gaps += _only_where(record.negated(mask._node), b._gaps)
     return Column(record.select(mask._node, a._node, b._node), a._is_flag and b._is_flag, gaps)
@@ -282,6 +285,8 @@ def _only_where(mask: Node, gaps: tuple[Gap, ...]) -> tuple[Gap, ...]:
 def _compare(op: str, a: Value, b: Value, negate: bool = False) -> Column:
     result, record = combine(op, a, b), current()
     node = record.negated(result._node) if negate else result._node
+    if not result._gaps:
+        return Column(node, True)
     for gap in result._gaps:
         node = record.both(node, gap.present) if gap.compares_false else node
     return Column(node, True, tuple(gap for gap in result._gaps if not gap.compares_false))

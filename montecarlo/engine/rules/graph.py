@@ -14,6 +14,8 @@ class Graph:
 
     def __init__(self) -> None:
         self._made: dict[Hashable, Node] = {}
+        self._whole_numbers: dict[int, Node] = {}
+        self._applied: dict[Hashable, Node] = {}
         self.true = self.constant(1)
         self.false = self.constant(0)
 
@@ -29,24 +31,33 @@ class Graph:
         return node
 
     def constant(self, value: Number) -> Node:
-        return self.node("constant", (), value, value, isinstance(value, float), value)
+        if isinstance(value, float):
+            return self.node("constant", (), value, value, True, value)
+        node = self._whole_numbers.get(value)
+        if node is None:
+            node = self._whole_numbers[value] = self.node("constant", (), value, value, False, value)
+        return node
 
     def apply(self, op: str, *args: Node) -> Node:
         """An arithmetic operation or a comparison."""
+        node = self._applied.get((op, args))
+        if node is None:
+            node = self._applied[op, args] = self._first_applied(op, args)
+        return node
+
+    def _first_applied(self, op: str, args: tuple[Node, ...]) -> Node:
         real = op == "divide" or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
         low, high = BOUNDS[op](*args)
         if low == high:
             return self.constant(float(low) if real else low)
-        simpler = self._by_cases(op, args)
+        mask = args[0].case_mask or args[-1].case_mask
+        simpler = mask and self._by_cases(op, args, mask)
         if simpler is None and not real and len(args) == 2:
             simpler = self._simplified(op, *args)
         return simpler or self.node(op, args, low, high, real)
 
-    def _by_cases(self, op: str, args: tuple[Node, ...]) -> Node | None:
+    def _by_cases(self, op: str, args: tuple[Node, ...], mask: Node) -> Node | None:
         """Arithmetic on one of two numbers gives one of two numbers."""
-        mask = next((arg.args[0] for arg in args if _is_two_valued(arg)), None)
-        if mask is None:
-            return None
         cases = [self._cases_of(arg, mask) for arg in args]
         if not all(cases):
             return None
@@ -58,7 +69,7 @@ class Graph:
             return node, node
         if node.fact in (mask.fact, ~mask.fact):
             return (self.true, self.false) if node is mask else (self.false, self.true)
-        return node.args[1:] if _is_two_valued(node) and node.args[0] is mask else ()
+        return node.args[1:] if node.case_mask is mask else ()
 
     def _simplified(self, op: str, a: Node, b: Node) -> Node | None:
         if op in ("add", "multiply") and a.is_constant:
@@ -99,6 +110,8 @@ class Graph:
         return a.args[0] if a.op == "not" else self.node("not", (a,), 1 - a.high, 1 - a.low)
 
     def both(self, a: Node, b: Node) -> Node:
+        if a.is_constant or b.is_constant:
+            return a if b.low or not a.high else b
         if a.implies(b):
             return a
         if b.implies(a):
@@ -170,14 +183,10 @@ class Graph:
 
     def look_up(self, index: Node, first: int, values: Sequence[Number]) -> Node:
         """`values[index - first]`, where the values cover all of the index's range."""
-        if _is_two_valued(index):
+        if index.case_mask:
             mask, yes, no = index.args
             return self.select(mask, *(self.constant(values[case.low - first]) for case in (yes, no)))
         if index.is_bit and not index.is_constant:
             return self.select(index, self.constant(values[1]), self.constant(values[0]))
         real = any(isinstance(value, float) for value in values)
         return self.node("look_up", (index,), min(values), max(values), real, (first, tuple(values)))
-
-
-def _is_two_valued(node: Node) -> bool:
-    return node.op == "select" and node.args[1].is_constant and node.args[2].is_constant

@@ -24,10 +24,13 @@ def check_for_leaks(code: CodeType) -> None:
     uses = sorted((use for use in _uses(tree) if use[2] not in own), key=lambda use: use[:2])
     for block in (node for node in ast.walk(tree) if isinstance(node, ast.With) and _opens_when(node)):
         start, end = block.body[0].lineno, block.end_lineno or block.lineno
+        confined = _lines_confined_by_hand(block)
         for line, stores, name in uses:
+            if not stores or not start <= line <= end or line in confined:
+                continue
             had_value = any(at < block.lineno and stored and other == name for at, stored, other in uses)
             read_next = next((not stored for at, stored, other in uses if at > end and other == name), False)
-            if stores and start <= line <= end and had_value and read_next:
+            if had_value and read_next:
                 raise InputError(
                     f"Line {first_line + line - 1} changes the Python variable {name!r} under `when`. "
                     "That changes it for every trial, since `when` confines only rolls and the state. "
@@ -50,6 +53,18 @@ def _uses(tree: ast.AST) -> list[tuple[int, bool, str]]:
         elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
             uses.append((node.lineno, False, node.target.id))
     return uses
+
+
+def _lines_confined_by_hand(block: ast.With) -> set[int]:
+    """In `with when(...) as here:`, the lines that read `x = where(here, ...)`."""
+    masks = {name for item in block.items if item.optional_vars for name in _names(item.optional_vars)}
+    return {
+        node.lineno
+        for node in ast.walk(block)
+        if isinstance(node, ast.Assign)
+        and isinstance(node.value, ast.Call)
+        and masks.intersection(name for test in node.value.args[:1] for name in _names(test))
+    }
 
 
 def _opens_when(block: ast.With) -> bool:

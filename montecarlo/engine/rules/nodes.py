@@ -18,7 +18,19 @@ _NO_FACTS = frozenset[int]()
 class Node:
     """A column of values, known by how it is computed. True and false are 1 and 0."""
 
-    __slots__ = ("args", "detail", "facts", "high", "low", "op", "real", "serial")
+    __slots__ = (
+        "args",
+        "case_mask",
+        "detail",
+        "fact",
+        "facts",
+        "high",
+        "is_constant",
+        "low",
+        "op",
+        "real",
+        "serial",
+    )
 
     def __init__(
         self, op: str, args: tuple["Node", ...], low: Any, high: Any, real: bool, detail: Any, serial: int
@@ -30,12 +42,12 @@ class Node:
         self.real = real
         self.detail = detail
         self.serial = serial
-        # The serials of the conditions that hold wherever this one does, and as ~serial of those that fail.
+        self.is_constant = op == "constant"
+        # For a choice between two constants, the mask that chooses.
+        self.case_mask = args[0] if op == "select" and args[1].is_constant and args[2].is_constant else None
+        # A condition goes by its serial, or by ~serial of what it denies. `facts` hold wherever it does.
+        self.fact: int = ~args[0].serial if op == "not" else serial
         self.facts = _NO_FACTS
-
-    @property
-    def is_constant(self) -> bool:
-        return self.op == "constant"
 
     @property
     def is_bit(self) -> bool:
@@ -43,10 +55,6 @@ class Node:
 
     def is_exactly(self, value: Number) -> bool:
         return self.op == "constant" and bool(self.low == value)
-
-    @property
-    def fact(self) -> int:
-        return ~self.args[0].serial if self.op == "not" else self.serial
 
     def implies(self, other: "Node") -> bool:
         """Whether `other` is proved to hold wherever this condition does."""

@@ -68,12 +68,14 @@ class State:
         self.__dict__.update(_values=values, _layout=layout, _writable=writable, _prefix=prefix)
 
     def __getitem__(self, key: str | int) -> Any:
-        if not self._prefix and key in RESERVED:
-            return self._values[str(key)]
+        if (value := self._values.get(f"{self._prefix}{key}", self)) is not self:
+            return value
         path, part = self._locate(key)
-        if isinstance(part, Mapping | list | tuple):
-            return State(self._values, part, self._writable, f"{path}.")
-        return self._values[path]
+        return (
+            self._values[path]
+            if path in self._values
+            else State(self._values, part, self._writable, f"{path}.")
+        )
 
     def __setitem__(self, key: str | int, value: Any) -> None:
         if not self._writable or (not self._prefix and key in RESERVED):
@@ -114,7 +116,7 @@ class State:
                 hint = suggest(str(key), map(str, self._layout))
                 raise InputError(f"The state has no {key!r}: it holds only what `start` returns. {hint}")
         elif isinstance(key, str):
-            raise InputError(f"{self._prefix[:-1]!r} is a list. Choose one of it before asking for {key!r}.")
+            raise InputError(f"{self._prefix[:-1]!r} is a list. Choose one of it to ask for {key!r}.")
         else:
             key = range(len(self))[key]
         return f"{self._prefix}{key}", self._layout[key]
