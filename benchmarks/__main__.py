@@ -26,9 +26,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--icepool", action="store_true", help="also solve the duel with icepool, once")
     options = parser.parse_args()
-    print(
-        f"Python {platform.python_version()}, numpy {np.__version__}, {os.cpu_count()} cores, {platform.machine()}"
-    )
+    machine = f"{os.cpu_count()} cores, {platform.machine()}"
+    print(f"Python {platform.python_version()}, numpy {np.__version__}, {machine}")
     chosen = [pair for name, pair in PAIRS.items() if name in options.only] + [pairs.exact] * options.icepool
     if chosen:
         print_table(pairs.HEADER, (row for pair in chosen for row in pair(options.rounds)))

@@ -126,8 +126,8 @@ def storable(path: str, value: Any) -> Column:
     column = lift(value)
     if column._node.real:
         raise InputError(
-            f"{path!r} would hold a fraction, but the state holds whole numbers. Round it down with //, count "
-            "in smaller units, or make it an mc.Counter() if the rules only add to it."
+            f"{path!r} would hold a fraction, but the state holds whole numbers. Round it down with //, "
+            "count in smaller units, or make it an mc.Counter() if the rules only add to it."
         )
     return column
 
