@@ -81,7 +81,7 @@ def layered(base: BaseModel | type[BaseModel], layers: Iterable[Mapping[str, Any
 
 def flattened(model: type[BaseModel], changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The same overrides, with a dotted key for each value in place of tables within tables."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in changes.items():
         field = field_at(model, key := f"{prefix}{name}")
         if isinstance(value, Mapping) and value and field and (field.group or field.is_table):

@@ -1,5 +1,6 @@
 """Single values as people type them, made ready for validation."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def tidied(field: FieldType, value: Any) -> Any:
         return matching[0]
     if field.choices and not field.leaves:
         raise InputError(f"{shown.repr(value)} is not a choice. {suggest(value, map(str, field.choices))}")
-    return _number(field, value) if field.takes_number else value
+    return _number(field, value) if field.takes_number else unicodedata.normalize("NFC", value)
 
 
 def _choices(field: FieldType, text: str) -> list[Any]:

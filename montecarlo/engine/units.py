@@ -77,6 +77,8 @@ def plain_number(text: str) -> float | None:
     (5.25, 5.25, -2.0, None)
     """
     sign, rest = _signed(text)
+    if re.fullmatch(r"\d{1,20}([.,]\d{1,20})?e[-+]?\d{1,2}", rest):
+        return sign * float(rest.replace(",", "."))
     term = re.fullmatch(_AMOUNT, rest) if len(text) <= _LONGEST else None
     return None if term is None or (term[2] and not term[1]) else float(sign * _amount(text, term))
 

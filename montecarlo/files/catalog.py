@@ -6,6 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from pydantic import PydanticUndefinedAnnotation, PydanticUserError
+
 from montecarlo.engine import Params, Scenario, Table
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputError, suggest
@@ -85,6 +87,10 @@ def _executed(source: str, file: Path) -> ModuleType:
         exec(compile(source, file, "exec"), vars(module))
         for each in _defined_in(module, Params):
             each.model_rebuild()
+    except SystemExit as error:
+        raise InputError(f"{file}: A plugin must not raise SystemExit, or call exit().") from error
+    except (PydanticUndefinedAnnotation, PydanticUserError) as error:
+        raise InputError(f"{file}: {error.message}") from error
     finally:
         del sys.modules[module.__name__]
     return module

@@ -47,8 +47,20 @@ class HouseRules:
         return dict(changes.values())
 
     def check(self) -> list[str]:
-        """Validate it against every known scenario, and name those that it touches."""
-        return [name for name, model in scenario_classes().items() if self.overrides_for(model)]
+        """The known scenarios that it changes. Each of its rules must suit at least one of them."""
+        keys = {key for _, rules in self.layers for key in rules}
+        suited, unmet, refusals = [], set(keys), []
+        for name, model in scenario_classes().items():
+            has = {key for key in keys if _has(model, key)}
+            try:
+                if self.overrides_for(model):
+                    suited.append(name)
+                    unmet -= has
+            except InputError as error:  # two games may use one name for different rules
+                refusals.append((has, error))
+        if unmet and refusals:
+            raise max(refusals, key=lambda refusal: len(refusal[0] & unmet))[1]
+        return suited
 
 
 def load_house_rules(path: StrPath) -> HouseRules:

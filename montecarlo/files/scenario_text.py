@@ -111,7 +111,9 @@ class _Writer:
                     yield from self._heading(f"{key}: {meaning}")
                     yield from self._columns(field)
                     meaning = ""
-                yield from self._line(key, text, value != old, meaning)
+                # A default may be written as the text of its value, as in die: Dice = "1d6".
+                is_default = value == old or (isinstance(old, str) and str(value) == old)
+                yield from self._line(key, text, not is_default, meaning)
 
     def _line(self, key: str, text: str, live: bool, meaning: str) -> Iterator[str]:
         if self.commented:

@@ -10,6 +10,7 @@ from montecarlo.engine.complaints import shown
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputError
 from montecarlo.reading import StrPath, read_text
+from montecarlo.reading.text import without_fence
 
 FORMAT = 1
 MOST_NESTING = 32
@@ -20,10 +21,15 @@ _MOST_BAD_LINES = 10
 # tomllib's memory grows as the square of a dotted key's length, so such keys are refused before it runs.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
 _DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t]*+\[{{0,2}}+(?:{_KEY_PART}){{{MOST_NESTING}}}", re.MULTILINE)
+# Text copied from a web page has no-break spaces, which TOML allows only in strings and comments.
+_STRING_OR_ODD_SPACE = re.compile(
+    r"""("{3}(?:[^"\\]|\\.|"(?!""))*+"*|'{3}(?:[^']|'(?!''))*+'*|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*+)"""
+    "|[\u00a0\u2000-\u200b\u202f\u3000\ufeff]",
+    re.DOTALL,
+)
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 _HINTS = {
     r"""=\s*[“”‘’„]|[“”‘’]\s*$|^\s*[“”‘’]""": 'Use straight quotes (") in place of curly ones.',
-    "[\u00a0\u2000-\u200d\u202f\ufeff]": "It has a no-break or invisible space: type the spaces again.",
     r"=\s*[−–—]": "Write the minus sign as a plain hyphen (-).",
     r"=\s*(?!true|false)(?i:true|false|yes|no)\s*(#|$)": "Write true or false, in small letters.",
     r"=\s*[-+]?\d+,\d+\s*(#|$)": "Write decimals with a point, as in 5.25, and thousands with no comma.",
@@ -38,7 +44,7 @@ _HINTS = {
 
 def read_toml(path: StrPath) -> dict[str, Any]:
     """The file's tables, with keys as typed. A file of a newer `format` is refused."""
-    text = read_text(path)
+    text = _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", without_fence(read_text(path)))
     try:
         document = parse_toml(text)
         _check_format(split_off(document, ["format"])[0].get("format", FORMAT))
@@ -110,8 +116,8 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
         line = lines[number - 1].strip()[:200]
         faults.append(
             f"line {number}: {line[:80]}  <- {_cause(place[1], line)}"
-            if line
-            else f"{place[1]} at the end of the file. Close every bracket and quote."
+            if line and place[2]
+            else f"At the end of the file: {line[:80]}  <- {_cause(place[1], line)} Close every bracket and quote."
         )
         if not re.match(r"[^=\[{]+=[^\[{]*$", line) or '"""' in line:
             break

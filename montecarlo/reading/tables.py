@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from montecarlo.errors import InputError
-from montecarlo.reading.text import read_text
+from montecarlo.reading.text import read_text, without_fence
 
-MOST_ROWS, MOST_CELLS = 5000, 500_000
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5000, 500, 500_000
 _DELIMITERS = ",;\t|"
 _TABLE_FILE = re.compile(r"(.+\.(csv|tsv|tab|txt|xlsx|xlsm|xls|ods|numbers))(?:#(.+))?", re.IGNORECASE)
 
@@ -43,10 +43,12 @@ class Grid:
         try:
             for number, row in rows:
                 cells += len(row)
-                if any(cell.text for cell in row):
-                    kept.append((number, row))
                 if len(kept) > MOST_ROWS or cells > MOST_CELLS:
                     raise InputError(f"This is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells.")
+                if any(cell.text for cell in row[MOST_COLUMNS:]):
+                    raise InputError(f"row {number}: This is past the limit of {MOST_COLUMNS} columns.")
+                if any(cell.text for cell in row):
+                    kept.append((number, row[:MOST_COLUMNS]))
         except InputError as error:
             return cls(kept[:MOST_ROWS], sheet, delimiter, str(error))
         return cls(kept, sheet, delimiter)
@@ -67,7 +69,7 @@ def read_grids(name: str) -> list[Grid]:
         return read_workbook(Path(found[1]), found[3])
     if found[3]:
         raise InputError(f"{name}: Only a workbook has sheets. Leave out #{found[3]}.")
-    text = read_text(found[1])
+    text = without_fence(read_text(found[1]))
     return [Grid.of(_cut(text, mark), delimiter=mark) for mark in _DELIMITERS if mark in text or mark == ","]
 
 

@@ -12,6 +12,7 @@ from montecarlo.errors import InputError
 StrPath = str | PathLike[str]
 MEGABYTE = 1_000_000
 MOST_TEXT_BYTES = 2 * MEGABYTE
+_LONGEST_MARK = 3
 _NEIGHBOURS_COMPARED = 1000
 _NEVER_IN_TEXT = re.compile("[\x00-\x08\x0e-\x19\x81\x8d\x8f\x90\x9d]")
 
@@ -39,6 +40,8 @@ def read_text(path: StrPath, most: int = MOST_TEXT_BYTES) -> str:
     from bs4.dammit import UnicodeDammit
 
     data = read_bytes(path, most)
+    if len(data) <= _LONGEST_MARK and not data.strip(b"\xef\xbb\xbf\xff\xfe"):
+        return ""
     # This obeys a byte-order mark and then tries the encodings in order. Detectors that go by
     # statistics take short UTF-8 files for Windows-1252.
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
@@ -49,6 +52,11 @@ def read_text(path: StrPath, most: int = MOST_TEXT_BYTES) -> str:
         )
     # Ctrl-Z ends some files from DOS programs.
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+
+
+def without_fence(text: str) -> str:
+    """Blanks the ``` lines round text that was copied from a chat. Line numbers stay."""
+    return re.sub(r"\A(\s*+)```\w*+(\n.*\n)```\s*+\Z", r"\1\2", text, flags=re.DOTALL)
 
 
 def _nearest(file: Path) -> str:

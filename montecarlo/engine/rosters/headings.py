@@ -1,6 +1,7 @@
 """Finds the parameter that each heading of a roster means."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +43,7 @@ def column_keys(model: type[BaseModel]) -> list[str]:
 
 
 def _heading(model: type[BaseModel], text: str) -> Heading:
-    text = " ".join(text.split())
+    text = " ".join(unicodedata.normalize("NFKC", text[: 2 * _LONGEST_HEADING]).split())
     if not text or len(text) > _LONGEST_HEADING:
         return Heading(text[:_LONGEST_HEADING])
     if keys := _index(model).get(_squashed(text)) or _table_entry(model, text):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from montecarlo.engine.fields import field_at
 from montecarlo.engine.names import fold
 from montecarlo.engine.rosters.cells import cell_value, is_blank
 from montecarlo.engine.rosters.headings import Heading, column_keys, read_headings
+from montecarlo.engine.units import is_unit
 from montecarlo.errors import InputError, InputWarning, suggest
 from montecarlo.reading.tables import Cell, Grid, Row, read_grids
 
@@ -58,7 +59,18 @@ class Roster:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        return read_headings(self.model, [cell.text for cell in self.grid.rows[self.top][1]])
+        headings = read_headings(self.model, [cell.text for cell in self.grid.rows[self.top][1]])
+        return [
+            replace(heading, unit=heading.unit or self._units.get(place, ""))
+            for place, heading in enumerate(headings)
+        ]
+
+    @cached_property
+    def _units(self) -> dict[int, str]:
+        """The units, by column, if the row under the headings holds nothing else."""
+        cells = [cell for _, row in self.grid.rows[self.top + 1 : self.top + 2] for cell in row]
+        units = {place: cell.text.strip("()[]") for place, cell in enumerate(cells) if not is_blank(cell)}
+        return units if all(map(is_unit, units.values())) else {}
 
     @cached_property
     def fit(self) -> int:
@@ -89,7 +101,7 @@ class Roster:
                 seen[key] = heading.text
 
     def _member_rows(self) -> Iterator[Row]:
-        for number, cells in self.grid.rows[self.top + 1 :]:
+        for number, cells in self.grid.rows[self.top + 1 + bool(self._units) :]:
             texts = [cell.text for cell in cells if cell.text]
             used = [cell for cell, heading in zip(cells, self.headings, strict=False) if heading.keys]
             repeats = list(map(fold, texts)) == [fold(each.text) for each in self.headings if each.text]
