@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -43,11 +44,11 @@ def answer_comparison(asking: Asking) -> Answer:
     for each in wanted:
         if why := contrast.why_not(each.metric):
             raise InputError(why)
-    sides = {BASE: contrast.base, VARIANT: contrast.variant, DIFFERENCE: contrast}
+    sides: dict[str, Any] = {BASE: contrast.base, VARIANT: contrast.variant, DIFFERENCE: contrast}
     numbers = replace(
         asking.blank, metrics=Names(found.metrics), read=lambda cell, each: sides[cell[0]][each.metric]
     )
-    told = [_change(numbers, each) for each in measures]
+    headline, words = _changes(numbers, measures)
     base, variant = numbers.label(BASE), numbers.label(VARIANT)
     rows = [
         (
@@ -61,8 +62,8 @@ def answer_comparison(asking: Asking) -> Answer:
         index=pd.Index([numbers.label(each.metric) for each in measures]),
         columns=[BASE, VARIANT, DIFFERENCE, "ci_low", "ci_high"],
     ).assign(percent=[each.info.is_chance for each in measures], unit=[each.info.unit for each in measures])
-    sentence = charts.passage(" ".join(words for _, words in told), numbers, measures)
-    draw = partial(plots.differences, drawn, title=told[0][0], names=(base, variant))
+    sentence = charts.passage(words, numbers, measures)
+    draw = partial(plots.differences, drawn, title=headline, names=(base, variant))
     return Answer(
         numbers,
         sentence,
@@ -71,6 +72,21 @@ def answer_comparison(asking: Asking) -> Answer:
         how_found([found.method], asking.plan) + " Both sides met the same dice." * (found.method != "exact"),
         [*inquiry.base.notes(), *inquiry.scenarios[0].notes()],
     )
+
+
+def _changes(numbers: Numbers, measures: list[Measure]) -> tuple[str, str]:
+    """The clear changes come first, and several unclear ones share a sentence."""
+    changes = [(each, numbers.read((DIFFERENCE,), each)) for each in measures]
+    clear = [each for each, change in changes if not change.ci_low <= 0 <= change.ci_high]
+    rest = [(each, change) for each, change in changes if each not in clear]
+    if len(rest) < 2:
+        told = [_change(numbers, each) for each in (*clear, *(each for each, _ in rest))]
+    else:
+        no = "no" if all(change.ci_low == change.ci_high for _, change in rest) else "no clear"
+        meanings = wording.listed(each.info.meaning for each, _ in rest)
+        told = [_change(numbers, each) for each in clear]
+        told.append((f"The change makes {no} difference", f"It makes {no} difference to {meanings}."))
+    return told[0][0], " ".join(sentence for _, sentence in told)
 
 
 def _change(numbers: Numbers, measure: Measure) -> tuple[str, str]:

@@ -34,8 +34,11 @@ def value_label(numbers: Numbers, info: MetricInfo) -> str:
 
 
 def with_unit(numbers: Numbers, info: MetricInfo) -> str:
+    """A name such as a_falls is no phrase, so its meaning stands in unless the author has a word for it."""
     name = numbers.label(info.name)
-    return f"{name} ({info.unit})" if info.unit and info.unit != name and name != "seconds" else name
+    if "_" in info.name and not numbers.labels.name_of(info.name):
+        name = info.meaning.removeprefix("the ")
+    return f"{name} ({info.unit})" if info.unit and name not in (info.unit, "seconds") else name
 
 
 def axis_label(numbers: Numbers, key: str) -> str:
@@ -140,13 +143,17 @@ def sweep_figure(
             plots.heat_map, table, y=series, ylabel=axis_label(numbers, others[0]), label=label, **common
         )
     else:
+        best = numbers.default
+        if best and others:  # a band would mark every series alike
+            value = numbers.read(best, measures[0]).estimate
+            drawn.append(plots.Mark(f"best: {numbers.describe(best)}", value, numbers.name(best[0])))
         draw = partial(
             plots.lines,
             table,
             series=series if others or len(measures) > 1 else None,
             ylabel=label,
             marks=drawn,
-            highlight=numbers.name(numbers.default[0]) if numbers.default else None,
+            highlight=numbers.name(best[0]) if best and not others else None,
             **common,
         )
     return Figure(passage(" ".join(each.sentence for each in trends), numbers, measures), draw)

@@ -19,7 +19,7 @@ from montecarlo.stats import Estimate
 
 _SAMPLED = (
     "A range in brackets is a 95% interval. The figure comes from simulated trials, and the true value very "
-    "likely lies in that range. A figure with no range is exact."
+    "likely lies in that range."
 )
 _MOST_NOTES = 12
 
@@ -32,7 +32,7 @@ class _Kind(NamedTuple):
 
 _KINDS = {
     "run": _Kind(running.blank, running.answer_run, "What happens?"),
-    "sweep": _Kind(running.blank, running.answer_sweep, "What difference does {} make?"),
+    "sweep": _Kind(running.blank, running.answer_sweep, "The effect of {}"),
     "narrate": _Kind(running.blank, running.answer_narration, "One trial, roll by roll"),
     "timeline": _Kind(timelines.blank, timelines.answer, "How does it unfold?"),
     "compare": _Kind(balancing.blank_comparison, balancing.answer_comparison, "What does the change do?"),
@@ -90,6 +90,7 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
     words = _words(plan, plan.inquiries, [answer.numbers for answer in answers])
     sections = list(map(_section, titles, words.texts, words.findings, answers))
     changes = readings.changes(plan)
+    is_as_written = not changes and readings.has_rules(plan)
     notes = list(dict.fromkeys(note for answer in answers for note in answer.notes))[:_MOST_NOTES]
     return Page(
         title=plan.title,
@@ -100,7 +101,7 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
         changes=changes,
         readings=readings.readings(plan),
         inputs=readings.inputs(plan),
-        notes=["Every rule and reading is at its default, which follows the rule text."] * (not changes)
+        notes=["Every rule and reading is at its default, which follows the rule text."] * is_as_written
         + notes,
         sampled=_SAMPLED * any("trials" in answer.how for answer in answers),
     )

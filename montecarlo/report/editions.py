@@ -22,7 +22,7 @@ HTML, MARKDOWN = "index.html", "README.md"
 _FIGURE_INCHES = 4.9
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&$#~!{}@]|:(?=//|\w+:)|(?<=www)\.")
 _INTERVAL = re.compile(r"\([-−]?[\d.,]+%? to [-−]?[\d.,]+%?\)")
-_LIST_MARK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s|$))")
+_LIST_MARK = re.compile(r"^(\d*)([-+=](?!\d)|(?<=\d)[.)](?=\s|$))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -89,7 +89,7 @@ def _quiet_intervals(text: str) -> Any:
     """The figure should catch the eye before its interval does."""
     from markupsafe import Markup, escape
 
-    return Markup(_INTERVAL.sub(r'<span class="interval">\g<0></span>', escape(text)))
+    return Markup(_INTERVAL.sub(r'<span class="interval">\g<0></span>', str(escape(text))))
 
 
 def _paragraphs(text: str) -> list[str]:

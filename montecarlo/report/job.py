@@ -108,8 +108,8 @@ class Job:
                         problem=problem,
                     )
                 )
-        # One mistyped name should leave no trace.
-        nothing = len(reports) == 1 and reports[0].status == "failed" and not Folder(self.out).files
+        # A lone failure leaves the folder as it was.
+        nothing = len(reports) == 1 and reports[0].status == "failed"
         if self.check or nothing or "html" not in self.editions:
             return Reports(None, tuple(reports))
         try:

@@ -21,6 +21,9 @@ _RESOLVED = {"scenario", "house_rules", "set", "over", "variants", "variant"}
 
 
 def manifest_of(plan: Plan) -> bytes:
+    scenarios: dict[str, Any] = {}
+    for inquiry in plan.inquiries:
+        scenarios.setdefault(inquiry.base.scenario_name, inquiry.base.model_dump(mode="json"))
     document = {
         "manifest": _KIND,
         "format": FORMAT,
@@ -29,7 +32,9 @@ def manifest_of(plan: Plan) -> bytes:
         "intro": plan.intro,
         "recommendation": plan.recommendation,
         "lists_rules": plan.lists_rules,
-        "questions": [_stored(inquiry) for inquiry in plan.inquiries],
+        "questions": [_stored(inquiry, scenarios) for inquiry in plan.inquiries],
+        # Each in full. A question holds its changes to one of these, and each case its further changes.
+        "scenarios": scenarios,
     }
     return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
 
@@ -44,7 +49,7 @@ def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[Plan, str]:
             if document["format"] > FORMAT:
                 raise InputError(f"This is in format {document['format']}. Install a newer montecarlo.")
             texts = [str(document[key]) for key in ("title", "intro", "recommendation")]
-            inquiries = [_restored(each, options) for each in document["questions"]]
+            inquiries = [_restored(each, document["scenarios"], options) for each in document["questions"]]
             return Plan(texts[0], texts[1], texts[2], inquiries, document["lists_rules"]), document["version"]
         except InputError:
             raise
@@ -58,7 +63,7 @@ def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[Plan, str]:
         raise in_file(path, error) from None
 
 
-def _stored(inquiry: Inquiry) -> dict[str, Any]:
+def _stored(inquiry: Inquiry, scenarios: Mapping[str, Any]) -> dict[str, Any]:
     base = inquiry.base.model_dump(mode="json")
     cases = [
         {"at": cell, "refused": case}
@@ -69,15 +74,16 @@ def _stored(inquiry: Inquiry) -> dict[str, Any]:
     return {
         "question": inquiry.question.model_dump(mode="json", exclude=_RESOLVED, exclude_defaults=True),
         "scenario": inquiry.base.scenario_name,
-        "parameters": base,
+        "changes": dict(_changes(scenarios[inquiry.base.scenario_name], base, "")),
         # A list, since their order matters.
         "axes": [{"key": key, "values": values} for key, values in inquiry.axes.items()],
         "cases": cases,
     }
 
 
-def _restored(stored: Mapping[str, Any], options: Mapping[str, Any]) -> Inquiry:
-    model, base = scenario_class(stored["scenario"]), stored["parameters"]
+def _restored(stored: Mapping[str, Any], scenarios: Mapping[str, Any], options: Mapping[str, Any]) -> Inquiry:
+    model = scenario_class(stored["scenario"])
+    base = _patched(scenarios[stored["scenario"]], stored["changes"])
     cells: dict[tuple[Any, ...], Scenario | str] = {
         tuple(case["at"]): case["refused"] if "refused" in case else model(**_patched(base, case["changes"]))
         for case in stored["cases"]

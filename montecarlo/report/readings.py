@@ -14,7 +14,7 @@ _READINGS = {
     "assumed": "Numbers that the text does not give, and so are assumed",
     "limit": "Cut-offs that are no part of the rules",
 }
-_EMPTY = (None, "", (), {})
+_EMPTY: tuple[object, ...] = (None, "", (), {})
 
 
 def changes(plan: Plan) -> list[Sheet]:
@@ -22,14 +22,12 @@ def changes(plan: Plan) -> list[Sheet]:
     rows = _rows(
         plan, lambda each: _is_rule(each) and each.in_force != each.default and each.value is not None
     )
-    header = ["rule", "here", "by default", "questions", "meaning"]
-    return [Sheet("Where these rules differ from the text's", header, rows)] if rows else []
+    return [_sheet("Where these rules differ from the text's", rows)] if rows else []
 
 
 def readings(plan: Plan) -> list[Sheet]:
-    header = ["name", "in force", "by default", "questions", "meaning"]
     return [
-        Sheet(title, header, rows)
+        _sheet(title, rows)
         for kind, title in _READINGS.items()
         if (rows := _rows(plan, lambda each, kind=kind: each.kind == kind))  # type: ignore[misc]
     ]
@@ -42,7 +40,9 @@ def inputs(plan: Plan) -> list[Sheet]:
         base, name = inquiry.base, inquiry.base.scenario_name
         if name not in first:
             first[name] = number, base
-            title = name if plan.lists_rules else f"{name}, as in question {number}"
+            title = f"Every setting of {name}" + f", as in question {number}" * (not plan.lists_rules)
+            own = [each for each in _listed(base) if each.value not in (*_EMPTY, each.default)]
+            sheets += [_listing("Changed from the defaults", own)] * plan.lists_rules
             sheets.append(_listing(title, [each for each in _listed(base) if not _is_rule(each)]))
             if plan.lists_rules:
                 sheets.append(_listing("Every number of the rules", list(filter(_is_rule, _listed(base)))))
@@ -94,12 +94,25 @@ def _rows(plan: Plan, wanted: Callable[[Parameter], bool]) -> list[list[str]]:
     ]
 
 
+def _sheet(title: str, rows: list[list[str]]) -> Sheet:
+    header = ["name", "in force", "by default", "questions", "meaning"]
+    if all(row[3] == "all" for row in rows):
+        header, *rows = ([*row[:3], row[4]] for row in (header, *rows))
+    return Sheet(title, header, rows)
+
+
+def has_rules(plan: Plan) -> bool:
+    return any(_is_rule(each) for inquiry in plan.inquiries for each in _listed(inquiry.base))
+
+
 def _listing(title: str, listing: Sequence[Parameter]) -> Sheet:
     rows = [[each.key, _value(each.in_force, each), each.meaning] for each in listing]
     return Sheet(title, ["parameter", "value", "meaning"], rows)
 
 
 def _value(value: object, parameter: Parameter) -> str:
+    if value is None:
+        return "not set"
     has_unit = isinstance(value, int | float) and not isinstance(value, bool)
     return f"{shown(value)} {parameter.unit * has_unit}".rstrip()
 

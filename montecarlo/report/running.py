@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from montecarlo.engine.names import Table as Names
 from montecarlo.engine.result import Result
-from montecarlo.engine.running import run
+from montecarlo.engine.running import RunOptions, run
 from montecarlo.engine.scoring import UNFINISHED
 from montecarlo.engine.weighing import View
 from montecarlo.plots.labels import number
@@ -109,7 +109,8 @@ def scenario_notes(results: Mapping[Cell, Result]) -> list[str]:
 
 def answer_narration(asking: Asking) -> Answer:
     question = asking.inquiry.question
-    result = run(asking.inquiry.base, **{**asking.options, "method": "sample"})
+    options: RunOptions = {**asking.options, "method": "sample"}
+    result = run(asking.inquiry.base, **options)
     result = result.given(question.given) if question.given else result
     story = result.narrate(
         trial=question.trial, highest=question.highest or None, lowest=question.lowest or None
@@ -126,21 +127,18 @@ def answer_narration(asking: Asking) -> Answer:
     if metric := question.highest or question.lowest:
         extreme = "highest" if question.highest else "lowest"
         which = f"Of {result.trials:,} trials, the one with the {extreme} {numbers.label(metric)}"
-    outcome = [
-        f"{numbers.label(name)}: "
-        + (
-            wording.shown(value)
-            if isinstance(value, bool)
-            else f"{number(value)} {metrics[name].unit}".rstrip()
-        )
-        for name, value in list(story.outcome.items())[:_MOST_DOTS]
-        if name != UNFINISHED or value
+    events = [f"“{numbers.label(name)}”" for name, value in story.outcome.items() if value is True]
+    amounts = [
+        f"{wording.capital(metrics[name].meaning)}: {number(value)} {metrics[name].unit}".rstrip() + "."
+        for name, value in story.outcome.items()
+        if not isinstance(value, bool)
     ]
+    ending = f"ends with {wording.listed(events[:_MOST_UNASKED])}." if events else "ends as follows."
     caveats = ("One trial shows how the rules play, and not how they usually turn out.", asking.blank.scope)
     moments = itertools.groupby((line.partition(": ") for line in story.lines), key=lambda parts: parts[0])
     return Answer(
         numbers,
-        Passage(f"{which} ends with {'; '.join(outcome)}.", tuple(filter(None, caveats))),
+        Passage(" ".join([which, ending, *amounts[:_MOST_UNASKED]]), tuple(filter(None, caveats))),
         [],
         [],
         f"Trial {story.trial:,} with seed {result.seed}.",

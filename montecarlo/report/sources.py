@@ -140,8 +140,7 @@ def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) ->
     ]
     # The rest of a docstring is about the defaults, which this scenario may have left.
     about = summary_of(type(scenario)).partition(". ")[0].rstrip(".")
-    intro = f"{about}." * bool(about) + f" The scenario is {scenario.scenario_name}." * (
-        title != scenario.scenario_name
-    )
+    intro = f"{about}." * bool(about)
+    title = title if title == scenario.scenario_name else f"{title} ({scenario.scenario_name})"
     inquiries = [Inquiry(question, scenario, {}, {(): scenario}) for question in questions]
     return Plan(title, intro.replace("{", "{{").replace("}", "}}"), "", inquiries, lists_rules=True)

@@ -20,7 +20,7 @@ from montecarlo.report.trends import trend
 from montecarlo.stats import Estimate
 
 MOST_PANELS = 12
-_MOST_BARS, _MOST_ROWS = 48, 40
+_MOST_BARS, _MOST_ROWS = 64, 70
 _VIEWS = {"exactly": "exactly", "at_least": "at least", "at_most": "at most"}
 
 

@@ -73,6 +73,10 @@ def _headline(numbers: Numbers, series: Series, points: list[Point], verb: str) 
 
 def _sentence(numbers: Numbers, measure: Measure, series: Series, points: list[Point], verb: str) -> str:
     x, info, lines = numbers.label(next(iter(numbers.axes))), measure.info, list(series.values())
+    if numbers.is_timeline and len(lines) == 1:
+        last_step = len(lines[0]) - 1
+        moments = sorted({-(-last_step // share) for share in (10, 3, 1)})
+        return f"is {listed(_at(numbers, measure, lines[0][step]) for step in moments)}"
     if verb and len(lines) == 1:
         return f"{verb} from {_at(numbers, measure, lines[0][0])} to {_at(numbers, measure, lines[0][-1])}"
     (first, last), *ragged = {(line[0][0][0], line[-1][0][0]) for line in lines}

@@ -42,8 +42,8 @@ def answer(asking: Asking) -> Answer:
     ]
     with plan.crew() as crew:
         found = measured(candidates, plan, crew, [each.metric for each in (*measures, *asking.quoted)])
-        for candidate, figures in zip(candidates, found, strict=True):
-            if candidate.scenario is not None and (why := goal.why_not(figures)):
+        for candidate, its_figures in zip(candidates, found, strict=True):
+            if candidate.scenario is not None and (why := goal.why_not(its_figures)):
                 raise InputError(f"{candidate}: {why}")
         standings = judging.judged(candidates, found, goal, plan, crew)
     by_cell = {_cell(each): each for each in standings}
@@ -128,6 +128,8 @@ def _verdict(
     if math.isinf(goal.target):
         aim = f"make {goal.info.meaning} as {'high' if goal.target > 0 else 'low'} as can be"
     words = f"To {aim}{f', with {limits}' * bool(limits)}, choose {numbers.describe(first)}. {figures}"
+    if any(limit.is_in_doubt(standings[0].fairest) for limit in goal.limits):
+        words += " That is too near a limit to be sure that it keeps it: try more trials."
     for verdict, lead in ((judging.EQUAL, "Just as good"), (judging.TOO_CLOSE, "Too close to tell from it")):
         if rivals := [numbers.describe(_cell(each)) for each in standings if each.verdict == verdict]:
             more = len(rivals) - _MOST_RIVALS

@@ -1,5 +1,6 @@
 """Small turns of phrase, and figures as a sentence gives them."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,8 @@ from montecarlo.engine.scoring import MetricInfo
 from montecarlo.plots.labels import chance, number
 from montecarlo.stats import Estimate, format_estimate
 
+_PREPOSITION = re.compile(r" (?:at|by|for|from|in|of|on|that|to) ")
+_PLURAL = re.compile(r"[^su]s\b")
 CHANCE = MetricInfo("chance", "the chance", "", "", is_chance=True, never_negative=True)
 
 
@@ -71,5 +74,7 @@ def subject(info: MetricInfo) -> str:
         return capital(info.meaning)
     if info.meaning.startswith("the "):
         return f"The average {info.meaning.removeprefix('the ')}"
-    is_someones = "'s " in info.meaning or not info.meaning[:1].islower()
-    return f"{capital(info.meaning)}, on average," if is_someones else f"Average {info.meaning}"
+    if "'s " in info.meaning or info.meaning.startswith("his ") or not info.meaning[:1].islower():
+        return f"{capital(info.meaning)}, on average,"
+    is_count = _PLURAL.search(_PREPOSITION.split(info.meaning)[0]) and not info.unit
+    return f"The average number of {info.meaning}" if is_count else f"Average {info.meaning}"

@@ -48,6 +48,7 @@ variants = { text = {}, ours = "ours.toml" }
 [[question]]
 kind = "compare"
 variant = "ours.toml"
+set.character.skills.Hiking = 12
 [[question]]
 kind = "tune"
 over.pace = [3, 4, 9]
@@ -118,7 +119,7 @@ def test_files_of_others_are_left_alone(tmp_path):
 def test_a_full_disk_or_an_interrupt_leaves_the_earlier_report(tmp_path, monkeypatch, method, fault):
     study, out = written(tmp_path, STUDY), tmp_path / "out"
     mc.write_report(study, out)
-    before, real, calls = contents(out / "study"), getattr(Path, method), []
+    before, real, calls = contents(out), getattr(Path, method), []
 
     def failing(*arguments):
         calls.append(arguments)
@@ -130,7 +131,7 @@ def test_a_full_disk_or_an_interrupt_leaves_the_earlier_report(tmp_path, monkeyp
     monkeypatch.setattr(Path, method, failing)
     with pytest.raises((mc.InputError, KeyboardInterrupt)):
         mc.write_report(study, out)
-    assert contents(out / "study") == before
+    assert contents(out) == before
 
 
 def test_check_compares_text_and_numbers_but_not_pictures(tmp_path):

@@ -16,6 +16,7 @@ NAMES = ["<script>alert(1)</script>", "=1+1", "$x^$", "[bold]", "a|b", "../x", "
 def test_the_first_report(tmp_path):
     page = mc.write_report(out=tmp_path, trials=1000).index
     source, words = page.read_text("utf-8"), words_of(page)
+    assert "<span" not in words
     assert page == tmp_path / "index.html"
     captions = re.findall(r'<figcaption>(.*?)</figcaption>\s*<img alt="Chart\. \w', source, re.DOTALL)
     assert len(captions) == source.count("<img") >= 6
@@ -24,6 +25,9 @@ def test_the_first_report(tmp_path):
     # Joe's collapse at ST 10, 9 and 8, and a fall at DX 10: 3d6 over 13, and over 11.
     for figure in ("9.99% and 0.11%", "21.7% and 0.63%", "39.1% and 2.76%", "16.2% to fall", "37.5%"):
         assert figure in words
+    # The prose says that Aldo should stay down, so the numbers must.
+    for stands, fights in re.findall(r"([\d.]+)% \([^)]*\) if he gets up, and ([\d.]+)%", words) or [(1, 0)]:
+        assert float(fights) > float(stands)
     assert all(claim in words for claim in ("140 s", "320 s", "about 25%", "from the floor"))
 
 
@@ -33,7 +37,7 @@ def test_a_page_for_a_class_of_ones_own(tmp_path):
     done = mc.write_report(own["Volley"](shots=3), tmp_path, method="exact")
     words = words_of(done.index)
     for expected in (
-        "Average hits by Ann is 1.5",
+        "The average number of hits by Ann is 1.5",
         "12.5%",
         "Roll by roll",
         "How many shots",
