@@ -4,8 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
+from pydantic import ConfigDict
+
 from montecarlo.engine.params import Params
 from montecarlo.engine.rules.column import Column, Value
+from montecarlo.engine.rules.leaks import refuse_own_dice
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import State
 from montecarlo.errors import InputError
@@ -35,6 +38,9 @@ class Scenario(Params):
     Give it `start`, `step`, `finished` and `metrics`. docs/own-scenario.md is the guide.
     """
 
+    # Lets a value with no type reach the friendlier check below.
+    model_config = ConfigDict(ignored_types=(int, float, str))
+
     # The name in files and on the command line. A class that sets none goes by its own name.
     scenario_name: ClassVar[str] = "Scenario"
     # What a story calls one step.
@@ -48,6 +54,16 @@ class Scenario(Params):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
+        for name, value in vars(cls).items():
+            if (
+                isinstance(value, int | float | str)
+                and not name.startswith("_")
+                and name not in cls.__class_vars__
+            ):
+                raise InputError(
+                    f"A parameter needs its type: write `{name}: {type(value).__name__} = {value!r}`."
+                )
+        refuse_own_dice(cls)
         if "scenario_name" not in cls.__dict__:
             cls.scenario_name = cls.__name__
         for name in cls.model_fields:
@@ -101,6 +117,14 @@ class Scenario(Params):
         changed = super().replace(changes)
         warn_of_masked_changes(self, changed)
         return changed
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise InputError(
+                f"A scenario is frozen. For a changed copy, write scenario.replace({{{name!r}: ...}}). "
+                f"In a step, keep what changes in the state: `s.{name} = ...`."
+            )
+        super().__setattr__(name, value)
 
     def _missing(self, signature: str, example: str) -> InputError:
         return InputError(f"{self.scenario_name} needs a method `def {signature}:`, for example `{example}`.")

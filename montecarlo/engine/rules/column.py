@@ -175,7 +175,8 @@ class Column:
         raise InputError(
             "A column holds a value for every trial, so it cannot be an index, a key, a count for range() or "
             "a list. Write mc.pick(column, [a, b, c]) to look a value up, column.map(function) to apply your "
-            "own function, `column // 1` to round down, and `with mc.when(condition):` to act in some trials."
+            "own function, `column // 1` to round down, and for a loop that differs in length "
+            "`for n in range(most): with mc.when(n < column):`."
         )
 
     __index__ = __int__ = __float__ = __round__ = __iter__ = __len__ = _refuse_one_value

@@ -1,4 +1,4 @@
-"""Catches the one slip that would give a wrong number quietly: changing a Python variable under `when`."""
+"""Catches the slips that would give a wrong number quietly, by reading the rule's own code."""
 
 import ast
 import inspect
@@ -7,6 +7,27 @@ from functools import lru_cache
 from types import CodeType
 
 from montecarlo.errors import InputError
+
+
+def refuse_own_dice(scenario: type) -> None:
+    """Python's and numpy's generators would be called once, and their one number given to every trial."""
+    for name, method in vars(scenario).items():
+        if inspect.isfunction(method):
+            names = method.__code__.co_names
+            found = [method.__globals__.get(each) for each in names]
+            homes = {each.__name__ if inspect.ismodule(each) else _home_of(each) for each in found}
+            if homes & {"random", "secrets", "numpy.random"} or ("numpy" in homes and "random" in names):
+                raise InputError(
+                    f"{scenario.__name__}.{name} draws its own random numbers. Rules are read once for all "
+                    'trials, so every trial would get the same one. Write dice.roll("1d6", "a label").'
+                )
+
+
+def _home_of(thing: object) -> str:
+    """The module of a generator, of one of its methods, or of a function that makes one."""
+    owner = getattr(thing, "__self__", thing)
+    module = getattr(owner, "__module__", None) or type(owner).__module__
+    return "numpy.random" if str(module).startswith("numpy.random") else str(module)
 
 
 @lru_cache(maxsize=1024)

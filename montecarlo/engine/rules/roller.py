@@ -27,7 +27,7 @@ class Roller:
         """
         return Roller(self._record, reusing=True)
 
-    def roll(self, dice: Dice | str | int, label: str) -> Column:
+    def roll(self, dice: Dice | str | int, label: str = "") -> Column:
         """Roll once in each trial. Two scenarios that roll the same label in a step meet the same luck.
 
         In trials that do not make the roll, every comparison with it is false.
@@ -71,8 +71,8 @@ class Roller:
     def _claim(self, label: str) -> None:
         if not isinstance(label, str) or not label or BLANK_OPENS in label:
             raise InputError(
-                f"A roll's label must be plain text with no column in it, not {label!r}. "
-                'Write, for example, dice.roll("3d", "attack").'
+                "Each roll needs a label of plain text, with no column in it, "
+                'as in dice.roll("3d", "attack").'
             )
         record = self._record
         earlier = record.labels.get(label, record.false)
