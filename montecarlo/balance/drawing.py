@@ -41,14 +41,15 @@ def draw_grid(
     table[f"{first} "] = [cell.labels[first] for cell in cells]
     common: dict[str, Any] = {"ax": ax, "title": title, "xlabel": first, "percent": info.is_chance}
     if not rest:
+        # The first kind of mark is a star, so the best goes first.
+        kinds = ((f"best: {best}", [best]), ("breaks a limit", ruled_out))
         points = [
-            (c.labels[first], e.estimate) for c, e in zip(cells, estimates, strict=True) if c in ruled_out
+            plots.Mark(words, figure.estimate, cell.labels[first])
+            for words, marked in kinds
+            for cell, figure in zip(cells, estimates, strict=True)
+            if any(cell is each for each in marked)
         ]
-        marks = [*marks, *(plots.Mark("breaks a limit", value, x) for x, value in points)]
-        highlight = best.labels[first] if best else None
-        return plots.lines(
-            table, x=f"{first} ", ylabel=info.label, marks=marks, highlight=highlight, **common
-        )
+        return plots.lines(table, x=f"{first} ", ylabel=info.label, marks=[*marks, *points], **common)
     table["rest"] = [
         ", ".join(wording.value(cell.labels[key]) for key in rest) if rest[1:] else cell.labels[rest[0]]
         for cell in cells

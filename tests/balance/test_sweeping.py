@@ -105,6 +105,17 @@ def test_each_member_of_a_roster_is_a_cell_and_inherits_nothing():
     assert list(table["estimate"]) == pytest.approx([0.1, 0.2, 0.4])
 
 
+def test_a_roster_files_members_are_as_they_would_be_alone(tmp_path):
+    party, alone = tmp_path / "party.csv", tmp_path / "ann.csv"
+    party.write_text("name,st,ht\nAnn,9,12\nBob,12,11\n")
+    alone.write_text("name,st,ht\nAnn,9,12\n")
+    base = March(character={"traits": ["Fit"]})
+    table = mc.sweep(base, {"character": party}, metric="fatigue", trials=500, seed=1).table
+    assert list(table["character"]) == ["Ann", "Bob"]
+    ann = mc.run(base.replace({"character": alone}), trials=500, seed=1)
+    assert table["estimate"][0] == ann.estimate("fatigue").estimate
+
+
 def test_a_metric_may_belong_to_some_cells_only():
     over = {"character": {"alone": {}, "pair": [{}, {}]}}
     table = mc.sweep(March(), over, metric="member2_fatigue", trials=50, seed=1).table
