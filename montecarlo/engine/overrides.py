@@ -11,9 +11,9 @@ from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from montecarlo.engine.complaints import MARK, Problem, shown
+from montecarlo.engine.complaints import MARK, Problem, as_input_error, shown
 from montecarlo.engine.fields import FieldType, field_at, fields_of
 from montecarlo.engine.names import Table, fold
 from montecarlo.engine.tidying import is_left_out, tidied
@@ -67,10 +67,6 @@ def _values(group: BaseModel) -> dict[str, Any]:
     return {name: getattr(group, name) for name in type(group).model_fields}
 
 
-def overlaid(group: BaseModel, changes: Mapping[str, Any]) -> dict[str, Any]:
-    return _Draft(type(group), _values(group)).lay(changes)
-
-
 def layered(base: BaseModel | type[BaseModel], layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Each set of overrides laid over the last, so that only their sum has to be valid."""
     draft = _Draft(base, {}) if isinstance(base, type) else _Draft(type(base), _values(base))
@@ -97,14 +93,23 @@ def prepared(model: Any, given: Any) -> Any:
         given = _only_one(given, model.from_text(fspath(given)))
     if isinstance(given, BaseModel) and issubclass(model, type(given)):
         given = _values(given)
-    if isinstance(given, Mapping) and not isinstance(given, _Draft):
-        return _Draft(model, {}).lay(given)
-    return given
+    if not isinstance(given, Mapping):
+        return given
+    draft = given if isinstance(given, _Draft) else _Draft(model, {}).lay(given)
+    groups = {field.name: field.group for field in fields_of(model).values()}
+    return {key: _as_begun(groups[key], value) if groups.get(key) else value for key, value in draft.items()}
 
 
-def own_class(given: Any) -> Any:
-    """The class that a draft was begun from, which may be a subclass of the one that is declared."""
-    return given.model if isinstance(given, _Draft) else None
+def _as_begun(declared: type[BaseModel], value: Any) -> Any:
+    """Builds a group that was begun from a subclass, which pydantic would take for the declared class."""
+    if isinstance(value, _Draft) and value.model is not declared:
+        try:
+            return value.model.model_validate(value)
+        except ValidationError as error:
+            return Problem(str(as_input_error(error)))
+    if type(value) is dict:
+        return {name: _as_begun(declared, entry) for name, entry in value.items()}
+    return [_as_begun(declared, item) for item in value] if type(value) is list else value
 
 
 def _merged(field: FieldType, old: Any, new: Any) -> Any:

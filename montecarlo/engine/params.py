@@ -61,14 +61,6 @@ class Params(BaseModel):
     def _merge_and_tidy(cls, given: Any) -> Any:
         return overrides.prepared(cls, given)
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _keep_subclass(cls, given: Any, validate: Any) -> Any:
-        own = overrides.own_class(given)
-        return (
-            own.model_validate(given) if own not in (None, cls) and issubclass(own, cls) else validate(given)
-        )
-
     @classmethod
     def from_text(cls, text: str) -> Any:
         """What a name or a path stands for where this group is expected: a group, a table or a list."""

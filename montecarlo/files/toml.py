@@ -117,7 +117,7 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
         faults.append(
             f"line {number}: {line[:80]}  <- {_cause(place[1], line)}"
             if line and place[2]
-            else f"At the end of the file: {line[:80]}  <- {_cause(place[1], line)} Close every bracket and quote."
+            else f"last line: {line[:80]}  <- {_cause(place[1], line)} Close every bracket and quote."
         )
         if not re.match(r"[^=\[{]+=[^\[{]*$", line) or '"""' in line:
             break

@@ -154,7 +154,7 @@ def test_check_reports_on_every_file(tmp_path):
     good = {
         "march.toml": 'scenario = "gurps.march"',
         "rules.toml": "[rules.terrains]\nforest = -4",
-        "study.toml": 'title = "T"\nscenario = "gurps.march"\n[[question]]\nover = { pace = [1, 2] }',
+        "study.toml": 'title = "T"\nscenario = "gurps.march"\n[[question]]\nkind = "run"',
         "party.csv": "name,thac0\nUlf,18",
     }
     bad = {"pace.toml": 'scenario = "gurps.march"\npace = 0', "orcs.csv": "name,st\nGrr,x", "x.gcs": "{"}

@@ -151,5 +151,5 @@ def test_a_subclass_given_for_a_group_survives_overrides():
 
     hero = Hero(blade=Flaming(fire=3)).replace({"blade.skill": 5})
     assert hero.blade == Flaming(fire=3, skill=5)
-    with pytest.raises(InputError, match=r"^blade\.fire: 'x'"):
+    with pytest.raises(InputError, match=r"^blade: fire: 'x'"):
         hero.replace({"blade.fire": "x"})
