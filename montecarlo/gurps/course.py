@@ -59,8 +59,11 @@ class Course:
         self.length = self._edges[-1]
         # The far side, or else the first ground that he cannot enter.
         self.end = next((self._edges[place] for place, gait in enumerate(gaits) if gait.barred), self.length)
-        self._intervals_before = {
-            hazard: [0, *accumulate(self._share(place, hazard, yards) for place, yards in enumerate(lengths))]
+        self._intervals_before: dict[Hazard, list[Fraction]] = {
+            hazard: [
+                Fraction(0),
+                *accumulate(self._share(place, hazard, yards) for place, yards in enumerate(lengths)),
+            ]
             for hazard in dict.fromkeys(hazard for gait in gaits for hazard in gait.intervals)
         }
         self.spots, self.numbers, self.strides = [Spot(0)], {Spot(0): 0}, list[Stride]()

@@ -164,9 +164,8 @@ class Crossing(Tripping):
     def metrics(self, s: State) -> Mapping[str, Metric]:
         course, yards = self._course, self._yards(s.spot)
         caveat = (
-            f"The mean includes any crossings cut off at {self.max_seconds:,} seconds."
-            if course.end == course.length
-            else f"He never gets across: this is the time to go the first {course.end:,} yards."
+            "The mean includes any crossings that end early at ground that he cannot enter, "
+            f"or are cut off at {self.max_seconds:,} seconds."
         )
         return {
             "seconds": Metric(s.steps, "time on the way", unit="s", caveat=caveat),
@@ -191,7 +190,8 @@ class Crossing(Tripping):
         gaits = [still for still, _ in self._gaits]
         notes = gait_notes(self._name, gaits, self._stretches)
         if self._barrier:
-            notes.insert(0, f"He cannot get past {self._course.end:,} yards: {self._barrier}.")
+            how_far = f"get past {self._course.end:,} yards" if self._course.end else "even start"
+            notes.insert(0, f"He cannot {how_far}: {self._barrier}.")
         if all(spot.yards < self._course.end for spot in self._course.spots):
             notes.append(f"Even without a fall he needs more than {self.max_seconds:,} s. Raise max_seconds.")
         return notes

@@ -45,12 +45,14 @@ class Fighting(Attacking):
             "attacks_lost": Counter(),
         }
 
-    def toss(self, dice: Roller, order: Sequence[Turn]) -> Column | bool:
+    def toss(
+        self, dice: Roller, order: Sequence[Turn], names: Sequence[str] = ("side a", "side b")
+    ) -> Column | bool:
         """One coin settles every tie between the sides, for the whole fight."""
         if all(turn.coin is None for turn in order):
             return True
         winner = dice.choose((True, True), "the tie")
-        dice.say(f"side {words(winner, ('a', 'b'))} wins the toss, and goes first in a tie")
+        dice.say(f"{words(winner, names)} wins the toss, and goes first in a tie")
         return winner == 0
 
     def fight_a_second(self, s: State, dice: Roller, sides: Sides, order: Sequence[Turn]) -> None:

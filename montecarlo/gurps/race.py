@@ -31,6 +31,7 @@ from montecarlo.gurps.fighting import all_out
 from montecarlo.gurps.lineup import Side, Turn, turn_order
 from montecarlo.gurps.march_rules import Leg
 from montecarlo.gurps.marching import Marcher
+from montecarlo.gurps.race_metrics import race_metrics
 from montecarlo.gurps.racer import FINE_BLADE, Prize, Racer, RaceRules, Rival
 from montecarlo.gurps.racing import Finish, Racing, ticks_a_second
 from montecarlo.gurps.stats import Stats
@@ -92,7 +93,8 @@ class Race(Racing, Arena):
         else:
             for who, racer, hex_ in zip(self._marchers(s), self._racers, s.stage, strict=True):
                 if hex_:
-                    self.race_a_hex(dice, who, racer.pace, *hex_, self._ticks)
+                    leg, rests = hex_
+                    self.race_a_hex(dice, who, racer.pace, leg, rests, self._ticks)
 
     def meet(self, s: State, dice: Roller) -> None:
         """Who came when, and in what state. After this the march is no longer needed, so it is cleared."""
@@ -134,7 +136,11 @@ class Race(Racing, Arena):
                     dice.say(
                         f"{me.name} squares up with {state.hp} HP{words(slowed, ('', ', still slowed'))}"
                     )
-        s.a_won_the_tie = self.toss(dice, self._order)
+        places = [
+            sum(me.racer * ~state.out for me, state in zip(self._sides[side], s[side], strict=True))
+            for side in self._sides
+        ]
+        s.a_won_the_tie = self.toss(dice, self._order, [words(place, self._names) for place in places])
 
     def finished(self, s: State) -> Column:
         return lift(s.met & (all_out(s.a) | all_out(s.b)))
@@ -148,39 +154,9 @@ class Race(Racing, Arena):
         )
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
-        racers = list(zip(ascii_lowercase, self._names, s.results, strict=False))
-        wins = [self._wins(s, place) for place in range(len(racers))]
-        cut_off = (
-            f"The mean counts 0 where there is no fight, and any fights cut off at {self.max_seconds:,} s."
-        )
-        metrics = {
-            **{f"{key}_wins": Metric(won, f"the chance that {name} wins") for (key, name, _), won in zip(racers, wins, strict=True)},
-            "draw": Metric(self.finished(s) & ~any_of(wins), "the chance that it ends with no winner"),
-            **{f"{key}_first": Metric(his.first, f"the chance that {name} is first there") for key, name, his in racers},
-            "tie": Metric(s.tie, "the chance of a dead heat"),
-            "lead": Metric(
-                s.lead,
-                "the time between the first two to arrive",
-                unit="s",
-                caveat="The mean counts 0 where fewer than two arrive.",
-            ),
-            "fought": Metric(s.fought, "the chance of a fight"),
-            "fight_seconds": Metric(s.fight_seconds, "the length of the fight", unit="s", caveat=cut_off),
-        }  # fmt: skip
-        for (key, name, his), marcher in zip(racers, s.racers, strict=True):
-            cut_short = "The mean includes marches cut short by collapse."
-            metrics |= {
-                f"{key}_seconds": Metric(
-                    his.seconds, f"{name}'s time on the way", unit="s", caveat=cut_short
-                ),
-                f"{key}_fatigue": Metric(his.fatigue, f"{name}'s fatigue when his march ends"),
-                f"{key}_injury": Metric(
-                    his.injury + marcher.injury, f"{name}'s injury from stumbles", unit="HP"
-                ),
-                f"{key}_slowed": Metric(his.slowed, f"the chance that {name} falls to half Move"),
-                f"{key}_collapsed": Metric(his.collapsed, f"the chance that {name} collapses"),
-            }
-        return metrics
+        names = dict(zip(ascii_lowercase, self._names, strict=False))
+        wins = {key: self._wins(s, place) for place, key in enumerate(names)}
+        return race_metrics(s, names, wins, self.finished(s), self.max_seconds)
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         figures = {"undecided": Metric(~self.finished(s), "the chance that it is still undecided")}

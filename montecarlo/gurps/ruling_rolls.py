@@ -86,7 +86,7 @@ def _trips(footing: Footing, rules: RulingRules) -> Iterator[tuple[str, str, int
             if low <= high:
                 speeds = f"{low} to {high}" if low < high else f"{low}"
                 target = braking_target(footing, rules, low)
-                yield f"brake from {speeds} yd/s", "to stop in one second", int(target)  # type: ignore[arg-type]
+                yield f"brake from {speeds} yd/s", "to stop in one second", int(target)
 
 
 class _EachOnce(Scenario):

@@ -39,6 +39,7 @@ from montecarlo.gurps.slipping import STANDING, Actor
 from montecarlo.gurps.tripping import Tripping
 
 MOST_SLOPES, MOST_YARDS, MOST_BYSTANDERS = 200, 20_000, 20
+SKIER = Character(dx=12, footwear="skis").replace({"skills.Skiing": "HT+1"})
 
 
 class Slope(Params):
@@ -69,7 +70,7 @@ class SkiRun(Tripping):
     to_shrink: ClassVar = "To shrink it, use fewer bystanders or stops."
 
     rules: SkiRules = SkiRules()
-    character: Character = param(Character(dx=12, footwear="skis", skills={"Skiing": "HT+1"}), "Who skis")
+    character: Character = param(SKIER, "Who skis")
     ground: str = param("medium snow", "The snow or ice of the whole run", names_from="rules.grounds")
     profile: Annotated[tuple[Slope, ...], Field(min_length=1, max_length=MOST_SLOPES)] = param(
         (Slope(yards=80, drop=20), Slope(yards=40)), "The slopes of the run, in order"
@@ -252,10 +253,11 @@ class SkiRun(Tripping):
     @cached_property
     def _heights(self) -> list[list[int]]:
         """The whole yards of descent, and of ascent, from the top to each point."""
+        level = Fraction(0)
         return [
             [
                 math.floor(total)
-                for total in accumulate((max(way * drop, 0) for drop in self._drops), initial=0)
+                for total in accumulate((max(way * drop, level) for drop in self._drops), initial=level)
             ]
             for way in (1, -1)
         ]

@@ -39,16 +39,16 @@ def targets(story):
 
 
 ON_OLD_ICE = {
-    "full": {"seconds": 31.9999998923, "falls": 3.99999999082, "injury": 0.246913579681, "unfinished": 7.811678794e-09},
-    "half": {"seconds": 51.9999998779, "falls": 5.9999999909, "injury": 0.493827159745, "unfinished": 1.02028423918e-08},
-}  # fmt: skip
+    "full": (31.9999998923, 3.99999999082, 0.246913579681, 7.811678794e-09),
+    "half": (51.9999998779, 5.9999999909, 0.493827159745, 1.02028423918e-08),
+}
 
 
 @pytest.mark.parametrize("pace", ON_OLD_ICE)
 def test_old_ice_matches_the_reference_exact_and_sampled(pace):
     scenario = crossing("old ice", pace=pace, max_seconds=300)
     solved, sampled = exact(scenario), mc.run(scenario, trials=40_000, seed=1).summary()
-    for name, value in ON_OLD_ICE[pace].items():
+    for name, value in zip(("seconds", "falls", "injury", "unfinished"), ON_OLD_ICE[pace], strict=True):
         assert solved[name] == pytest.approx(value, rel=1e-9, abs=1e-9)
         assert abs(sampled.estimate[name] - value) <= sampled.ci_high[name] - sampled.ci_low[name]
 
@@ -118,6 +118,7 @@ def test_the_time_for_sixty_yards_with_no_roll(ground, changes, seconds):
     assert flawless(crossing(ground, 60, **changes)).outcome["seconds"] == seconds
 
 
+HOCKEY_PLAYER = {"skills": {"Sports (Ice Hockey)": 15}}
 SKATER = {"ht": 10, "skills": {"Skating": 11}}
 
 
@@ -153,10 +154,10 @@ SKATER = {"ht": 10, "skills": {"Skating": 11}}
         ("ship's ladder", 1, {"character": {"skills": {"Climbing": 14}, "encumbrance": 2}}, 6, [12]),
         ("severe slope", 1, {"rules": {"climbing_feels_footing": True}}, 6, [3]),
         # He runs 5, slides 5, 2 and 1, and runs again.
-        ("old ice", 18, {"manner": "skid", "character": {"skills": {"Sports (Ice Hockey)": 15}}}, 5, [10, 13, 13, 13, 10]),
-        ("waxed floor", 10, {"manner": "skid", "character": {"skills": {"Sports (Ice Hockey)": 15}}}, 2, [8, 8]),
+        ("old ice", 18, {"manner": "skid", "character": HOCKEY_PLAYER}, 5, [10, 13, 13, 13, 10]),
+        ("waxed floor", 10, {"manner": "skid", "character": HOCKEY_PLAYER}, 2, [8, 8]),
     ],
-)  # fmt: skip
+)
 def test_the_rolls_on_the_way(ground, yards, changes, seconds, rolled_against):
     story = flawless(crossing(ground, yards, **changes), len(rolled_against))
     assert (story.outcome["seconds"], targets(story)) == (seconds, rolled_against)

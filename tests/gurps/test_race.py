@@ -151,6 +151,11 @@ def test_of_three_the_first_two_fight_and_lots_settle_a_tie_for_second():
     assert (tied["a_wins"], tied["b_wins"], tied["c_wins"]) == pytest.approx((0.25, 0.25, 0.5))
 
 
+def test_the_toss_names_the_racer_who_wins_it():
+    scenario = race({"pace": 1}, others=[{"name": "Ann", "route": road(1)}])
+    assert "Ann wins the toss" in mc.play(scenario, [FRESH, FRESH, FRESH, 2], steps=2)
+
+
 def test_a_prize_replaces_the_usual_one_and_survives_a_round_trip():
     scenario = Race().replace({"prize.dr": 4}).replace({"prize": {"traits": ["Combat Reflexes"]}})
     assert scenario.prize == {"dr": 4, "traits": ("Combat Reflexes",)}
