@@ -18,7 +18,7 @@ _HOMES = {
     "engine.result": ("Result",),
     "engine.running": ("run",),
     "balance": ("compare", "sensitivity", "sweep", "tune"),
-    "files": ("load",),
+    "files": ("load", "load_house_rules", "load_roster"),
     "report": ("explore", "write_report"),
 }  # fmt: skip
 _GAMES = ("adnd", "gurps", "shattered")
@@ -26,6 +26,13 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = [*_HOME_OF, *_GAMES]
 
 if TYPE_CHECKING:
+    from montecarlo import adnd as adnd
+    from montecarlo import gurps as gurps
+    from montecarlo import shattered as shattered
+    from montecarlo.balance import compare as compare
+    from montecarlo.balance import sensitivity as sensitivity
+    from montecarlo.balance import sweep as sweep
+    from montecarlo.balance import tune as tune
     from montecarlo.dice import Dice as Dice
     from montecarlo.engine import *  # noqa: F403
     from montecarlo.engine.narrator import play as play
@@ -33,6 +40,11 @@ if TYPE_CHECKING:
     from montecarlo.engine.running import run as run
     from montecarlo.errors import InputError as InputError
     from montecarlo.errors import InputWarning as InputWarning
+    from montecarlo.files import load as load
+    from montecarlo.files import load_house_rules as load_house_rules
+    from montecarlo.files import load_roster as load_roster
+    from montecarlo.report import explore as explore
+    from montecarlo.report import write_report as write_report
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,8 @@
-"""Proves that variants play like one base, several times as fast as comparing them pair by pair."""
+"""Proves that the differences between two scenarios touch no rule."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 
-from montecarlo.engine.program import Program, Span
+from montecarlo.engine.program import Program
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
 from montecarlo.errors import InputError
@@ -31,24 +31,8 @@ class Likeness:
 
     def _shape_of(self, scenario: Scenario) -> Hashable:
         try:
-            program = _OverRanges(scenario, self._spans)
+            program = Program(scenario, spans=self._spans)
             parts = (program.start, *program.steps, program.finished, Scoring(program).recorded)
         except InputError:
             return object()
         return tuple(program.schedule), tuple(part.shape() for part in parts)
-
-
-class _OverRanges(Program):
-    def __init__(self, scenario: Scenario, spans: Mapping[str, Span]) -> None:
-        self._lent = dict(spans)
-        super().__init__(scenario)
-
-    def _settle(self) -> None:
-        if _kinds(self.spans) != _kinds(self._lent):
-            raise InputError("The two keep different states.")
-        self.spans = self._lent
-        super()._settle()
-
-
-def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
-    return {name: span.is_flag for name, span in spans.items()}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from montecarlo.engine.likeness import Likeness
 from montecarlo.engine.params import Params
 from montecarlo.engine.scenario import Scenario
-from montecarlo.engine.scoring import plays_alike
 from montecarlo.errors import InputError, InputWarning
 
 
@@ -15,7 +15,7 @@ def warn_of_masked_changes(before: Scenario, after: Scenario) -> None:
     for key, old, masks in _suspects(before, after, ""):
         # ST may be masked as a source of HP and still set the damage, so the rules themselves decide.
         with suppress(InputError):
-            if plays_alike(Params.replace(after, {key: old}), after):
+            if Likeness(after).holds_for(Params.replace(after, {key: old})):
                 given = f"{' and '.join(masks)} {'is' if len(masks) == 1 else 'are'} given outright"
                 warnings.warn(f"Setting {key} has no effect here: {given}.", InputWarning, stacklevel=3)
 

@@ -65,6 +65,10 @@ class Span:
         )
 
 
+def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
+    return {name: span.is_flag for name, span in spans.items()}
+
+
 class OutgrownError(Exception):
     """A value passed a guessed bound. The program has widened it, and the work must start again."""
 
@@ -101,7 +105,10 @@ def raise_if_broken(checks: Sequence[Check], broken: Sequence[Array]) -> None:
 class Program:
     """A scenario's start, steps and end, with a range for every value of its state."""
 
-    def __init__(self, scenario: Scenario, *, narrating: bool = False) -> None:
+    def __init__(
+        self, scenario: Scenario, *, narrating: bool = False, spans: Mapping[str, Span] | None = None
+    ) -> None:
+        """`spans` are ranges to start from, borrowed from a scenario with the same state."""
         if not isinstance(scenario, Scenario):
             raise InputError(
                 f"Expected a scenario, not {scenario!r}. Make one with mc.load(name or file), or by calling "
@@ -120,6 +127,10 @@ class Program:
         ]
         self.spans: dict[str, Span] = {}
         self.start = self._record_start()
+        if spans is not None:
+            if _kinds(spans) != _kinds(self.spans):
+                raise InputError("The two scenarios keep different states.")
+            self.spans = dict(spans)
         self._settle()
 
     def widen(self, name: str, low: int, high: int) -> OutgrownError:

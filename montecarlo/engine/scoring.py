@@ -1,6 +1,6 @@
 """Records a scenario's metrics, and computes them from last states."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -134,20 +134,3 @@ def _described(name: str, metric: Metric, column: Column) -> MetricInfo:
 def metrics_of(scenario: Scenario) -> dict[str, MetricInfo]:
     """A scenario's metrics, without running it."""
     return Scoring(Program(scenario)).metrics
-
-
-def shape_of_scenario(scenario: Scenario) -> Hashable:
-    """Equal for two scenarios only if they play and score every trial alike."""
-    # A rule that waits for a value beyond a guessed range would otherwise be folded away unseen.
-    program = Program(scenario)
-    try:
-        program.widen_all()
-        parts = (program.start, *program.steps, program.finished, Scoring(program).recorded)
-    except InputError:  # map() cannot tabulate so wide a range, so nothing is proved
-        return object()
-    return tuple(program.schedule), tuple(part.shape() for part in parts)
-
-
-def plays_alike(one: Scenario, other: Scenario) -> bool:
-    """Whether the differences between two scenarios are proved to touch no rule."""
-    return one == other or shape_of_scenario(one) == shape_of_scenario(other)

@@ -242,10 +242,10 @@ def test_a_generator_of_its_own_is_refused(step):
 
 
 def test_a_parameter_with_no_type_and_a_change_to_one_are_explained():
-    with pytest.raises(mc.InputError, match="write `pace: int = 3`"):
+    with pytest.raises(mc.InputError, match="write `boots: int = 3`"):
 
-        class Slower(mc.gurps.March):
-            pace = 3
+        class Shod(mc.gurps.March):
+            boots = 3
 
     with pytest.raises(mc.InputError, match="replace"):
         mc.gurps.March().pace = 3

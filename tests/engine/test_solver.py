@@ -4,7 +4,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.engine.exact.rows import RowNumbers
-from montecarlo.engine.scoring import plays_alike
+from montecarlo.engine.likeness import Likeness
 from tests.engine.toys import WaitForSix, odds, scenario
 
 
@@ -74,6 +74,6 @@ class Climb(mc.Scenario):
 
 
 def test_scenarios_play_alike_only_if_no_rule_differs_even_far_along():
-    assert plays_alike(Climb(), Climb(unused=3))
-    assert not plays_alike(Climb(), Climb(ledge=501))
-    assert not plays_alike(WaitForSix(), WaitForSix(limit=201))
+    assert Likeness(Climb()).holds_for(Climb(unused=3))
+    assert not Likeness(Climb()).holds_for(Climb(ledge=501))
+    assert not Likeness(WaitForSix()).holds_for(WaitForSix(limit=201))
