@@ -75,8 +75,8 @@ def numbers_of(blank: Numbers, results: Mapping[Cell, Result]) -> Numbers:
         metrics = {
             name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
         }
-    # Where the author has chosen the trials, the scope says so in place of a warning about the others.
-    if blank.scope:
+    # Where the author has chosen how the trials end, the scope says so in place of a warning about the rest.
+    if any(metrics[name].is_chance for result in results.values() for name in result.conditions):
         metrics = {name: replace(info, caveat="") for name, info in metrics.items()}
     return replace(blank, metrics=Table(metrics), read=read)
 

@@ -11,7 +11,7 @@ from montecarlo.report import balancing, charts, readings, running, timelines, t
 from montecarlo.report.answer import Answer, Asking, distinct
 from montecarlo.report.expectations import judge
 from montecarlo.report.faults import Faults
-from montecarlo.report.numbers import Cell, Measure, Numbers
+from montecarlo.report.numbers import VARIANT, Cell, Measure, Numbers
 from montecarlo.report.page import Page, Passage, Section, Verdict
 from montecarlo.report.placeholders import fill
 from montecarlo.report.plan import Inquiry, Plan
@@ -36,7 +36,7 @@ _KINDS = {
     "narrate": _Kind(running.blank, running.answer_narration, "One trial, roll by roll"),
     "timeline": _Kind(timelines.blank, timelines.answer, "How does it unfold?"),
     "compare": _Kind(balancing.blank_comparison, balancing.answer_comparison, "What does the change do?"),
-    "tune": _Kind(tuning.blank, tuning.answer, "What should {} be?"),
+    "tune": _Kind(tuning.blank, tuning.answer, "The best choice of {}"),
     "sensitivity": _Kind(balancing.blank_sensitivity, balancing.answer_sensitivity, "What matters most?"),
 }
 
@@ -76,10 +76,8 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
     rehearsed = plan.rehearsed or rehearse(plan, plan.inquiries)
     for number, (inquiry, (blank, quoted)) in enumerate(zip(plan.inquiries, rehearsed, strict=True), start=1):
         kind = _kind(inquiry)
-        titles.append(
-            inquiry.question.title.strip()
-            or kind.title.format(wording.listed(map(blank.label, inquiry.axes)))
-        )
+        varied = wording.listed("the variant" if key == VARIANT else blank.label(key) for key in inquiry.axes)
+        titles.append(inquiry.question.title.strip() or kind.title.format(varied))
         with under_key(f"question {number}"):
             answers.append(
                 kind.answer(

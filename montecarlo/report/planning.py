@@ -146,8 +146,11 @@ def _varied(question: Question, base: Scenario, folder: Path) -> Inquiry:
             if _MISSPELT.search(reason):
                 raise InputError(reason)
             cells[(*labels.values(), *[name] * bool(variants))] = scenario or reason
-    if all(isinstance(cell, str) for cell in cells.values()):
-        raise InputError(f"over: None of these cases is allowed. {next(iter(cells.values()))}")
+    for name in variants or [""]:
+        its = [case for cell, case in cells.items() if not variants or cell[-1] == name]
+        if all(isinstance(case, str) for case in its):
+            place = f"variants.{name}" if variants else "over"
+            raise InputError(f"{place}: None of these cases is allowed. {its[0]}")
     return Inquiry(question, base, axes | ({VARIANT: list(variants)} if variants else {}), cells)
 
 
@@ -161,7 +164,7 @@ def _grid(
 
 def _axis(key: str, typed: Any, base: Scenario, folder: Path) -> Any:
     """A file goes by its name as typed, wherever the study lies."""
-    placed, field = resolve_paths(type(base), {key: typed}, folder)[key], field_at(type(base), key)
+    placed, field = resolve_paths(type(base), {key: typed}, folder.absolute())[key], field_at(type(base), key)
     if placed == typed or field is None or field.group is None:
         return typed
     if isinstance(placed, str):

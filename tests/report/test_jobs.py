@@ -76,7 +76,7 @@ def test_a_damaged_manifest(tmp_path, text):
 
 
 def test_one_failure_does_not_stop_the_others(tmp_path):
-    written(tmp_path, "title = ", "in/a.toml")
+    written(tmp_path, "title = \n", "in/a.toml")
     written(tmp_path, BROKEN, "in/b.toml")
     written(tmp_path, "[rules]\nroad_modifier = 1", "in/rules.toml")
     written(tmp_path, 'scenario = "gurps.retreat"', "in/step.toml")

@@ -47,6 +47,15 @@ def test_a_quoted_mean_brings_its_caveat(tmp_path):
 
 
 @quick
+@pytest.mark.parametrize(("given", "warned"), [("arrived = true", False), ("injury = 0", True)])
+def test_a_caveat_goes_only_when_the_ending_is_given(tmp_path, given, warned):
+    _, text = built(
+        tmp_path, f'{HEAD}{SWEEP}given.{given}\nfinding = "{{seconds[5]}}"', method="auto", trials=99
+    )
+    assert ("cut short by collapse" in text) == warned
+
+
+@quick
 def test_a_sampled_figure_is_quoted_with_its_interval(tmp_path):
     _, text = built(tmp_path, f'{HEAD}{SWEEP}finding = "Got {{collapsed[3]}}."', method="sample", trials=1000)
     assert "Got 0% (0% to 0.4%)." in text

@@ -1,5 +1,7 @@
 """A study is read as people type it, and its faults come all at once, before anything is run."""
 
+from pathlib import Path
+
 import pytest
 
 import montecarlo as mc
@@ -48,7 +50,8 @@ trials = 0
         ('kind = "sweep"', "what to vary"),
         ('kind = "sweep"\nover.pace = [8, 9]', "None of these cases"),
         ('kind = "sweep"\nover.route.1.terrain = ["grass", "forrest"]', "'forest'"),
-        ('kind = "sweep"\nover.character = ["gone.gcs"]', "gone.gcs"),
+        ('kind = "sweep"\nover.character = [{ st = 9 }, "gone.gcs"]', "gone.gcs"),
+        ('kind = "sweep"\nover.pace = [3]\nvariants = { a = {}, b.character = "gone.gcs" }', "gone.gcs"),
         ('kind = "sweep"\nover.pace = [3]\nvariants.x = { pace = 4 }', "which `over` varies"),
         ('kind = "sweep"\nover.pace = [3, 4]\ntext = "{fatigue}"', "Say which pace"),
         ('kind = "compare"\nvariant.pace = 3\ntext = "{fatigue}"', "Say which"),
@@ -63,9 +66,10 @@ trials = 0
         ('kind = "run"\nmarks = [{ label = "x", value = 1 }]', "which figure"),
     ],
 )
-def test_a_fault_is_named(tmp_path, question, cause):
+def test_a_fault_is_named(tmp_path, monkeypatch, question, cause):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(mc.InputError, match=r"study\.toml: question 1") as raised:
-        read_study(written(tmp_path, f"{HEAD}[[question]]\n{question}"))
+        read_study(written(Path(), f"{HEAD}[[question]]\n{question}"))
     assert cause in str(raised.value)
 
 
