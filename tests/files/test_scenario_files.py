@@ -124,8 +124,14 @@ def test_a_starting_file_loads_to_the_defaults_and_every_line_works(tmp_path, na
     text = scenario_toml(default, commented=True)
     assert mc.load(written(tmp_path, "as written.toml", text)) == default
     opened = mc.load(written(tmp_path, "opened.toml", re.sub(r"(?m)^#", "", text)))
-    in_force = [{each.key: each.in_force for each in parameters(one)} for one in (default, opened)]
-    assert in_force[0] == in_force[1]
+    assert values_in_force(opened) == values_in_force(default)
+
+
+def values_in_force(scenario):
+    values = {each.key: each.in_force for each in parameters(scenario)}
+    for key in [key for key, value in values.items() if isinstance(value, dict)]:
+        values |= {f"{key}.{name}": entry for name, entry in values.pop(key).items()}
+    return values
 
 
 @pytest.mark.parametrize("commented", [False, True])
