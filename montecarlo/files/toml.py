@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from montecarlo import __version__
 from montecarlo.engine.complaints import shown
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputError
@@ -93,7 +92,7 @@ def _check_format(number: Any) -> None:
         raise InputError(f"format: {shown.repr(number)} will not do: it must be {FORMAT}, or left out.")
     if float(number) > FORMAT:
         raise InputError(
-            f"This file is in format {number}, and montecarlo {__version__} reads only format {FORMAT}. "
+            f"This file is in format {number}, and this version reads only format {FORMAT}. "
             "Install a newer montecarlo."
         )
 
