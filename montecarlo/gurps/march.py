@@ -111,6 +111,11 @@ class March(Marching):
             }
         return metrics
 
+    def timelines(self, s: State) -> Mapping[str, Metric]:
+        party = self._party(s)
+        worst = maximum(*(who.state.fatigue for who in party))
+        return {"fatigue": Metric(worst, "fatigue" if len(party) == 1 else "the worst fatigue")}
+
     def step_limit(self) -> int:
         return len(self._hexes)
 
