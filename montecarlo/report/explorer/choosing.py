@@ -1,0 +1,94 @@
+"""Which of a scenario's hundreds of parameters to show."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from montecarlo.engine import Scenario
+from montecarlo.engine.fields import field_at
+from montecarlo.engine.names import fold
+from montecarlo.engine.parameters import Parameter, parameters
+from montecarlo.errors import UnknownKeyError, suggest
+
+MOST_AT_FIRST = 12
+_MOST_OWN, _MOST_OF_A_GROUP, _MOST_SWITCHES = 5, 3, 2
+_KINDS = {"switch": "Switches: other readings of the text", "assumed": "Assumed numbers"}
+
+
+def telling(scenario: Scenario) -> list[str]:
+    """What the user has set, then the scenario's own keys, a few of each group, and a switch or two."""
+    every = parameters(scenario)
+    if len(every) <= MOST_AT_FIRST:
+        return [each.key for each in every]
+    movable = [each for each in every if _is_movable(each) and each.kind != "limit"]
+    changed = [each for each in movable if each.default is not None and each.value != each.default]
+    own = [each for each in movable if "." not in each.key]
+    grouped = [each for each in movable if "." in each.key and not _is_under(each.key, "rules")]
+    # A value that the scenario's author set apart from the group's usual one is likely to matter.
+    grouped.sort(key=lambda each: each.value == getattr(field_at(type(scenario), each.key), "default", None))
+    switches = [each for each in movable if each.kind == "switch"]
+    rules = [each for each in movable if _is_under(each.key, "rules")] if not grouped else []
+    ranked = [
+        *changed[: MOST_AT_FIRST // 2],
+        *own[:_MOST_OWN],
+        *_few_of_each_group(grouped),
+        *switches[-_MOST_SWITCHES:],  # the scenario's own come after those that it inherits
+        *(own + rules if not grouped else []),
+    ]
+    kept = list(dict.fromkeys(each.key for each in ranked))[:MOST_AT_FIRST]
+    return [each.key for each in sorted(every, key=_place) if each.key in kept]
+
+
+def _place(each: Parameter) -> tuple[bool, bool]:
+    return "." in each.key, _is_under(each.key, "rules")
+
+
+def _is_movable(each: Parameter) -> bool:
+    return each.value is not None and (bool(each.choices) or isinstance(each.value, int | float))
+
+
+def _few_of_each_group(ranked: Iterable[Parameter]) -> Iterable[Parameter]:
+    seen: Counter[str] = Counter()
+    for each in ranked:
+        seen[group := each.key.partition(".")[0]] += 1
+        if seen[group] <= _MOST_OF_A_GROUP:
+            yield each
+
+
+def named(every: Sequence[Parameter], keys: Iterable[str]) -> list[str]:
+    """The parameters at or under each of these keys."""
+    found = []
+    for key in keys:
+        if not (under := [each.key for each in every if _is_under(each.key, key)]):
+            known = {each.key.rsplit(".", depth)[0] for each in every for depth in range(4)}
+            raise UnknownKeyError(f"There is no parameter {key!r}. {suggest(key, sorted(known))}")
+        found += under
+    return list(dict.fromkeys(found))
+
+
+def groups(every: Sequence[Parameter]) -> dict[str, list[str]]:
+    """The keys of each entry in the menu. Every parameter is in at least one."""
+    found = {title: [each.key for each in every if each.kind == kind] for kind, title in _KINDS.items()}
+    for each in sorted(every, key=_place):
+        group = ".".join(each.key.split(".")[:-1][:2]) or "The scenario's own"
+        found.setdefault(group, []).append(each.key)
+    return {title: keys for title, keys in found.items() if keys}
+
+
+def matching(every: Sequence[Parameter], query: str) -> list[str]:
+    """The parameters with all these words in their key, and then those with them in their meaning."""
+    words = _plain(query).split()
+
+    def has_words(text: str) -> bool:
+        return all(word in _plain(text) for word in words)
+
+    found = [each for each in every if has_words(f"{each.key} {each.meaning} {each.kind}")]
+    found.sort(key=lambda each: (not set(words) <= set(_plain(each.key).split()), not has_words(each.key)))
+    return [each.key for each in found]
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace("_", " ").replace(".", " ")
+
+
+def _is_under(key: str, group: str) -> bool:
+    return f"{fold(key)}.".startswith(f"{fold(group)}.")

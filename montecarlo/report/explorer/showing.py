@@ -1,0 +1,97 @@
+"""The baseline and the variant side by side: a picture, a sentence and a table."""
+
+from dataclasses import replace
+from html import escape
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+import pandas as pd
+
+from montecarlo import plots
+from montecarlo.engine import display
+from montecarlo.engine.parameters import parameters
+from montecarlo.engine.result import Result
+from montecarlo.engine.weighing import View, odds_table
+from montecarlo.report.explorer.bench import Bench
+from montecarlo.report.explorer.values import as_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TIMELINE = "timeline"
+_MOST_BARS = 64
+_INCHES, _DPI = 5.6, 130
+
+
+def picture(bench: Bench, metric: str, view: str) -> bytes:
+    """A PNG, from a figure that pyplot never hears of."""
+    figure, ax = plots.new_axes(width=_INCHES)
+    info = bench.comparison.metrics[metric]
+    sides = {"baseline": bench.baseline.result, "variant": bench.result}
+    sides = {side: result for side, result in sides.items() if metric in result.metrics}
+    if view == TIMELINE:
+        table = _stacked({side: result.timeline(metric) for side, result in sides.items()})
+        plots.lines(
+            table, x="x", series="", ax=ax, xlabel=bench.scenario.step_name, ylabel=info.label,
+            percent=info.is_chance,
+        )  # fmt: skip
+    elif info.is_chance:
+        rows = {side: result.summary().loc[metric] for side, result in sides.items()}
+        plots.estimates(pd.DataFrame(rows).T, ax=ax, xlabel=info.label, percent=True)
+    else:
+        _distributions(sides, metric, cast(View, view), info.label, ax)
+    return plots.to_png(figure, dpi=_DPI)
+
+
+def _distributions(sides: dict[str, Result], metric: str, view: View, label: str, ax: "Axes") -> None:
+    odds = {side: result.odds(metric, view) for side, result in sides.items()}
+    values = np.unique(np.concatenate([table.index for table in odds.values()]))
+    if view == "exactly" and len(values) > _MOST_BARS:
+        edges = np.asarray(plots.bin_edges(values))
+        odds = {side: _binned(result, metric, edges) for side, result in sides.items()}
+    plots.distributions(_stacked(odds), x="x", series="", ax=ax, xlabel=label, view=view)
+
+
+def _binned(result: Result, metric: str, edges: np.ndarray) -> pd.DataFrame:
+    chances = result.distribution(metric)
+    shares, _ = np.histogram(chances.index, edges, weights=chances.to_numpy())
+    counts = np.rint(shares * (result.trials or 0)).astype(np.int64)
+    return odds_table((edges[1:] + edges[:-1]) / 2, counts, "exactly").assign(width=np.diff(edges))[
+        counts > 0
+    ]
+
+
+def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(
+        table.rename_axis("x").reset_index().assign(**{"": side}) for side, table in tables.items()
+    )
+
+
+def finding(bench: Bench, metric: str) -> str:
+    """What differs from the baseline, and what that does, as HTML."""
+    base = bench.baseline.result.scenario
+    if bench.scenario == base:
+        lines = ["The variant is the same as the baseline. Move a slider to see what it does."]
+    else:
+        before = {each.key: each for each in parameters(base)}
+        moves = [
+            f"{each.key} {as_text(old.in_force) + ' ' if old else ''}→ {as_text(each.in_force)}"
+            for each in parameters(bench.scenario)
+            if (old := before.get(each.key)) is None or old.value != each.value
+        ]
+        lines = [bench.comparison.finding(metric), f"From the baseline: {'; '.join(moves)}."]
+    lines += bench.warnings
+    if bench.refused:
+        lines.append(f"These figures leave out what was refused: {', '.join(bench.refused)}.")
+    first, *rest = map(escape, lines)
+    return "<br>".join([f"<strong>{first}</strong>", *rest])
+
+
+def summary(bench: Bench) -> str:
+    """Every metric on both sides, with its paired difference, as HTML."""
+    title = f"{bench.trials:,} trials each on the same dice, seed {bench.seed}, 95% intervals"
+    if bench.is_cut_short:
+        title += ". This scenario is slow, so it gets fewer trials than usual: the Trials menu has more."
+    sheet = bench.comparison.sheet()
+    header = [{"base": "baseline"}.get(heading, heading) for heading in sheet.header]
+    return display.as_html(replace(sheet, title=title, header=header))
