@@ -12,6 +12,7 @@ from montecarlo.balance.comparing import Comparison
 from montecarlo.balance.measuring import Figures
 from montecarlo.balance.pairing import Contrast, Pairing
 from montecarlo.engine import Scenario
+from montecarlo.engine.parameters import parameters
 from montecarlo.engine.params import of_layers
 from montecarlo.engine.result import Result
 from montecarlo.engine.running import Plan, checked_seed, run
@@ -75,6 +76,12 @@ class Baseline:
 class Bench:
     """`result` is always of settings that ran. A refused one waits, in case a later change allows it."""
 
+    result: Result
+    baseline: Baseline
+    comparison: Comparison
+    trials: int
+    _sets_own_trials: bool
+
     def __init__(self, scenario: Scenario, trials: int | None, seed: int | None) -> None:
         self.given, self.seed = scenario, checked_seed(seed)
         self.changes: dict[str, Any] = {}
@@ -93,7 +100,12 @@ class Bench:
 
     def change(self, changes: Mapping[str, Any]) -> None:
         waiting = {key: refusal.value for key, refusal in self.refused.items() if key not in changes}
-        waiting |= changes
+        given = {each.key: each.value for each in parameters(self.given)}
+        # Sliding back to where it began is no change. True is not 1, though.
+        waiting |= {
+            key: AS_GIVEN if key in given and repr(given[key]) == repr(value) else value
+            for key, value in changes.items()
+        }
         self.refused = {}
         if len(waiting) > 1 and not self._try(waiting):
             return
@@ -156,9 +168,7 @@ class Bench:
         trials = affordable_trials(scenario) if asked is None else asked
         baseline = Baseline(self._run(base, trials))
         result = baseline.result if scenario == base else self._run(scenario, trials)
-        self.comparison: Comparison = baseline.against(result)
-        self.baseline: Baseline = baseline
-        self.result: Result = result
+        self.comparison, self.baseline, self.result = baseline.against(result), baseline, result
         self.trials, self._sets_own_trials = int(trials), asked is None
 
     def _run(self, scenario: Scenario, trials: int) -> Result:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import ipywidgets as widgets
@@ -47,6 +48,8 @@ class Explorer:
         self._rows: dict[str, Row] = {}
         self._pending: dict[str, Any] = {}
         self._timer: asyncio.TimerHandle | None = None
+        # JupyterLab may move the widgets on one thread while a cell reads `scenario` on another.
+        self._lock = RLock()
         self._most_rows = _PAGE
         columns = [self._settings_column(), self._figures_column(metric, trials)]
         self._widget = widgets.VBox(
@@ -124,21 +127,22 @@ class Explorer:
 
     def _moved(self, key: str, value: Any) -> None:
         """Note the move and return at once. However many come, one run is due, on the latest values."""
-        self._pending[key] = value
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            self._catch_up()
-            return
-        if self._timer is None:
-            self._timer = loop.call_later(_PAUSE_IN_SECONDS, self._catch_up)
+        with self._lock:
+            self._pending[key] = value
+            try:
+                loop = asyncio.get_running_loop()
+            except RuntimeError:
+                loop = None
+            if loop is None:
+                self._catch_up()
+            elif self._timer is None:
+                self._timer = loop.call_later(_PAUSE_IN_SECONDS, self._catch_up)
 
     def _catch_up(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-        changes, self._pending, self._timer = self._pending, {}, None
-        if changes:
-            self._guarded(lambda: self._change(changes))
+        with self._lock:
+            changes, self._pending, self._timer = self._pending, {}, None
+            if changes:
+                self._guarded(lambda: self._change(changes))
 
     def _guarded(self, work: Callable[[], None]) -> None:
         """Dim the figures while they are stale, and show a complaint that Jupyter would only log."""
@@ -220,7 +224,11 @@ class Explorer:
         menu.tooltip = self._bench.comparison.metrics[menu.value].meaning
         self._finding.value = showing.finding(self._bench, menu.value)
         self._summary.value = showing.summary(self._bench)
-        self._image.value = showing.picture(self._bench, menu.value, self._view.value)
+        picture = b""
+        try:
+            picture = showing.picture(self._bench, menu.value, self._view.value)
+        finally:  # no picture is better than one of other settings
+            self._image.value = picture
 
 
 def _button(text: str, tooltip: str, action: Callable[[], None]) -> Any:

@@ -52,6 +52,8 @@ class Row:
                 self._show_value(parameter)
             elif isinstance(self.entry, widgets.Text) and is_number(refusal.value):
                 self.entry.value = as_text(refusal.value)
+                if self.slider is not None and refusal.value in self.slider.options:
+                    self.slider.value = refusal.value
             self._line.children = [self.label, *filter(None, [self.slider]), self.entry, self.undo]
         finally:
             self._showing = False

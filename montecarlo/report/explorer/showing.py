@@ -56,9 +56,8 @@ def _binned(result: Result, metric: str, edges: np.ndarray) -> pd.DataFrame:
     chances = result.distribution(metric)
     shares, _ = np.histogram(chances.index, edges, weights=chances.to_numpy())
     counts = np.rint(shares * (result.trials or 0)).astype(np.int64)
-    return odds_table((edges[1:] + edges[:-1]) / 2, counts, "exactly").assign(width=np.diff(edges))[
-        counts > 0
-    ]
+    table = odds_table((edges[1:] + edges[:-1]) / 2, counts, "exactly").assign(width=np.diff(edges))
+    return table[table["estimate"] > 0]
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
