@@ -12,6 +12,11 @@ test: .venv-test/installed
 	.venv-test/bin/mypy
 	.venv-test/bin/lint-imports
 	.venv-test/bin/pytest --numprocesses auto --dist loadfile
+	.venv-test/bin/montecarlo report reports --out reports --check --workers 2
+
+# Rewrites the Markdown editions in reports/, which `make test` holds to be current.
+studies: .venv-test/installed
+	.venv-test/bin/montecarlo report reports --out reports --edition markdown --workers 2
 
 lab: .venv-notebook/installed
 	.venv-notebook/bin/jupyter lab notebooks

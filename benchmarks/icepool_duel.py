@@ -47,16 +47,33 @@ def turn(me: Fighter, foe: Fighter) -> Die:
     return Die([tupleize(attacked(foe), slip(me))]).simplify()
 
 
+@cache
+def expected_falls(me: Fighter, foe: Fighter) -> tuple[float, float]:
+    """Each one's chance of a fall in my turn. Counting falls in the state would multiply it."""
+    after = turn(me, foe)
+    mine = after.map(lambda _, now: not me[1] and now[1] > 0, star=True)
+    his = after.map(lambda now, _: not foe[1] and now[1] > 0, star=True)
+    return float(mine.probability(True)), float(his.probability(True))
+
+
 def duel() -> dict[str, float]:
     state = Die([((10, 0, 0), (10, 0, 0))])
-    seconds = 0.0
+    seconds, falls = 0.0, [0.0, 0.0]
     for _ in range(60):
         seconds += float(state.map(lambda a, b: a[0] > 0 and b[0] > 0, star=True).probability(True))
-        state = state.map(turn, star=True).map(turn, star=True).simplify()
+        for mover in (0, 1):
+            for pair, weight in state.items():
+                chance = weight / state.denominator()
+                for side, expected in zip((mover, 1 - mover), expected_falls(*pair), strict=True):
+                    falls[side] += chance * expected
+            state = state.map(turn, star=True)
+        state = state.simplify()
     a_wins = state.map(lambda a, b: a[0] > 0 and b[0] == 0, star=True)
     b_wins = state.map(lambda a, b: b[0] > 0 and a[0] == 0, star=True)
     return {
         "a_wins": float(a_wins.probability(True)),
         "b_wins": float(b_wins.probability(True)),
         "seconds": seconds,
+        "a_falls": falls[0],
+        "b_falls": falls[1],
     }

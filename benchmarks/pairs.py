@@ -46,13 +46,14 @@ def dice(rounds: int) -> Iterator[Row]:
 
 
 def sampled(rounds: int) -> Iterator[Row]:
-    python, numba = plain_loops.in_python(), plain_loops.in_numba()
+    randint, scaled, numba = plain_loops.with_randint(), plain_loops.with_random(), plain_loops.in_numba()
     for place, (name, scenario, trials, floor) in enumerate(
         (("march", MARCH, 1 << 22, 12), ("duel", DUEL, 1 << 21, 24))
     ):
         baselines = {
             "the obvious numpy": (getattr(obvious_numpy, name), 1 << (18, 16)[place], floor),
-            "plain Python": (python[place], 20_000, 100),
+            "Python with `randint`": (randint[place], 20_000, 100),
+            "Python with `random()`": (scaled[place], 20_000, 100),
             "a numba loop": (numba[place], trials, None),
         }
         truth, ours = mc.run(scenario, method="exact"), mc.run(scenario, trials=trials, seed=1).summary()

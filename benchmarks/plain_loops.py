@@ -104,8 +104,18 @@ def loops(
     )
 
 
-def in_python() -> tuple[Baseline, Baseline]:
-    """With `random()` scaled to a die, which is about three times as quick as `randint`."""
+def with_randint() -> tuple[Baseline, Baseline]:
+    def die(randint: Callable[[int, int], int]) -> int:
+        return randint(1, 6)
+
+    def three_dice(randint: Callable[[int, int], int]) -> int:
+        return randint(1, 6) + randint(1, 6) + randint(1, 6)
+
+    return loops(lambda function: function, lambda seed: random.Random(seed).randint, die, three_dice)
+
+
+def with_random() -> tuple[Baseline, Baseline]:
+    """With `random()` scaled to a die, which is quicker than `randint`."""
 
     def die(draw: Callable[[], float]) -> int:
         return int(draw() * 6) + 1

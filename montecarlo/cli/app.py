@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from montecarlo import __version__
 from montecarlo.cli import options
 from montecarlo.cli.output import emit
+from montecarlo.version import __version__
 
 
 def new_app() -> typer.Typer:

@@ -44,7 +44,9 @@ def _uniform(tokens: Array, name: str, word: int, size: int) -> Array:
     # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
     words //= _WORD // size
     values = words.astype(np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32)
-    if _WORD % size and np.maximum.reduce(words) >= size:
+    # The narrow copy is quicker to search, if it can hold the spare words' quotients.
+    searched = values if (_WORD - 1) // (_WORD // size) < 1 << 8 * values.itemsize else words
+    if _WORD % size and np.maximum.reduce(searched) >= size:
         again = np.flatnonzero(words >= size)
         values[again] = _uniform(tokens[again], f"{name}/again", word, size)
     return values

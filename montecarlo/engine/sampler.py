@@ -19,7 +19,7 @@ from montecarlo.errors import InputError
 START = -1  # the step number that keys the dice of `start`
 # A chunk is counted as one. It is played in blocks that fit the cache, and that join as their trials finish.
 _CHUNK = 1 << 20
-_BLOCK, _FULLEST = 1 << 16, 1.5
+_BLOCK, _FULLEST = 1 << 18, 1.5
 _SMALLEST_CHUNK = 1 << 12
 _BYTES_OF_STATE_A_CHUNK = 1 << 25
 # Finished rows are dropped once they are this share of a batch that is big enough to gain by it.

@@ -14,9 +14,9 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
 from typing import Any, Self, TypeVar
 
-from montecarlo import __version__
 from montecarlo.engine.params import Params
 from montecarlo.errors import InputError, InputWarning
+from montecarlo.version import __version__
 
 T = TypeVar("T")
 

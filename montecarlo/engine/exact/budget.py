@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-MAX_STATES = 500_000
+MAX_STATES = 250_000
 # The rest of the budget, as multiples of the states allowed. Together they hold a refusal to seconds.
-_FACES_A_STATE, _ROWS_A_STATE, _SUMS_A_STATE = 400, 30, 20_000
+_FACES_A_STATE, _ROWS_A_STATE, _SUMS_A_STATE = 200, 30, 20_000
 
 
 class OverBudgetError(Exception):
@@ -23,7 +23,7 @@ class Budget:
             raise OverBudgetError(f"it has more than {self.max_states:,} distinct states")
 
     def spend(self, *, faces: int = 0, rows: int = 0, sums: int = 0) -> None:
-        """Call this before doing the work: die faces to try, rows to keep, or products to add up."""
+        """Die faces to try, rows to keep, or products to add up. A wide row counts once for each word."""
         self.faces += faces
         self.rows += rows
         self.sums += sums

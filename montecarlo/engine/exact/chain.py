@@ -97,7 +97,7 @@ class _Link:
         faces = totals.astype(type_for(self._roll.low, self._roll.high))[:, np.newaxis]
         mask = columns[self._taken.index(self._roll.args[0])].view(bool)
         rolling, resting = mask.nonzero()[0], (~mask).nonzero()[0]
-        budget.spend(faces=len(rolling) * len(faces) + len(resting))
+        budget.spend(faces=(len(rolling) * len(faces) + len(resting)) * self.targets.words)
         if len(resting):
             yield self._edges(columns, resting, faces[:1], _CERTAIN, budget)
         size = max(1, _FACES_A_BLOCK // len(faces))
@@ -127,7 +127,7 @@ class _Link:
             face = starts - row * len(odds)
             sources, chances = rows.take(row), np.add.reduceat(np.tile(odds, len(rows)), starts)
             kept = [values.take(face * len(rows) + row) for values in results]
-        budget.spend(rows=len(sources))
+        budget.spend(rows=len(sources) * len(words))
         return _Edges(sources, chances, kept[: len(words)], kept[len(words) :])
 
 

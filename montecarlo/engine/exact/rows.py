@@ -29,7 +29,8 @@ class RowNumbers:
                     word, used = word + 1, 0
                 self._pieces.append((index, skipped, width, word, used))
                 used += width
-        self._known = [np.empty(0, np.int64) for _ in range(word + 1)]
+        self.words = word + 1
+        self._known = [np.empty(0, np.int64) for _ in range(self.words)]
 
     def __len__(self) -> int:
         return len(self._known[-1])
@@ -40,13 +41,15 @@ class RowNumbers:
         # The small columns go first, so that as few sums as possible are over the full shape.
         for index, skipped, width, word, shift in sorted(self._pieces, key=lambda p: columns[p[0]].size):
             low, high, real = self._columns[index]
-            piece = columns[index].view(np.int64).copy() if real else columns[index].astype(np.int64)
-            if low and not real:
-                piece -= int(low)
             if real or high - low >= 1 << _PIECE_BITS:
-                piece >>= skipped
-                piece &= (1 << width) - 1
-            piece <<= shift
+                whole = columns[index].view(np.int64) if real else columns[index].astype(np.int64) - int(low)
+                piece = ((whole >> skipped) & ((1 << width) - 1)) << shift
+            else:
+                piece = columns[index].astype(np.int64)
+                if low:
+                    piece -= int(low)
+                if shift:
+                    piece <<= shift
             words[word] = words[word] + piece
         return words
 
