@@ -61,7 +61,7 @@ class Answer(ABC):
         own = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
         if (more := len(own) - _MOST_SCENARIO_NOTES) > 1:
             own[_MOST_SCENARIO_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
-        notes = [*self._remarks(), *own]
+        notes = [*self.remarks(), *own]
         notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
         cut_off = max((figures[UNFINISHED] for figures in self._ran), default=ZERO)
         if cut_off.estimate >= _WORTH_A_NOTE:
@@ -77,7 +77,7 @@ class Answer(ABC):
     def _repr_html_(self) -> str:
         return display.as_html(self.sheet())
 
-    def _remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         """The notes that belong to this verb."""
         return []
 

@@ -114,7 +114,7 @@ class Comparison(Answer):
         super().__init__(base, metrics, [contrast.base, contrast.variant], seed)
         # None if the rules forbid it.
         self.variant = variant
-        self._name, self._contrast = name, contrast
+        self._name, self.contrast = name, contrast
         self.failure = self.finding() if contrast.variant.reason else ""
         rows = [
             (
@@ -131,7 +131,7 @@ class Comparison(Answer):
     def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """A pair of bars for one metric, or for each of the first dozen."""
         infos = list(self.metrics.values())[:_MOST_DRAWN] if metric is None else [self._info(metric)]
-        infos = [info for info in infos if self._contrast.verdict(info.name) != NO_FIGURE] or infos
+        infos = [info for info in infos if self.contrast.verdict(info.name) != NO_FIGURE] or infos
         table = self.table.loc[[info.name for info in infos]].assign(
             percent=[info.is_chance for info in infos], unit=[info.unit for info in infos]
         )
@@ -141,7 +141,7 @@ class Comparison(Answer):
 
     def finding(self, metric: str | None = None) -> str:
         """Of one metric, or with none named, which of them change."""
-        contrast = self._contrast
+        contrast = self.contrast
         if contrast.variant.reason:
             mark = "is not allowed" if self.variant is None else "could not be run"
             return f"The variant {mark}. {contrast.variant.reason}"
@@ -163,7 +163,7 @@ class Comparison(Answer):
         return "The change is nil in every figure." if contrast.differences else "The two share no metric."
 
     def sheet(self) -> display.Sheet:
-        contrast = self._contrast
+        contrast = self.contrast
         rows = [
             [
                 name,
@@ -178,13 +178,13 @@ class Comparison(Answer):
         return display.Sheet(self._title(f"against {self._name}"), header, rows, self.notes, (1, 2, 3))
 
     def _of_one(self, info: MetricInfo) -> str:
-        difference, verdict = self._contrast[info.name], self._contrast.verdict(info.name)
+        difference, verdict = self.contrast[info.name], self.contrast.verdict(info.name)
         before, after = (
-            wording.bare(f[info.name], info) for f in (self._contrast.base, self._contrast.variant)
+            wording.bare(f[info.name], info) for f in (self.contrast.base, self.contrast.variant)
         )
         change = wording.change(difference, info)
         if verdict == NO_FIGURE:
-            return self._contrast.why_not(info.name)
+            return self.contrast.why_not(info.name)
         if verdict == NIL:
             return f"The variant leaves {info.meaning} at {before}: the change is nil."
         if verdict == TOO_SMALL:
@@ -193,11 +193,11 @@ class Comparison(Answer):
         real = "" if self.trials is None else "real "
         return f"The variant {way} {info.meaning} from {before} to {after}, a {real}change of {change}."
 
-    def _remarks(self) -> list[str]:
-        if self._contrast.variant.reason or self._contrast.alike:
+    def remarks(self) -> list[str]:
+        if self.contrast.variant.reason or self.contrast.alike:
             return [self.finding()]
-        one_sided = [name for name in self.metrics if self._contrast.why_not(name)]
+        one_sided = [name for name in self.metrics if self.contrast.why_not(name)]
         if len(one_sided) == 1:
-            return [self._contrast.why_not(one_sided[0])]
+            return [self.contrast.why_not(one_sided[0])]
         advice = f"No difference can be given for {wording.listed(one_sided, ', ')}. The table says why."
         return [advice] if one_sided else []

@@ -176,7 +176,7 @@ class Sensitivity(Answer):
         clearly = "clearly " if self._having(TOO_SMALL) else ""
         return f"No single step {clearly}moves {self._metric.meaning}."
 
-    def _remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         name, notes = self._metric.name, []
         unseen = [pair for pair in self._having(TOO_SMALL) if not _size(pair[1], name)]
         if nil := self._having(NIL):

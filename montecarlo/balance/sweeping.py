@@ -117,7 +117,7 @@ class Sweep(Answer):
         words = f"{info.meaning}: from {say(low, info)} at {least} to {say(high, info)} at {most}"
         return wording.sentence(words + (", but the intervals overlap" if low.ci_high >= high.ci_low else ""))
 
-    def _remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         notes = reasons(self._cells, self._found)
         unsolved = [n for n in self.metrics if any(n in f.metrics and f.why_not(n) for f in self._ran)]
         if unsolved:

@@ -167,7 +167,7 @@ class Tuning(Answer):
             return "No cell could be judged."
         return f"Nothing tried keeps {self._goal.limits_in_words}."
 
-    def _remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         notes = []
         if self._winner and self._winner.fresh:
             first = wording.figure(self._winner.figures[self._goal.info.name], self._goal.info)

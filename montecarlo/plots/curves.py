@@ -13,8 +13,8 @@ from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.dots import draw_dots
 from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
-from montecarlo.plots.style import HIGHLIGHT, MUTED, NOT_ALLOWED, look
-from montecarlo.plots.tables import Estimates, Floats, floats, groups, is_numeric, require_rows
+from montecarlo.plots.style import HIGHLIGHT, MUTED, look
+from montecarlo.plots.tables import Estimates, Floats, floats, groups, is_numeric, require_rows, why_missing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,6 +41,7 @@ def lines(
 
     Where `x` holds names or switches there is a row of dots for each instead, with the values
     running across. `xlabel` always describes `x`, and `ylabel` the values. `highlight` is one x.
+    A row with no figure is shown as not allowed, unless a column `gap` has other words for it.
     """
     require_rows(table, x, series)
     canvas = Canvas(ax)
@@ -100,9 +101,9 @@ def _shade_forbidden(canvas: Canvas, table: pd.DataFrame, x: str, places: Floats
     edges = np.r_[places[0] - gaps[0] / 2, (places[1:] + places[:-1]) / 2, places[-1] + gaps[-1] / 2]
     for start, stop in np.flatnonzero(np.diff(np.pad(closed, 1))).reshape(-1, 2):
         span = canvas.ax.axvspan(edges[start], edges[stop], fc="none", ec="#b0b0b0", hatch="//", linewidth=0)
-        canvas.key(span, NOT_ALLOWED)
+        canvas.key(span, why_missing(table))
     if not np.isin(floats(table[x])[forbidden], places[closed]).all():
-        canvas.key(Patch(facecolor="none", edgecolor=MUTED, linewidth=0), f"no point: {NOT_ALLOWED}")
+        canvas.key(Patch(facecolor="none", edgecolor=MUTED, linewidth=0), f"no point: {why_missing(table)}")
 
 
 def _set_limits(ax: Axes, places: Floats, percent: bool) -> None:

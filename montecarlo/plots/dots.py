@@ -13,8 +13,8 @@ from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
-from montecarlo.plots.style import HIGHLIGHT, INK, MUTED, NOT_ALLOWED, PALE, SMALL, look
-from montecarlo.plots.tables import Estimates, Floats, groups, require_rows
+from montecarlo.plots.style import HIGHLIGHT, INK, MUTED, PALE, SMALL, look
+from montecarlo.plots.tables import Estimates, Floats, gaps, groups, require_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,7 +71,7 @@ def draw_dots(
         shade(index, PALE)
     for order, (label, part) in enumerate(parts):
         places = middles[[row(value) for value in part[x]]] + (order - (len(parts) - 1) / 2) * _LINE
-        _draw_series(canvas, places, Estimates.of(part), order, percent)
+        _draw_series(canvas, places, part, order, percent)
         if series is not None:
             canvas.key(ax.lines[-1], label)
     draw_marks(canvas, marks, lambda value: float(middles[row(value)]), flat=True)
@@ -85,11 +85,12 @@ def draw_dots(
     ax.autoscale(axis="x")
 
 
-def _draw_series(canvas: Canvas, places: Floats, found: Estimates, order: int, percent: bool) -> None:
+def _draw_series(canvas: Canvas, places: Floats, part: pd.DataFrame, order: int, percent: bool) -> None:
+    found, missing = Estimates.of(part), gaps(part)
     colour, marker, _ = look(order)
     canvas.whiskers(places, found, flat=True, colour=colour)
     canvas.ax.plot(found.value, places, marker, color=colour, markersize=6.5, zorder=4)
     for index, place in enumerate(places):
         forbidden = np.isnan(found.value[index])
-        words = NOT_ALLOWED if forbidden else found.label(index, percent)
+        words = missing[index] if forbidden else found.label(index, percent)
         canvas.write(words, (1, place), offset=(5, 0), across=True, colour=MUTED if forbidden else INK)

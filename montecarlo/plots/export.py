@@ -43,7 +43,14 @@ def pyplot_axes() -> Axes:
 
 
 def to_png(figure: Figure, *, dpi: int = 150) -> bytes:
-    return _save(figure, format="png", dpi=dpi, metadata={"Software": None})
+    """With a palette, which is a third of the size and ample for a figure's few colours."""
+    from PIL import Image  # matplotlib's own PNG writer
+
+    full = Image.open(io.BytesIO(_save(figure, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})))
+    buffer = io.BytesIO()
+    small = full.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    small.save(buffer, "png", dpi=(dpi, dpi))
+    return buffer.getvalue()
 
 
 def to_svg(figure: Figure) -> str:

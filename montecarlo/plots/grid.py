@@ -12,8 +12,8 @@ import pandas as pd
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.labels import name, number, tick
-from montecarlo.plots.style import INK, NOT_ALLOWED, SMALL
-from montecarlo.plots.tables import Estimates, is_numeric, require_rows
+from montecarlo.plots.style import INK, SMALL
+from montecarlo.plots.tables import Estimates, is_numeric, require_rows, why_missing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,10 +53,11 @@ def heat_map(
     edges = [np.arange(count + 1) - 0.5 for count in (len(columns), len(rows))]
     gap = 1.0 if max(cells.shape) < 25 else 0
     mesh = ax.pcolormesh(*edges, cells, cmap="Blues", vmin=low, vmax=high, edgecolors="white", linewidth=gap)
+    missing = why_missing(table)
     for row in np.flatnonzero(np.isnan(found.value)).tolist():
         corner = (across[row] - 0.5, up[row] - 0.5)
         cell = Rectangle(corner, 1, 1, facecolor="white", edgecolor="#909090", hatch="///", linewidth=0)
-        canvas.key(ax.add_patch(cell), NOT_ALLOWED)
+        canvas.key(ax.add_patch(cell), missing)
     if not is_numeric(table[y]):
         ax.invert_yaxis()
     ax.spines["bottom"].set_visible(False)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from montecarlo.errors import InputError, suggest
 from montecarlo.plots.labels import name, number
+from montecarlo.plots.style import NOT_ALLOWED
 
 Floats = NDArray[np.float64]
 ESTIMATES = ("estimate", "ci_low", "ci_high")
@@ -54,6 +55,16 @@ def require_rows(table: pd.DataFrame, *keys: str | None) -> None:
             f"The table has several rows for the same {' and '.join(used)}, which would hide each other. "
             "Keep one metric, and one value of every other parameter."
         )
+
+
+def gaps(table: pd.DataFrame) -> list[str]:
+    """What to say of each row if it has no figure: its `gap`, or that the rules do not allow it."""
+    return table["gap"].tolist() if "gap" in table else [NOT_ALLOWED] * len(table)
+
+
+def why_missing(table: pd.DataFrame) -> str:
+    """One key for all the rows that have no figure."""
+    return ", or ".join(dict.fromkeys(gaps(table[np.isnan(floats(table["estimate"]))])))
 
 
 def floats(column: "pd.Series[float] | pd.Index[float]") -> Floats:

@@ -1,11 +1,12 @@
 """What every kind of question gives, and what it is asked with."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from montecarlo.engine.names import Table as Names
 from montecarlo.engine.parameters import parameters
+from montecarlo.engine.result import Result
 from montecarlo.engine.running import Plan as RunPlan
 from montecarlo.engine.running import RunOptions
 from montecarlo.engine.scenario import Scenario
@@ -40,6 +41,8 @@ class Asking:
     # What the author's placeholders and expectations will read.
     quoted: Sequence[Measure]
     options: RunOptions
+    # The runs of the study's earlier questions, which often share cases with this one.
+    done: dict[Hashable, Result]
 
     @property
     def plan(self) -> RunPlan:

@@ -40,7 +40,7 @@ def answer_comparison(asking: Asking) -> Answer:
     found = compare(
         inquiry.base, inquiry.scenarios[0], metric=[each.metric for each in wanted], **asking.options
     )
-    contrast = found._contrast
+    contrast = found.contrast
     for each in wanted:
         if why := contrast.why_not(each.metric):
             raise InputError(why)

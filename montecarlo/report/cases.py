@@ -36,15 +36,24 @@ class Needs:
 class Case:
     result: Result
     timelines: Mapping[str, pd.DataFrame]
+    # Before any `given`.
+    whole: Result
 
 
 def run_cases(asking: Asking, needs: Needs) -> dict[Cell, Case]:
     cells = {cell: case for cell, case in asking.inquiry.cells.items() if isinstance(case, Scenario)}
     named = replace(asking.blank, axes=asking.inquiry.axes)
-    tasks = [(scenario, needs, named.describe(cell)) for cell, scenario in cells.items()]
     plan = asking.plan
+    keys = {
+        cell: (type(case), case.model_dump_json(), plan.method, plan.trials, plan.seed)
+        for cell, case in cells.items()
+    }
+    tasks = [(case, asking.done.get(keys[cell]), needs, named.describe(cell)) for cell, case in cells.items()]
     with plan.crew() as crew:
-        return dict(zip(cells, spread(_case, tasks, plan, crew, "cases"), strict=True))
+        found = dict(zip(cells, spread(_case, tasks, plan, crew, "cases"), strict=True))
+    if plan.method != "auto":  # which method that takes depends on the question
+        asking.done.update({keys[cell]: case.whole for cell, case in found.items()})
+    return found
 
 
 def needs_of(asking: Asking, measures: Sequence[Measure], spreads: Sequence[Measure] = ()) -> Needs:
@@ -75,17 +84,23 @@ def numbers_of(blank: Numbers, results: Mapping[Cell, Result]) -> Numbers:
         metrics = {
             name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
         }
-    # Where the author has chosen how the trials end, the scope says so in place of a warning about the rest.
-    if any(metrics[name].is_chance for result in results.values() for name in result.conditions):
-        metrics = {name: replace(info, caveat="") for name, info in metrics.items()}
-    return replace(blank, metrics=Table(metrics), read=read)
+    if any(result.conditions for result in results.values()):
+        metrics = {name: replace(info, caveat=_conditional(info.caveat)) for name, info in metrics.items()}
+    return replace(blank, metrics=Table(metrics), read=read, was_run=results.__contains__)
 
 
-def scope(given: Mapping[str, Any]) -> str:
+def _conditional(caveat: str) -> str:
+    """Nothing says which trials a caveat is about, so it stays, in words that are true either way."""
+    if caveat.startswith("The mean includes") and ". " not in caveat:
+        return f"{caveat.rstrip('.')}, if any meet that condition."
+    return caveat
+
+
+def scope(given: Mapping[str, Any], numbers: Numbers) -> str:
     def values(allowed: Any) -> str:
         return " or ".join(map(shown, allowed)) if isinstance(allowed, list) else shown(allowed)
 
-    conditions = listed(f"{name} is {values(allowed)}" for name, allowed in given.items())
+    conditions = listed(f"“{numbers.label(name)}” is {values(allowed)}" for name, allowed in given.items())
     return conditions and f"This counts only the trials in which {conditions}."
 
 
@@ -101,25 +116,25 @@ def _estimate(result: Result | None, measure: Measure) -> Estimate:
     return Estimate(chance.estimate, chance.ci_low, chance.ci_high)
 
 
-def _case(scenario: Scenario, needs: Needs, name: str, plan: Plan, crew: Crew) -> Case:
+def _case(scenario: Scenario, done: Result | None, needs: Needs, name: str, plan: Plan, crew: Crew) -> Case:
     try:
         if plan.method == "auto":
             try:
                 return _meeting(carry_out(scenario, replace(plan, method="exact"), crew), needs)
             except InputError:
                 plan = replace(plan, method="sample")
-        return _meeting(carry_out(scenario, plan, crew), needs)
+        return _meeting(carry_out(scenario, plan, crew) if done is None else done, needs)
     except InputError as error:
         raise InputError(f"{name}: {error}" if name else str(error)) from None
 
 
-def _meeting(result: Result, needs: Needs) -> Case:
+def _meeting(whole: Result, needs: Needs) -> Case:
     """Each of these raises if the result cannot tell."""
-    result = result.given(needs.given) if needs.given else result
+    result = whole.given(needs.given) if needs.given else whole
     if result.method == "exact":
         has = result.metrics if set(needs.means) <= set(result.metrics) else metrics_of(result.scenario)
         for name in filter(has.__contains__, needs.means):
             result.estimate(name)
         for name in filter(has.__contains__, needs.distributions):
             result.distribution(name)
-    return Case(result, {name: result.timeline(name) for name in needs.timelines})
+    return Case(result, {name: result.timeline(name) for name in needs.timelines}, whole)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,13 @@ from montecarlo.engine.display import Sheet
 from montecarlo.engine.scoring import MetricInfo
 from montecarlo.errors import InputError
 from montecarlo.report import wording
-from montecarlo.report.numbers import Cell, Measure, Numbers
+from montecarlo.report.numbers import VARIANT, Cell, Measure, Numbers
 from montecarlo.report.page import Figure, Passage, Table
 from montecarlo.report.study import Mark, amount
 from montecarlo.report.trends import is_numeric, series_name, trend
 from montecarlo.stats import Estimate
 
-_MOST_LINES = 6
+_MOST_LINES, _MOST_DOTS = 6, 3
 _FIGURES = list(Estimate._fields)
 
 
@@ -119,10 +120,17 @@ def sweep_figure(
     numbers: Numbers, measures: Sequence[Measure], marks: Sequence[Mark], title: str = ""
 ) -> Figure:
     """The first axis runs along the plot. The other axes, or else the measures, make the series."""
+    if _reads_better_turned(numbers, marks):
+        numbers = _turned(numbers)
     x, *others = numbers.axes
     trends = [trend(numbers, measure) for measure in measures]
     rows = [
-        (numbers.name(cell[0]), _series(numbers, cell, measure), *numbers.read(cell, measure))
+        (
+            numbers.name(cell[0]),
+            _series(numbers, cell, measure),
+            *numbers.read(cell, measure),
+            numbers.gap(cell),
+        )
         for measure in measures
         for cell in numbers.cells()
     ]
@@ -130,7 +138,7 @@ def sweep_figure(
     series = (
         f"{wording.capital(numbers.label(others[0]))} " if len(others) == 1 and others != ["variant"] else ""
     )
-    table = pd.DataFrame(rows, columns=["x", series, *_FIGURES])
+    table = pd.DataFrame(rows, columns=["x", series, *_FIGURES, "gap"])
     common: dict[str, Any] = {
         "x": "x",
         "title": title or trends[0].headline,
@@ -175,7 +183,7 @@ def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequ
     def figure(cell: Cell, measure: Measure) -> str:
         found = numbers.read(cell, measure)
         if math.isnan(found.estimate):
-            return "n/a"
+            return numbers.gap(cell)
         return wording.full(found, measure.info, difference=numbers.is_difference(cell))
 
     names = [numbers.label(each.info.name) for each in measures]
@@ -191,6 +199,24 @@ def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequ
     header = [*map(numbers.label, numbers.axes), *names]
     key = "; ".join(f"{name}: {each.info.meaning}" for name, each in zip(names, measures, strict=True))
     return Table(Sheet(title, header, rows, [f"{key}.", *notes], range(len(numbers.axes), len(header))), data)
+
+
+def _reads_better_turned(numbers: Numbers, marks: Sequence[Mark]) -> bool:
+    """An author cannot put variants first, and many rows of a few dots read better than the reverse."""
+    x, *others = numbers.axes
+    if others != [VARIANT] or is_numeric(numbers, x) or any(mark.at is not None for mark in marks):
+        return False
+    return len(numbers.axes[VARIANT]) > max(len(numbers.axes[x]), _MOST_DOTS)
+
+
+def _turned(numbers: Numbers) -> Numbers:
+    return replace(
+        numbers,
+        axes=dict(reversed(list(numbers.axes.items()))),
+        read=lambda cell, measure: numbers.read(cell[::-1], measure),
+        was_run=lambda cell: numbers.was_run(cell[::-1]),
+        default=numbers.default and numbers.default[::-1],
+    )
 
 
 def _series(numbers: Numbers, cell: Cell, measure: Measure) -> str:

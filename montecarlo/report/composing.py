@@ -1,10 +1,11 @@
 """Answers a plan's questions, and sets the answers out as a page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from montecarlo.engine.names import fold
+from montecarlo.engine.result import Result
 from montecarlo.engine.running import RunOptions
 from montecarlo.errors import under_key
 from montecarlo.report import balancing, charts, readings, running, timelines, tuning, wording
@@ -73,6 +74,7 @@ def rehearse(plan: Plan, inquiries: Sequence[Inquiry | str]) -> list[tuple[Numbe
 
 def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> Page:
     answers, titles = [], []
+    done: dict[Hashable, Result] = {}
     rehearsed = plan.rehearsed or rehearse(plan, plan.inquiries)
     for number, (inquiry, (blank, quoted)) in enumerate(zip(plan.inquiries, rehearsed, strict=True), start=1):
         kind = _kind(inquiry)
@@ -81,7 +83,7 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
         with under_key(f"question {number}"):
             answers.append(
                 kind.answer(
-                    Asking(inquiry, titles[-1], blank, distinct(quoted), {**options, **inquiry.options})
+                    Asking(inquiry, titles[-1], blank, distinct(quoted), {**options, **inquiry.options}, done)
                 )
             )
         advance(1)

@@ -3,15 +3,16 @@
 import base64
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from montecarlo import __version__, plots
+from montecarlo import plots
 from montecarlo.engine.display import Sheet
 from montecarlo.files.writing import csv_text
 from montecarlo.report.page import Figure, Page
+from montecarlo.version import __version__
 
 if TYPE_CHECKING:
     import jinja2
@@ -31,10 +32,11 @@ def render(page: Page, editions: Sequence[str], *, pictures: bool = True) -> dic
     files: dict[str, bytes] = {}
     svg: dict[str, str] = {}
     for name, figure in _figures(page):
+        drawing = cache(partial(_drawn, figure))
         if "html" in editions:
-            svg[name] = base64.b64encode(_encoded(plots.to_svg(_drawn(figure)))).decode()
+            svg[name] = base64.b64encode(_encoded(plots.to_svg(drawing()))).decode()
         if "markdown" in editions:
-            files[f"{name}.png"] = plots.to_png(_drawn(figure)) if pictures else b""
+            files[f"{name}.png"] = plots.to_png(drawing()) if pictures else b""
     if "html" in editions:
         files[HTML] = _rendered("page.html", page=page, svg=svg)
     if "markdown" in editions:

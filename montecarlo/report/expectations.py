@@ -39,6 +39,8 @@ def judge(expectation: Expectation, numbers: Numbers, metrics: tuple[str, ...]) 
             if not math.isnan(found.estimate):
                 room = min(high - found.ci_high, found.ci_low - low)
                 cases.append((status_of(found, low, high), room, cell, measure, found))
+    if not cases and any(map(numbers.was_run, cells)):
+        raise InputError(f"where: None of the cases that it names has {' or '.join(names)}.")
     if not cases:
         raise InputError("where: The rules allow none of the cases that it names.")
     status, _, cell, measure, found = min(cases, key=lambda case: (_WORST_FIRST.index(case[0]), case[1]))

@@ -34,19 +34,19 @@ class Folder:
             self.record = record
 
     def is_whole(self) -> bool:
-        return bool(self.files) and all(self._is_ours(name) for name in self.files)
+        return bool(self.files) and all(self.is_ours(name) for name in self.files)
 
     def write(self, files: Mapping[str, bytes], notes: Mapping[str, Any]) -> None:
         """Put these files in place of the last ones."""
         try:
             self._refuse_others(files)
-            stale = [name for name in self.files if name not in files and self._is_ours(name)]
+            stale = [name for name in self.files if name not in files and self.is_ours(name)]
             record = {**notes, "files": {name: digest(content) for name, content in sorted(files.items())}}
             self._swap({**files, RECORD: (json.dumps(record, indent=1) + "\n").encode()}, stale)
         except OSError as error:
             raise InputError(f"{self.path}: This cannot be written. {error.strerror or error}.") from None
 
-    def _is_ours(self, name: str) -> bool:
+    def is_ours(self, name: str) -> bool:
         return self._holds(name, self.files.get(name))
 
     def _holds(self, name: str, wanted: str | None) -> bool:
@@ -59,7 +59,7 @@ class Folder:
             ", so it is left as it is. Move it away, or choose another folder."
             for name, content in files.items()
             if os.path.lexists(self.path / name)
-            and not self._is_ours(name)
+            and not self.is_ours(name)
             # A file that already says the same loses nothing, as after a run that was killed half way.
             and not self._holds(name, digest(content))
         ]

@@ -26,6 +26,7 @@ from montecarlo.report.plan import Plan
 from montecarlo.report.sources import Source, sources_of
 
 _EDITIONS = {"all": ("html", "markdown"), "html": ("html",), "markdown": ("markdown",)}
+_PAGES = {"html": HTML, "markdown": MARKDOWN}
 _LONGEST_NAME = 60
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
@@ -110,7 +111,7 @@ class Job:
                 )
         # A lone failure leaves the folder as it was.
         nothing = len(reports) == 1 and reports[0].status == "failed"
-        if self.check or nothing or "html" not in self.editions:
+        if self.check or nothing or not ("html" in self.editions or Folder(self.out).is_ours(HTML)):
             return Reports(None, tuple(reports))
         try:
             return Reports(write_index(self.out, reports, alone=given is None), tuple(reports))
@@ -122,7 +123,9 @@ class Job:
         manifest = manifest_of(plan)
         if self.check:
             return self._checked(plan, manifest, folder.path)
-        mark = fingerprint(manifest, self.editions, [inquiry.base for inquiry in plan.inquiries])
+        # An earlier edition is kept, and so must be brought up to date.
+        wanted = [each for each, name in _PAGES.items() if each in self.editions or folder.is_ours(name)]
+        mark = fingerprint(manifest, wanted, [inquiry.base for inquiry in plan.inquiries])
         entry = folder.path / (HTML if "html" in self.editions else MARKDOWN)
         if not (self.force or source.is_live) and folder.record.get("inputs") == mark and folder.is_whole():
             verdicts = tuple(Verdict(**each) for each in folder.record["verdicts"])
@@ -137,7 +140,7 @@ class Job:
             "finding": page.headline,
             "verdicts": [asdict(verdict) for verdict in page.verdicts],
         }
-        folder.write({**editions.render(page, self.editions), MANIFEST: manifest}, notes)
+        folder.write({**editions.render(page, wanted), MANIFEST: manifest}, notes)
         return Report(plan.title, "built", folder.path, entry, tuple(page.verdicts))
 
     def _checked(self, plan: Plan, manifest: bytes, folder: Path) -> Report:

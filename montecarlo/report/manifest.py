@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from montecarlo import __version__
 from montecarlo.engine.scenario import Scenario
 from montecarlo.errors import InputError
 from montecarlo.files.catalog import scenario_class
 from montecarlo.files.toml import in_file
 from montecarlo.report.plan import Inquiry, Plan
 from montecarlo.report.study import Question
+from montecarlo.version import __version__
 
 MANIFEST, FORMAT = "manifest.json", 1
 _KIND = "montecarlo report"

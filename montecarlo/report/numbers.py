@@ -53,6 +53,8 @@ class Numbers:
     is_difference: Callable[[Cell], bool] = lambda cell: False
     # Which trials the figures count, if not all.
     scope: str = ""
+    # Whether a cell's case was run, so that a missing figure is one that the case does not have.
+    was_run: Callable[[Cell], bool] = lambda cell: False
 
     def cells(self) -> list[Cell]:
         return list(itertools.product(*self.axes.values()))
@@ -134,6 +136,10 @@ class Numbers:
             measure.info.caveat and f"{capital(self.metrics[measure.metric].meaning)}: {measure.info.caveat}"
         )
         return " ".join(filter(None, (self.scope, own)))
+
+    def gap(self, cell: Cell) -> str:
+        """Why a cell has no figure."""
+        return "does not apply" if self.was_run(cell) else "not allowed"
 
     def _holders(self, typed: str) -> list[tuple[str, Any]]:
         return [(key, value) for key, values in self.axes.items() for value in matching(typed, values)]

@@ -61,5 +61,6 @@ def _figure(reference: str, questions: Table[Numbers | None], own: Numbers | Non
     measure = numbers.measure(name)
     found = numbers.read(cell, measure)
     if math.isnan(found.estimate):
-        raise InputError(f"There is no figure for {numbers.describe(cell)}: the rules do not allow it.")
+        why = f"that case has no {measure.metric!r}" if numbers.was_run(cell) else "the rules do not allow it"
+        raise InputError(f"There is no figure for {numbers.describe(cell)}: {why}.")
     return wording.full(found, measure.info, difference=numbers.is_difference(cell)), numbers.caveat(measure)

@@ -23,13 +23,15 @@ _MOST_UNASKED, _MOST_DOTS, _MOST_REASONS = 4, 8, 3
 
 def blank(inquiry: Inquiry) -> Numbers:
     question = inquiry.question
-    numbers = blank_numbers(inquiry, scope=cases.scope(question.given))
+    numbers = blank_numbers(inquiry)
     for name in (*question.given, question.highest, question.lowest):
         if name:
             numbers.metrics.find(name, "metric")
     if question.show in _VIEWS:
         spreads.check(numbers, [numbers.measure(name) for name in question.metric])
-    return replace(numbers, takes_thresholds=question.kind != "narrate")
+    return replace(
+        numbers, takes_thresholds=question.kind != "narrate", scope=cases.scope(question.given, numbers)
+    )
 
 
 def answer_run(asking: Asking) -> Answer:

@@ -10,7 +10,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from montecarlo import __version__
 from montecarlo.engine.names import fold
 from montecarlo.engine.scenario import Scenario
 from montecarlo.errors import InputError, InputWarning
@@ -23,6 +22,7 @@ from montecarlo.report.manifest import MANIFEST, read_manifest
 from montecarlo.report.plan import Inquiry, Plan
 from montecarlo.report.planning import DEFAULTS, is_study, read_study
 from montecarlo.report.study import Question
+from montecarlo.version import __version__
 
 FIRST_REPORT = "first-report"
 

@@ -25,14 +25,14 @@ _SETTLED = 0.002
 def blank(inquiry: Inquiry) -> Numbers:
     steps = range(max(case.step_limit() for case in inquiry.scenarios) + 1)
     step = inquiry.base.step_name
-    return blank_numbers(
+    numbers = blank_numbers(
         inquiry,
         _followable,
         axes={step if step not in inquiry.axes else f"{step} of the trial": steps, **inquiry.axes},
         takes_thresholds=False,
         is_timeline=True,
-        scope=f"{_ENDED} {cases.scope(inquiry.question.given)}".rstrip(),
     )
+    return replace(numbers, scope=f"{_ENDED} {cases.scope(inquiry.question.given, numbers)}".rstrip())
 
 
 def answer(asking: Asking) -> Answer:

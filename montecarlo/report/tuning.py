@@ -48,7 +48,12 @@ def answer(asking: Asking) -> Answer:
         standings = judging.judged(candidates, found, goal, plan, crew)
     by_cell = {_cell(each): each for each in standings}
     best = _cell(standings[0]) if standings[0].verdict == judging.BEST else None
-    numbers = replace(asking.blank, default=best, read=lambda cell, each: by_cell[cell].fairest[each.metric])
+    numbers = replace(
+        asking.blank,
+        default=best,
+        read=lambda cell, each: by_cell[cell].fairest[each.metric],
+        was_run=lambda cell: by_cell[cell].cell.scenario is not None,
+    )
     headline, sentence = _verdict(numbers, goal, standings, measures)
     marks = [*inquiry.question.marks, *_marks(goal)]
     figures = [
@@ -59,7 +64,7 @@ def answer(asking: Asking) -> Answer:
         "not allowed" if by_cell[cell].cell.scenario is None else by_cell[cell].verdict
         for cell in numbers.cells()
     ]
-    remarks = Tuning(inquiry.base, goal, candidates, found, standings, plan.seed)._remarks()
+    remarks = Tuning(inquiry.base, goal, candidates, found, standings, plan.seed).remarks()
     sheet = replace(
         table.sheet,
         header=[*table.sheet.header, "verdict"],
