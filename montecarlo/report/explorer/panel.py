@@ -27,8 +27,8 @@ _STYLE = """<style>
 .mc-explorer .mc-mark { border: 1px solid; border-radius: 3px; padding: 0 3px; opacity: 0.75; }
 .mc-explorer .mc-refused { color: var(--jp-error-color1, #b00020); }
 .mc-explorer .mc-busy { opacity: 0.6; }
-.mc-explorer table { border-collapse: collapse; }
-.mc-explorer td, .mc-explorer th { padding: 2px 7px; border-bottom: 1px solid #8884; }
+.mc-explorer table { border-collapse: collapse; font-size: 90%; white-space: nowrap; }
+.mc-explorer td, .mc-explorer th { padding: 2px 5px; border-bottom: 1px solid #8884; }
 </style>"""
 
 
