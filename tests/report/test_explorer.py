@@ -151,7 +151,7 @@ def test_a_slow_scenario_gets_fewer_trials_and_says_so(monkeypatch):
     explorer = explore(Throw, trials=None)
     assert "20,000 trials" in explorer._summary.value
     assert "slow" not in explorer._summary.value
-    monkeypatch.setattr(bench, "PATIENCE_IN_SECONDS", 0)
+    monkeypatch.setattr(bench, "PATIENCE_IN_SECONDS", -float("inf"))
     explorer._rows["bonus"].slider.value = 1
     assert "1,000 trials" in explorer._summary.value
     assert "slow" in explorer._summary.value

@@ -28,6 +28,7 @@ from montecarlo.reading import StrPath
 AS_GIVEN: Any = object()
 TRIAL_COUNTS = (1_000, 2_000, 5_000, 10_000, 20_000)
 PATIENCE_IN_SECONDS = 1.5
+_MUCH_SLOWER = 3
 
 
 def affordable_trials(scenario: Scenario) -> int:
@@ -81,6 +82,7 @@ class Bench:
     comparison: Comparison
     trials: int
     _sets_own_trials: bool
+    _usual_seconds: float
 
     def __init__(self, scenario: Scenario, trials: int | None, seed: int | None) -> None:
         self.given, self.seed = scenario, checked_seed(seed)
@@ -159,15 +161,21 @@ class Bench:
     def _adopt(self, scenario: Scenario) -> None:
         began = perf_counter()
         result = self._run(scenario, self.trials)
-        fewer = _trials_within_patience(self.trials, (perf_counter() - began) / 2)
-        self.comparison, self.result = self.baseline.against(result), result
+        seconds = perf_counter() - began
+        # Preparing the rules takes as long for any number of trials, so only a marked slowing is acted on.
+        fewer = _trials_within_patience(self.trials, seconds - _MUCH_SLOWER * self._usual_seconds)
         if self._sets_own_trials and fewer < self.trials:
-            self.use_trials(None)
+            self._measure(self.baseline.result.scenario, scenario, fewer)
+            self._sets_own_trials = True
+        else:
+            self.comparison, self.result = self.baseline.against(result), result
 
     def _measure(self, base: Scenario, scenario: Scenario, asked: int | None) -> None:
         trials = affordable_trials(scenario) if asked is None else asked
-        baseline = Baseline(self._run(base, trials))
-        result = baseline.result if scenario == base else self._run(scenario, trials)
+        began = perf_counter()
+        result = self._run(scenario, trials)
+        self._usual_seconds = perf_counter() - began
+        baseline = Baseline(result if scenario == base else self._run(base, trials))
         self.comparison, self.baseline, self.result = baseline.against(result), baseline, result
         self.trials, self._sets_own_trials = int(trials), asked is None
 
