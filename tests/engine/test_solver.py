@@ -32,7 +32,7 @@ def test_rows_wider_than_one_word_keep_their_own_numbers():
     columns += [rng.integers(0, 2, 500), np.full(500, 5), rng.choice([0.1, 0.7], 500)]
     table = RowNumbers(spans)
     numbers = np.concatenate(
-        [table.number(table.pack([c[half] for c in columns])) for half in np.split(np.arange(500), 2)]
+        [table.number([c[half] for c in columns], 250) for half in np.split(np.arange(500), 2)]
     )
     assert len(table) == len(set(zip(*columns, strict=True)))
     assert all(np.array_equal(*pair) for pair in zip(table.unpack(numbers), columns, strict=True))

@@ -23,7 +23,7 @@ class Budget:
             raise OverBudgetError(f"it has more than {self.max_states:,} distinct states")
 
     def spend(self, *, faces: int = 0, rows: int = 0, sums: int = 0) -> None:
-        """Die faces to try, rows to keep, or products to add up. A wide row counts once for each word."""
+        """Die faces to try, rows to keep, or products to add up. A wide row counts as several."""
         self.faces += faces
         self.rows += rows
         self.sums += sums

@@ -1,15 +1,16 @@
-"""One step as a chain of sparse matrices, a link for each roll.
+"""One step as a chain of rolls, each with a table of the distinct rows that make it.
 
 Between two rolls, a row holds just the values that the rest of the step still needs. So faces that mean
 the same merge by themselves, and each distinct row is expanded only once, however often it is reached.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from montecarlo.engine.exact.budget import Budget
+from montecarlo.engine.exact.edges import Edges, Journeys
 from montecarlo.engine.exact.rows import RowNumbers
 from montecarlo.engine.program import Program, Recorded, raise_if_broken
 from montecarlo.engine.rules.nodes import Node, needed_for
@@ -17,14 +18,20 @@ from montecarlo.engine.rules.record import Check, Count
 from montecarlo.engine.tape import Array, Tape, type_for
 
 _FACES_A_BLOCK = 1 << 17
-_CERTAIN = np.ones(1)
+# So many values make a row count as one against the budget.
+_USUAL_WIDTH = 24
 
 
-class _Edges(NamedTuple):
-    sources: Array
-    chances: Array
-    words: list[Array]
-    amounts: list[Array]
+class _Travellers(NamedTuple):
+    """Edges that have not yet met their next roll, with the values that each has come to."""
+
+    edges: Array
+    columns: list[Array]
+
+
+def _joined(parts: list[_Travellers]) -> _Travellers:
+    columns = [np.concatenate(column) for column in zip(*(part.columns for part in parts), strict=True)]
+    return _Travellers(np.concatenate([part.edges for part in parts]), columns)
 
 
 class _Link:
@@ -35,161 +42,146 @@ class _Link:
         roll: Node | None,
         taken: list[Node],
         passed: list[Node],
-        effects: tuple[list[Count], list[Check]],
-        targets: RowNumbers,
-        fit: Callable[[list[Array]], list[Array]] = list,
+        counts: list[Count],
+        checks: list[Check],
     ) -> None:
-        self._roll, self._taken, self._passed_count = roll, taken, len(passed)
-        self.counts, self._checks = effects
-        outputs = [
-            *passed,
-            *(count.amount for count in self.counts),
-            *(check.broken for check in self._checks),
-        ]
+        self.roll, self.counts, self._checks = roll, counts, checks
+        outputs = [*passed, *(count.amount for count in counts), *(check.broken for check in checks)]
         self._tape = Tape([*taken, roll] if roll else taken, outputs)
-        self.targets, self._fit = targets, fit
-        self.expanded = 0
-        self._chances, self._to, self._starts = np.empty(0), np.empty(0, np.int32), np.zeros(1, np.int32)
-        # For each count: the sources, targets and chance times amount of the edges that add to it.
-        self._gains: list[list[Array]] = [[np.empty(0, np.intp)] * 3 for _ in self.counts]
-        self._matrix: Any = None
+        self.weight = 1 + len(taken) // _USUAL_WIDTH
+        if roll:
+            self.mask_place = taken.index(roll.args[0])
+            self.rollers = RowNumbers([(node.low, node.high, node.real) for node in taken])
+            totals, self._chances = roll.detail[0].odds()
+            self.faces = totals.astype(type_for(roll.low, roll.high))
 
-    def expand(self, columns: list[Array], rows: int, budget: Budget) -> None:
-        """Add the edges out of some new source rows."""
-        blocks = list(self._blocks(columns, rows, budget))
-        sources = np.concatenate([block.sources for block in blocks])
-        order = sources.argsort(kind="stable") if len(blocks) > 1 else slice(None)
-        sources, chances = sources[order], np.concatenate([block.chances for block in blocks])[order]
-        to = self.targets.number(
-            [np.concatenate(word)[order] for word in zip(*(b.words for b in blocks), strict=True)]
-        )
-        for index, count in enumerate(self.counts):
-            amounts = np.concatenate([block.amounts[index] for block in blocks])[order]
-            (some,) = amounts.nonzero()
-            new = sources[some] + self.expanded, to[some], chances[some] * amounts[some] * count.scale
-            self._gains[index] = [np.concatenate(pair) for pair in zip(self._gains[index], new, strict=True)]
-        ends = np.bincount(sources, minlength=rows).cumsum() + len(self._to)
-        self._starts = np.concatenate((self._starts, ends), dtype=np.int32)
-        self._to = np.concatenate((self._to, to), dtype=np.int32)
-        self._chances = np.concatenate((self._chances, chances))
-        self.expanded += rows
-        self._matrix = None
+    def without_rolling(self, columns: list[Array], rows: int) -> list[Array]:
+        """The values passed on, and then the amounts counted, by rows that do not make the roll."""
+        outputs = self._outputs([*columns, self.faces[:1]] if self.roll else columns)
+        return [values if values.shape == (rows,) else np.full(rows, values) for values in outputs]
 
-    def advance(self, mass: Array, counters: Sequence[str], budget: Budget) -> Array:
-        """Carry probability (column 0) and each counter's mass from the sources to the targets."""
-        from scipy.sparse import csc_array
+    def rolling(self, columns: list[Array]) -> tuple[Array, Array, list[Array]]:
+        """Try every face on every row, by broadcasting, and join neighbouring faces that end alike.
 
-        shape = len(self.targets), self.expanded
-        if self._matrix is None or self._matrix.shape != shape:
-            self._matrix = csc_array((self._chances, self._to, self._starts), shape=shape)
-        budget.sums += len(self._to) * mass.shape[1]
-        moved: Array = self._matrix @ mass
-        for count, (sources, to, gains) in zip(self.counts, self._gains, strict=True):
-            gained = np.bincount(to, gains * mass[:, 0].take(sources), minlength=len(moved))
-            moved[:, 1 + counters.index(count.counter)] += gained
-        return moved
-
-    def _blocks(self, columns: list[Array], rows: int, budget: Budget) -> Iterator[_Edges]:
-        if self._roll is None:
-            yield self._edges(columns, np.arange(rows), None, _CERTAIN, budget)
-            return
-        totals, chances = self._roll.detail[0].odds()
-        faces = totals.astype(type_for(self._roll.low, self._roll.high))[:, np.newaxis]
-        mask = columns[self._taken.index(self._roll.args[0])].view(bool)
-        rolling, resting = mask.nonzero()[0], (~mask).nonzero()[0]
-        budget.spend(faces=(len(rolling) * len(faces) + len(resting)) * self.targets.words)
-        if len(resting):
-            yield self._edges(columns, resting, faces[:1], _CERTAIN, budget)
-        size = max(1, _FACES_A_BLOCK // len(faces))
-        for first in range(0, len(rolling), size):
-            yield self._edges(columns, rolling[first : first + size], faces, chances, budget)
-
-    def _edges(
-        self, columns: list[Array], rows: Array, faces: Array | None, odds: Array, budget: Budget
-    ) -> _Edges:
-        """Try every face on every row, by broadcasting, and join neighbouring faces that end alike."""
-        inputs = [column.take(rows) for column in columns]
-        outputs = self._tape(inputs if faces is None else [*inputs, faces])
-        checks_from = self._passed_count + len(self.counts)
-        raise_if_broken(self._checks, outputs[checks_from:])
-        words = self.targets.pack(self._fit(outputs[: self._passed_count]))
-        shape = len(odds), len(rows)
-        results = [_spread(values, shape) for values in (*words, *outputs[self._passed_count : checks_from])]
-        if len(odds) == 1:
-            sources, chances, kept = rows, np.ones(len(rows)), [values[0] for values in results]
-        else:
-            differs = np.zeros(shape, bool)
-            differs[0] = True
-            for values in results:
+        It gives each branch's row, its chance, and its values as `without_rolling` does.
+        """
+        outputs = self._outputs([*columns, self.faces[:, np.newaxis]])
+        faces, rows = len(self.faces), len(columns[0])
+        differs = np.zeros((faces, rows), bool)
+        differs[0] = True
+        for values in outputs:
+            if values.ndim == 2:
                 differs[1:] |= values[1:] != values[:-1]
-            starts = np.flatnonzero(differs.T)
-            row = starts // len(odds)
-            face = starts - row * len(odds)
-            sources, chances = rows.take(row), np.add.reduceat(np.tile(odds, len(rows)), starts)
-            kept = [values.take(face * len(rows) + row) for values in results]
-        budget.spend(rows=len(sources) * len(words))
-        return _Edges(sources, chances, kept[: len(words)], kept[len(words) :])
+        starts = differs.T.ravel().nonzero()[0]
+        row = starts // faces
+        face = starts - row * faces
+        places = {(): np.zeros_like(row), (rows,): row, (faces, 1): face, (faces, rows): face * rows + row}
+        chances = np.add.reduceat(np.tile(self._chances, rows), starts)
+        return row, chances, [values.take(places[values.shape]) for values in outputs]
 
-
-def _spread(values: Array, shape: tuple[int, int]) -> Array:
-    if values.shape == shape:
-        return values
-    spread = np.empty(shape, values.dtype)
-    spread[...] = values
-    return spread
+    def _outputs(self, inputs: list[Array]) -> list[Array]:
+        outputs = self._tape(inputs)
+        checks_from = len(outputs) - len(self._checks)
+        raise_if_broken(self._checks, outputs[checks_from:])
+        return outputs[:checks_from]
 
 
 class Chain:
-    """The start or a step, from rows of its given values to numbered states."""
+    """The start or a step, from rows of its `inputs` to numbered states."""
 
     def __init__(self, program: Program, recorded: Recorded, states: RowNumbers, budget: Budget) -> None:
-        self._counters, self._budget = program.counters, budget
-        results = [recorded.results[name] for name in program.varying]
-        counts = [count for count in recorded.record.counts if count.scale and not count.amount.is_exactly(0)]
-        checks = [check for check in recorded.checks if not check.sampling_only]
-        effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
-        nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
-        used = set(nodes)
-        self.inputs = [name for name, node in recorded.given.items() if node in used]
-
-        # The link in which each node is made, and the last that needs it. Given values come before any.
-        rolls: list[Node | None] = [None]
-        made, last_needed = {}, {}
-        for node in nodes:
-            rolls += [node] if node.op == "roll" else []
-            made[node] = -1 if node.op == "given" else len(rolls) - 1
-            last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
-        last_needed.update(dict.fromkeys(results, len(rolls)))
-
-        def fit(columns: list[Array]) -> list[Array]:
-            return [program.fitted(*each) for each in zip(program.varying, results, columns, strict=True)]
-
-        self._links: list[_Link] = []
-        taken = [recorded.given[name] for name in self.inputs]
-        for place, roll in enumerate(rolls):
-            own = (
-                [count for count in counts if max(made.get(count.amount, 0), 0) == place],
-                [check for check in checks if max(made.get(check.broken, 0), 0) == place],
-            )
-            if place == len(rolls) - 1:
-                self._links.append(_Link(roll, taken, results, own, states, fit))
-            else:
-                passed = [node for node in nodes if made[node] <= place < last_needed.get(node, -1)]
-                targets = RowNumbers([(node.low, node.high, node.real) for node in passed])
-                self._links.append(_Link(roll, taken, passed, own, targets))
-                taken = passed
+        self._program, self._states, self._budget = program, states, budget
+        self._results = [recorded.results[name] for name in program.varying]
+        self.inputs, self._links = _cut_at_rolls(recorded, self._results)
+        self._edges = Edges(len(self._links) + 1, 1 + len(program.counters))
+        self._journeys = Journeys()
+        self._sources = 0
 
     def expand(self, columns: list[Array], rows: int) -> None:
         """Work out where some new rows of `inputs` lead."""
-        self._links[0].expand(columns, rows, self._budget)
-        for before, link in zip(self._links, self._links[1:], strict=False):
-            if not (new := len(before.targets) - link.expanded):
-                break
-            link.expand(before.targets.unpack(slice(link.expanded, None)), new, self._budget)
+        self._journeys = Journeys()
+        self._travel(columns, rows)
+        self._edges.add(self._journeys)
 
     def advance(self, mass: Array) -> Array:
         """From mass on the rows expanded so far, in their order, to mass on the states."""
-        for link in self._links:
-            mass = link.advance(mass, self._counters, self._budget)
-        self._budget.spend()
-        return mass
+        self._budget.spend(sums=self._edges.count * mass.shape[1])
+        sizes = [self._sources, *(len(link.rollers) for link in self._links[1:]), len(self._states)]
+        return self._edges.carry(mass, sizes)
+
+    def _travel(self, columns: list[Array], rows: int) -> None:
+        edges = self._journeys.leave(0, np.arange(self._sources, self._sources + rows), np.ones(rows))
+        self._sources += rows
+        travellers = self._counted(self._links[0], edges, self._links[0].without_rolling(columns, rows))
+        for table in range(1, len(self._links)):
+            parts = list(self._through(table, travellers))
+            if not parts:
+                return
+            travellers = parts[0] if len(parts) == 1 else _joined(parts)
+        program, last = self._program, travellers.columns
+        fitted = [program.fitted(*each) for each in zip(program.varying, self._results, last, strict=True)]
+        self._journeys.arrive(
+            len(self._links), travellers.edges, self._states.number(fitted, len(travellers.edges))
+        )
+
+    def _through(self, table: int, travellers: _Travellers) -> Iterator[_Travellers]:
+        """Those who do not make this roll go on. The rest end here, and new rows among them branch."""
+        link, (edges, columns) = self._links[table], travellers
+        self._budget.spend(faces=len(edges) * link.weight)
+        mask = columns[link.mask_place].view(bool)
+        rolling, resting = mask.nonzero()[0], (~mask).nonzero()[0]
+        if len(resting):
+            outputs = link.without_rolling([column.take(resting) for column in columns], len(resting))
+            yield self._counted(link, edges.take(resting), outputs)
+        if not len(rolling):
+            return
+        known = len(link.rollers)
+        numbers = link.rollers.number([column.take(rolling) for column in columns], len(rolling))
+        self._journeys.arrive(table, edges.take(rolling), numbers)
+        self._budget.spend(faces=(len(link.rollers) - known) * len(link.faces) * link.weight)
+        # For each new row, one of those who brought it.
+        bearers = np.empty(len(link.rollers), np.intp)
+        bearers[numbers] = rolling
+        size = max(1, _FACES_A_BLOCK // len(link.faces))
+        for first in range(known, len(link.rollers), size):
+            row, chances, outputs = link.rolling(
+                [column.take(bearers[first : first + size]) for column in columns]
+            )
+            self._budget.spend(rows=len(row) * link.weight)
+            yield self._counted(link, self._journeys.leave(table, row + first, chances), outputs)
+
+    def _counted(self, link: _Link, edges: Array, outputs: list[Array]) -> _Travellers:
+        passed = len(outputs) - len(link.counts)
+        for count, amounts in zip(link.counts, outputs[passed:], strict=True):
+            column = 1 + self._program.counters.index(count.counter)
+            self._journeys.gain(column, edges, amounts if count.scale == 1 else amounts * float(count.scale))
+        return _Travellers(edges, outputs[:passed])
+
+
+def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str], list[_Link]]:
+    """The given values that the step reads, and its links."""
+    counts = [count for count in recorded.record.counts if count.scale and not count.amount.is_exactly(0)]
+    checks = [check for check in recorded.checks if not check.sampling_only]
+    effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
+    nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
+
+    # The link in which each node is made, and the last that needs it. Given values come before any.
+    rolls: list[Node | None] = [None]
+    made, last_needed = {}, {}
+    for node in nodes:
+        rolls += [node] if node.op == "roll" else []
+        made[node] = -1 if node.op == "given" else len(rolls) - 1
+        last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
+    last_needed.update(dict.fromkeys(results, len(rolls)))
+
+    inputs = [name for name, node in recorded.given.items() if node in made]
+    taken, links = [recorded.given[name] for name in inputs], []
+    for place, roll in enumerate(rolls):
+        passed = [node for node in nodes if made[node] <= place < last_needed.get(node, -1)]
+        own_counts = [count for count in counts if max(made.get(count.amount, 0), 0) == place]
+        own_checks = [check for check in checks if max(made.get(check.broken, 0), 0) == place]
+        links.append(
+            _Link(roll, taken, passed if place < len(rolls) - 1 else results, own_counts, own_checks)
+        )
+        taken = passed
+    return inputs, links

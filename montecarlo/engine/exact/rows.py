@@ -29,40 +29,34 @@ class RowNumbers:
                     word, used = word + 1, 0
                 self._pieces.append((index, skipped, width, word, used))
                 used += width
-        self.words = word + 1
-        self._known = [np.empty(0, np.int64) for _ in range(self.words)]
+        self._known = [np.empty(0, np.int64) for _ in range(word + 1)]
 
     def __len__(self) -> int:
         return len(self._known[-1])
 
-    def pack(self, columns: Sequence[Array]) -> list[Array]:
-        """The words of each row. Columns may be of any shapes that broadcast together."""
-        words = [np.zeros((), np.int64) for _ in self._known]
-        # The small columns go first, so that as few sums as possible are over the full shape.
-        for index, skipped, width, word, shift in sorted(self._pieces, key=lambda p: columns[p[0]].size):
-            low, high, real = self._columns[index]
-            if real or high - low >= 1 << _PIECE_BITS:
-                whole = columns[index].view(np.int64) if real else columns[index].astype(np.int64) - int(low)
-                piece = ((whole >> skipped) & ((1 << width) - 1)) << shift
-            else:
-                piece = columns[index].astype(np.int64)
-                if low:
-                    piece -= int(low)
-                if shift:
-                    piece <<= shift
-            words[word] = words[word] + piece
-        return words
-
-    def number(self, words: Sequence[Array]) -> Array:
-        """The number of each packed row. Rows not seen before get the next numbers."""
-        numbers = None
-        for place, word in enumerate(words):
-            keys = word if numbers is None else (numbers << _LATER_WORD_BITS) | word
+    def number(self, columns: Sequence[Array], rows: int) -> Array:
+        """The number of each row. Rows not seen before get the next numbers."""
+        numbers = np.zeros(rows, np.int64)
+        for place, word in enumerate(self._packed(columns, rows)):
             known = len(self._known[place])
+            keys = word | numbers << _LATER_WORD_BITS if place else word
             codes, self._known[place] = pd.factorize(np.concatenate((self._known[place], keys)))
             numbers = codes[known:].astype(np.int64, copy=False)
-        assert numbers is not None  # there is always a first word
         return numbers
+
+    def _packed(self, columns: Sequence[Array], rows: int) -> list[Array]:
+        words = [np.zeros(rows, np.int64) for _ in self._known]
+        for index, skipped, width, word, shift in self._pieces:
+            low, high, real = self._columns[index]
+            piece = columns[index].view(np.int64).copy() if real else columns[index].astype(np.int64)
+            if low and not real:
+                piece -= int(low)
+            if real or high - low >= 1 << _PIECE_BITS:
+                piece >>= skipped
+                piece &= (1 << width) - 1
+            piece <<= shift
+            words[word] |= piece
+        return words
 
     def unpack(self, numbers: Array | slice) -> list[Array]:
         """The columns of the rows with these numbers."""

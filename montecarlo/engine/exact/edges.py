@@ -1,0 +1,139 @@
+"""The ways from each row to the next, and the sparse matrices that carry probability along them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from montecarlo.engine.tape import Array
+
+# With fewer edges than this, making matrices costs more than it saves.
+_FEWEST_WORTH_MATRICES = 2000
+
+
+class Journeys:
+    """The edges found in one expansion. An edge leaves its source first, and finds its target later."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self.departures: list[tuple[int, Array, Array]] = []
+        self.arrivals: dict[int, tuple[Array, Array]] = {}
+        self.gains: list[tuple[int, Array, Array]] = []
+
+    def leave(self, table: int, rows: Array, chances: Array) -> Array:
+        """Start an edge from each of these rows of a table, and return the edges' numbers."""
+        self.departures.append((table, rows, chances))
+        self._count += len(rows)
+        return np.arange(self._count - len(rows), self._count)
+
+    def gain(self, column: int, edges: Array, amounts: Array) -> None:
+        """These edges add so much to the counter in that column of the mass."""
+        (some,) = amounts.nonzero()
+        if len(some):
+            self.gains.append((column, edges.take(some), amounts.take(some)))
+
+    def arrive(self, table: int, edges: Array, rows: Array) -> None:
+        self.arrivals[table] = edges, rows
+
+
+class _Terms(NamedTuple):
+    """A sparse matrix, as a list of its terms: `out[target] += factor * given[source]`."""
+
+    targets: Array
+    sources: Array
+    factors: Array
+
+    def times(self, rows: int, given: Array) -> Array:
+        width = given[0].size
+        places = self.targets[:, np.newaxis] * width + np.arange(width)
+        products = given.take(self.sources, axis=0).T * self.factors
+        return np.bincount(places.ravel(), products.T.ravel(), rows * width).reshape(rows, *given.shape[1:])
+
+
+Product = Callable[[Array], Array]
+
+
+class Edges:
+    """All the edges of a step, from its first table of rows, through one for each roll, to its last.
+
+    Mass has probability in its column 0, and each counter's probability-weighted total in a later one.
+    """
+
+    def __init__(self, tables: int, columns: int) -> None:
+        self.count = 0
+        self._tables, self._columns = tables, columns
+        # A source is kept as row * tables + table, since the tables grow.
+        self._chances: dict[int, _Terms] = {}
+        # These lead from a probability to one column of a row, so their targets count columns too.
+        self._gains: dict[int, _Terms] = {}
+        self._sizes: Sequence[int] = ()
+        self._products: list[tuple[int, Product, Product | None]] = []
+
+    def add(self, journeys: Journeys) -> None:
+        sources = np.concatenate([rows * self._tables + table for table, rows, _ in journeys.departures])
+        chances = np.concatenate([chances for _, _, chances in journeys.departures])
+        self.count += len(sources)
+        self._sizes = ()
+        tables, targets = np.empty(len(sources), np.int32), np.empty(len(sources), np.intp)
+        for table, (edges, rows) in journeys.arrivals.items():
+            tables[edges], targets[edges] = table, rows
+            _extend(self._chances, table, _Terms(rows, sources.take(edges), chances.take(edges)))
+        if not journeys.gains:
+            return
+        edges = np.concatenate([edges for _, edges, _ in journeys.gains])
+        into = np.concatenate(
+            [targets.take(some) * self._columns + column for column, some, _ in journeys.gains]
+        )
+        factors = chances.take(edges) * np.concatenate([amounts for _, _, amounts in journeys.gains])
+        tables, sources = tables.take(edges), sources.take(edges)
+        for table in journeys.arrivals:
+            (own,) = (tables == table).nonzero()
+            if len(own):
+                _extend(self._gains, table, _Terms(into.take(own), sources.take(own), factors.take(own)))
+
+    def carry(self, mass: Array, sizes: Sequence[int]) -> Array:
+        """From mass on the first table to mass on the last, given how many rows each table has."""
+        starts = [0, *accumulate(sizes)]
+        if sizes != self._sizes:
+            self._sizes = sizes
+            self._products = self._prepared(starts)
+        # An edge may skip any number of tables, so all but the last share one array of mass.
+        passing = np.empty((starts[-2], self._columns))
+        passing[: len(mass)] = mass
+        for table, chances, gains in self._products:
+            mass = chances(passing)
+            if gains:
+                mass += gains(passing.ravel()).reshape(mass.shape)
+            if table < self._tables - 1:
+                passing[starts[table] : starts[table + 1]] = mass
+        return mass
+
+    def _prepared(self, starts: list[int]) -> list[tuple[int, Product, Product | None]]:
+        def product(terms: _Terms, rows: int, width: int) -> Product:
+            row = terms.sources // self._tables
+            sources = (row + np.take(starts, terms.sources - row * self._tables)) * width
+            if self.count < _FEWEST_WORTH_MATRICES:
+                return partial(terms._replace(sources=sources).times, rows * width)
+            from scipy.sparse import coo_array
+
+            shape = rows * width, starts[-2] * width
+            return coo_array((terms.factors, (terms.targets, sources)), shape).__matmul__  # type: ignore[no-any-return]
+
+        return [
+            (
+                table,
+                product(self._chances[table], self._sizes[table], 1),
+                product(self._gains[table], self._sizes[table], self._columns)
+                if table in self._gains
+                else None,
+            )
+            for table in sorted(self._chances)
+        ]
+
+
+def _extend(by_table: dict[int, _Terms], table: int, terms: _Terms) -> None:
+    if table in by_table:
+        terms = _Terms(*map(np.concatenate, zip(by_table[table], terms, strict=True)))
+    by_table[table] = terms
