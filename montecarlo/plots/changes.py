@@ -139,7 +139,7 @@ def differences(
         _draw_pair(canvas, row, first, dict(zip(("base", "variant"), names, strict=True)))
     canvas.ax.set(xlim=(-0.005, 1.2), xticks=[])
     canvas.ax.spines["bottom"].set_visible(False)
-    return canvas.finish(title, "Each pair of bars has its own scale")
+    return canvas.finish(title, "Each pair of bars has its own scale" * (len(rows) > 1))
 
 
 def _heading(metric: str, row: dict[Any, Any]) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from montecarlo import plots
-from montecarlo.balance import compare, sensitivity
+from montecarlo.balance import Sensitivity, compare, sensitivity
+from montecarlo.balance.pairing import REAL
 from montecarlo.balance.steps import steps_of
 from montecarlo.engine.display import Sheet
 from montecarlo.engine.names import Table as Names
@@ -156,14 +157,34 @@ def answer_sensitivity(asking: Asking) -> Answer:
     numbers, figures, tables = replace(asking.blank, read=read), [], []
     for measure in measures:
         each = found[measure.metric]
-        words = each.finding().removesuffix(measure.info.caveat).rstrip()
-        figures.append(Figure(charts.passage(words, numbers, [measure]), each.plot))
+        figures.append(_tornado(each, numbers, measure))
         title = f"What moves {measure.info.meaning} from {wording.brief(each.base, measure.info)}"
         tables.append(Table(replace(each.sheet(), title=title), each.table))
     how = how_found((each.method for each in found.values()), asking.plan)
     return Answer(
         numbers, joined([figure.sentence for figure in figures]), figures, tables, how, inquiry.base.notes()
     )
+
+
+def _tornado(found: Sensitivity, numbers: Numbers, measure: Measure) -> Figure:
+    """With the author's words for the parameters, where there are any."""
+    info, table = measure.info, found.table
+    words = found.finding().removesuffix(info.caveat).rstrip()
+    for key in sorted(set(table["parameter"]), key=lambda key: (-len(key), key)):
+        words = words.replace(f" {key} ", f" {numbers.label(key)} ")
+    names = {key: numbers.label(key) for key in table["parameter"]}
+    if len(set(names.values())) == len(names):  # two with one name would share a row
+        table = table.assign(parameter=table["parameter"].map(names))
+    real = table[table["verdict"] == REAL]
+    most = real.iloc[real[DIFFERENCE].abs().to_numpy().argmax()]["parameter"] if len(real) else "nothing here"
+    draw = partial(
+        plots.tornado,
+        table.rename(columns={DIFFERENCE: "estimate"}),
+        title=f"{wording.capital(most)} matters {'most' if len(real) else 'clearly'} to {info.meaning}",
+        xlabel=f"Change from {wording.brief(found.base, info)}",
+        percent=info.is_chance,
+    )
+    return Figure(charts.passage(words, numbers, [measure]), draw)
 
 
 def _step_name(parameter: str, change: str, direction: str) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from montecarlo.engine.names import fold
 from montecarlo.engine.result import Result
 from montecarlo.engine.running import RunOptions
-from montecarlo.errors import under_key
+from montecarlo.errors import InputError, under_key
 from montecarlo.report import balancing, charts, readings, running, timelines, tuning, wording
 from montecarlo.report.answer import Answer, Asking, distinct
 from montecarlo.report.expectations import judge
@@ -81,11 +82,10 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
         varied = wording.listed("the variant" if key == VARIANT else blank.label(key) for key in inquiry.axes)
         titles.append(inquiry.question.title.strip() or kind.title.format(varied))
         with under_key(f"question {number}"):
-            answers.append(
-                kind.answer(
-                    Asking(inquiry, titles[-1], blank, distinct(quoted), {**options, **inquiry.options}, done)
-                )
+            answer = kind.answer(
+                Asking(inquiry, titles[-1], blank, distinct(quoted), {**options, **inquiry.options}, done)
             )
+            answers.append(_headlined(answer, inquiry.question.headline))
         advance(1)
     words = _words(plan, plan.inquiries, [answer.numbers for answer in answers])
     sections = list(map(_section, titles, words.texts, words.findings, answers))
@@ -105,6 +105,20 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
         + notes,
         sampled=_SAMPLED * any("trials" in answer.how for answer in answers),
     )
+
+
+def _headlined(answer: Answer, headlines: Sequence[str]) -> Answer:
+    """The author's titles go on the first figures, in order."""
+    figures = list(answer.figures)
+    if len(headlines) > len(figures):
+        has = wording.counted(len(figures), "figure")
+        raise InputError(f"headline: This question has {has}, which is too few for {len(headlines)}.")
+    for place, headline in enumerate(headlines):
+        if headline.strip():
+            figures[place] = replace(
+                figures[place], draw=partial(figures[place].draw, title=headline.strip())
+            )
+    return replace(answer, figures=figures)
 
 
 def _section(title: str, text: Passage, own_finding: Passage, answer: Answer) -> Section:
@@ -171,5 +185,7 @@ def _named(
         if fold(name) in map(fold, named):
             faults.add(f"question {number}", f"name: An earlier question is called {name!r}. Choose another.")
         elif name:
-            named[name] = own
+            # Away from its question, a condition must say which figures it is about.
+            scope = own and own.scope and f"The figures from question {number}: {own.scope}"
+            named[name] = replace(own, scope=scope) if own and scope else own
     return named

@@ -1,7 +1,8 @@
 """Reads a study file into a plan, and reports all of its faults at once."""
 
 import re
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.overrides import flattened
 from montecarlo.engine.running import DEFAULT_TRIALS
 from montecarlo.engine.scenario import Scenario
-from montecarlo.errors import InputError, under_key
+from montecarlo.errors import InputError, InputWarning, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
 from montecarlo.files.loading import Source
 from montecarlo.files.paths import beside
@@ -131,27 +132,41 @@ def _varied(question: Question, base: Scenario, folder: Path) -> Inquiry:
             variants[name] = _overrides(given, base, folder)
             if not question.over:
                 base.replace(variants[name])
-    with faults.under("over"):
+    with faults.under("over"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Setting .* has no effect")  # each case is made again below
         grid = _grid(question.over, base, folder)
     faults.raise_any()
     if len(grid) * len(variants) > MOST_CELLS:
         raise InputError(f"That makes {len(grid) * len(variants):,} cases, and the limit is {MOST_CELLS:,}.")
     axes = {key: list(dict.fromkeys(labels[key] for labels, _ in grid)) for key in grid[0][0]}
     cells: dict[Cell, Scenario | str] = {}
+    warned: list[tuple[dict[str, Any], list[str]]] = []
     for labels, overrides in grid:
         for name, changes in (variants or {"": {}}).items():
             if twice := {fold(key) for key in changes} & {fold(key) for key in overrides}:
                 raise InputError(f"variants.{name}: It sets {min(twice)!r}, which `over` varies. Keep one.")
-            scenario, reason = changed(base, {**changes, **overrides})
+            with warnings.catch_warnings(record=True, action="always") as raised:
+                scenario, reason = changed(base, {**changes, **overrides})
+            warned += [(labels, [str(each.message) for each in raised])] * (scenario is not None)
             if _MISSPELT.search(reason):
                 raise InputError(reason)
             cells[(*labels.values(), *[name] * bool(variants))] = scenario or reason
+    _warn_again(warned)
     for name in variants or [""]:
         its = [case for cell, case in cells.items() if not variants or cell[-1] == name]
         if all(isinstance(case, str) for case in its):
             place = f"variants.{name}" if variants else "over"
             raise InputError(f"{place}: None of these cases is allowed. {its[0]}")
     return Inquiry(question, base, axes | ({VARIANT: list(variants)} if variants else {}), cells)
+
+
+def _warn_again(cases: Sequence[tuple[Mapping[str, Any], list[str]]]) -> None:
+    """A varied key that has no effect in only some cases is a finding, and no slip of the author's."""
+    for message in dict.fromkeys(message for _, messages in cases for message in messages):
+        key = next((key for key in cases[0][0] if message.startswith(f"Setting {key} has no effect")), None)
+        # One value may be the scenario's own, which is no change and so never warns.
+        if key is None or len({labels[key] for labels, messages in cases if message not in messages}) < 2:
+            warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def _grid(

@@ -27,6 +27,8 @@ _KEYS_OF: dict[str, tuple[str, ...]] = {
 
 
 def _checked_amount(given: Any) -> Any:
+    if isinstance(given, str) and _PERCENT.fullmatch(f"{given}%"):  # a plain number, in quotes
+        given = float(given)
     is_number = isinstance(given, int | float) and not isinstance(given, bool) and abs(given) < 1e300
     if not is_number and not (isinstance(given, str) and _PERCENT.fullmatch(given)):
         raise InputError(f'{given!r} will not do: give a number, or a chance such as "2%".')
@@ -80,6 +82,7 @@ class Question(Settings):
     title: str = ""
     text: str = ""
     finding: str = ""
+    headline: tuple[str, ...] = ()
     expect: tuple[Expectation, ...] = ()
 
     metric: tuple[str, ...] = ()
@@ -122,6 +125,8 @@ class Question(Settings):
             faults.append("trial: Give only one of trial, highest and lowest.")
         if self.marks and self.show not in (None, "mean", "timeline"):
             faults.append('marks: They are drawn with show = "mean" or "timeline" only.')
+        if any("{" in each for each in self.headline):
+            faults.append("headline: It takes no placeholders. Put the figures in `finding`.")
         if self.kind == "narrate" and self.expect:
             faults.append("expect: One trial proves nothing. Put this under a run question.")
         return faults

@@ -47,12 +47,12 @@ def test_a_quoted_mean_brings_its_caveat(tmp_path):
 
 
 @quick
-@pytest.mark.parametrize(("given", "warned"), [("arrived = true", False), ("injury = 0", True)])
-def test_a_caveat_goes_only_when_the_ending_is_given(tmp_path, given, warned):
+@pytest.mark.parametrize("given", ["arrived = true", "injury = 0"])
+def test_a_caveat_under_a_condition_claims_no_more_than_is_true(tmp_path, given):
     _, text = built(
         tmp_path, f'{HEAD}{SWEEP}given.{given}\nfinding = "{{seconds[5]}}"', method="auto", trials=99
     )
-    assert ("cut short by collapse" in text) == warned
+    assert "cut short by collapse, if any meet that condition" in text
 
 
 @quick
@@ -73,7 +73,7 @@ def test_given_and_variants_from_a_house_rule_file(tmp_path):
     assert fatigue.to_dict() == pytest.approx(
         {"text": 4 * 81 / (135 + 4 * 81), "easy": 4 * 35 / (181 + 4 * 35)}
     )
-    assert "only the trials in which fatigue is 0 or 1" in text
+    assert "only the trials in which “fatigue” is 0 or 1" in text
     assert r"| rules.road\_modifier | tried as 0 / 2 | 0 |" in text
 
 
