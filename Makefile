@@ -18,6 +18,10 @@ test: .venv-test/installed
 studies: .venv-test/installed
 	.venv-test/bin/montecarlo report reports --out reports --edition markdown --workers 2
 
+# Runs the notebooks again in place, which `make test` holds to be current too.
+notebooks: .venv-test/installed
+	.venv-test/bin/python tests/test_notebooks.py
+
 lab: .venv-notebook/installed
 	.venv-notebook/bin/jupyter lab notebooks
 

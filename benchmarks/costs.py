@@ -16,6 +16,8 @@ GROWTH_HEADER = ("job", "grows", "time for each unit, small", "large", "ratio", 
 
 
 def _summary(scenario: mc.Scenario, trials: int | None, seed: int) -> object:
+    # A fresh copy, so that recording the rules is paid for every time.
+    scenario = scenario.replace({})
     if trials is None:
         return mc.run(scenario, method="exact", progress=False).summary()
     return mc.run(scenario, trials=trials, seed=seed, progress=False).summary()

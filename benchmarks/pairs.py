@@ -1,4 +1,7 @@
-"""The package beside what a user would otherwise write. Each pair first agrees on the answer."""
+"""The package beside what a user would otherwise write. Each pair first agrees on the answer.
+
+Each timed run gets a fresh copy of its scenario, so that it pays for recording the rules.
+"""
 
 import math
 import subprocess
@@ -67,7 +70,9 @@ def sampled(rounds: int) -> Iterator[Row]:
                 _agree(f"{beside}: {metric}", found, truth.estimate(metric).estimate, tolerance)
         works = [
             Work(
-                lambda seed, s=scenario, n=trials: mc.run(s, trials=n, seed=seed, progress=False).summary(),
+                lambda seed, s=scenario, n=trials: mc.run(
+                    s.replace({}), trials=n, seed=seed, progress=False
+                ).summary(),
                 trials,
             )
         ]
@@ -87,7 +92,7 @@ def exact(rounds: int) -> Iterator[Row]:
     (theirs,) = seconds_each([Work(lambda _: answers.update(duel()))], 1, warm_up=False)
     for metric, found in answers.items():
         _agree(f"icepool: {metric}", found, mc.run(DUEL, method="exact").estimate(metric).estimate, 1e-9)
-    (ours,) = seconds_each([Work(lambda _: mc.run(DUEL, method="exact").summary())], rounds)
+    (ours,) = seconds_each([Work(lambda _: mc.run(DUEL.replace({}), method="exact").summary())], rounds)
     row = _row("the duel, exact", ours, "icepool, run once", theirs * rounds, 200)
     yield (*row[:3], duration(theirs), *row[4:])
 

@@ -20,9 +20,11 @@ _MOST_BARS = 64
 def finding(info: MetricInfo, estimate: Estimate) -> str:
     """Such as "Fatigue taken: on average 5.95 (5.94 to 5.96)"."""
     figure = format_estimate(estimate, percent=info.is_chance, unit=info.unit)
-    return (
-        f"{info.meaning[:1].upper()}{info.meaning[1:]}{' is' if info.is_chance else ': on average'} {figure}"
-    )
+    return f"{_opening(info)}{' is' if info.is_chance else ': on average'} {figure}"
+
+
+def _opening(info: MetricInfo) -> str:
+    return info.meaning[:1].upper() + info.meaning[1:]
 
 
 def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax: "Axes | None") -> "Axes":
@@ -43,7 +45,8 @@ def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax
 
 def timeline(info: MetricInfo, table: pd.DataFrame, ax: "Axes | None") -> "Axes":
     step = str(table.index.name)
-    title = f"{finding(info, Estimate(*table.iloc[-1]))} by {step} {table.index[-1]:,}"
+    last = format_estimate(Estimate(*table.iloc[-1]), percent=info.is_chance, unit=info.unit)
+    title = f"{_opening(info)}, {step} by {step}: {last} after {step} {table.index[-1]:,}"
     return plots.lines(
         table.reset_index(),
         x=step,

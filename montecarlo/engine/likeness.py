@@ -1,8 +1,10 @@
 """Proves that the differences between two scenarios touch no rule."""
 
 from collections.abc import Hashable
+from functools import cached_property
 
 from montecarlo.engine.program import Program
+from montecarlo.engine.recent import program_of
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
 from montecarlo.errors import InputError
@@ -15,24 +17,26 @@ class Likeness:
     """
 
     def __init__(self, base: Scenario) -> None:
-        self._base = base
-        program = Program(base)
-        try:
-            program.widen_all()
-        except InputError:  # map() cannot tabulate so wide a range, so nothing can be proved
-            self._spans = {}
-        else:
-            self._spans = program.spans
-        self._shape = self._shape_of(base)
+        self._base, self._program = base, program_of(base)
 
     def holds_for(self, variant: Scenario) -> bool:
         """True only if the variant plays and scores every trial as the base does."""
-        return variant == self._base or self._shape_of(variant) == self._shape
-
-    def _shape_of(self, scenario: Scenario) -> Hashable:
         try:
-            program = Program(scenario, spans=self._spans)
-            parts = (program.start, *program.steps, program.finished, Scoring(program).recorded)
-        except InputError:
-            return object()
-        return tuple(program.schedule), tuple(part.shape() for part in parts)
+            return variant == self._base or (
+                self._shape is not None and self._shape == _shape(Program(variant, spans=self._program.spans))
+            )
+        except InputError:  # the variant keeps another state, or cannot take the base's ranges
+            return False
+
+    @cached_property
+    def _shape(self) -> Hashable | None:
+        try:
+            self._program.widen_all()
+            return _shape(self._program)
+        except InputError:  # map() cannot tabulate so wide a range, so nothing can be proved
+            return None
+
+
+def _shape(program: Program) -> Hashable:
+    parts = (program.start, *program.steps, program.finished, Scoring(program).recorded)
+    return tuple(program.schedule), tuple(part.shape() for part in parts)

@@ -9,7 +9,8 @@ import numpy as np
 from montecarlo.engine.batch import Player, Registers
 from montecarlo.engine.grouping import count_rows, sum_by_value, widened
 from montecarlo.engine.keyed import KeyedDice, trial_tokens
-from montecarlo.engine.program import ACTIVE, OutgrownError, Program
+from montecarlo.engine.program import ACTIVE, OutgrownError
+from montecarlo.engine.recent import program_of
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
 from montecarlo.engine.tally import MOST_OUTCOMES, Conditions, Outcomes, Tally, meeting
@@ -39,7 +40,7 @@ class Sampler:
     def __init__(
         self, scenario: Scenario, seed: int, *, chunk: int | None = None, timelines: bool = False
     ) -> None:
-        self._program = Program(scenario)
+        self._program = program_of(scenario)
         self._seed = seed
         self._timelines = timelines
         self._prepare()

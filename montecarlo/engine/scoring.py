@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.program import ACTIVE, Program, Recorded, raise_if_broken
+from montecarlo.engine.recent import program_of
 from montecarlo.engine.rules.column import Column, lift, settled
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.rules.record import Record
@@ -133,4 +134,4 @@ def _described(name: str, metric: Metric, column: Column) -> MetricInfo:
 
 def metrics_of(scenario: Scenario) -> dict[str, MetricInfo]:
     """A scenario's metrics, without running it."""
-    return Scoring(Program(scenario)).metrics
+    return Scoring(program_of(scenario)).metrics

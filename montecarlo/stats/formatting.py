@@ -6,6 +6,7 @@ from montecarlo.stats.intervals import Estimate
 
 _EXACT_DIGITS = 4
 _MOST_DECIMALS = 8  # past this, a row of zeros or nines is harder to read than 1e-09 or ">"
+_LEAST_PERCENT = 10.0**-_MOST_DECIMALS
 
 
 def format_estimate(estimate: Estimate, *, percent: bool = False, unit: str = "") -> str:
@@ -56,6 +57,8 @@ def _figure(value: float, decimals: int | None, percent: bool, keep_sign: bool) 
     if value == 0 or not isfinite(value) or (percent and abs(value) == 100):
         return f"{value:z.0f}{suffix}"
     exact = decimals is None
+    if exact and percent and 0 < value < _LEAST_PERCENT:
+        return f"<{_LEAST_PERCENT:.{_MOST_DECIMALS}f}%"
     places = _decimals(value, _EXACT_DIGITS) if decimals is None else decimals
     if keep_sign and round(value, places) == 0:
         places = _decimals(value, 1)

@@ -141,3 +141,15 @@ def test_results_and_their_parts_pickle(sampled):
     assert again.summary().equals(sampled.summary())
     assert chance.ci_high == sampled.chance("any_ones").ci_high
     assert story.rolls == sampled.narrate().rolls
+
+
+def test_a_users_rules_are_read_afresh_for_every_run():
+    setting = {"gain": 1}
+
+    def step(s, dice):
+        s.x += setting["gain"]
+
+    made = scenario(step)
+    first = mc.run(made, method="exact")
+    setting["gain"] = 2
+    assert [run.estimate("x").estimate for run in (first, mc.run(made, method="exact"))] == [1, 2]

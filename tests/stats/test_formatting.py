@@ -43,7 +43,7 @@ def test_numbers(estimate, text):
         (exact(1.0), "100%"),
         (exact(0.99999), "99.999%"),
         (exact(1 - 1e-14), ">99.99999999%"),
-        (exact(1.2344e-30), "1.234e-28%"),
+        (exact(1.2344e-30), "<0.00000001%"),
     ],
 )
 def test_percentages(estimate, text):

@@ -10,7 +10,8 @@ from montecarlo.engine.batch import Ending, Registers
 from montecarlo.engine.exact.budget import Budget, OverBudgetError
 from montecarlo.engine.exact.chain import Chain
 from montecarlo.engine.exact.rows import RowNumbers
-from montecarlo.engine.program import ACTIVE, STEPS, OutgrownError, Program
+from montecarlo.engine.program import ACTIVE, STEPS, OutgrownError
+from montecarlo.engine.recent import program_of
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
 from montecarlo.engine.tally import Outcomes
@@ -31,7 +32,7 @@ class _Stage:
 
 class Solver:
     def __init__(self, scenario: Scenario, max_states: int, *, timelines: bool = False) -> None:
-        self._program = Program(scenario)
+        self._program = program_of(scenario)
         self._max_states = max_states
         self._timelines = timelines
         self._scoring = Scoring(self._program, counter_means=True, timelines=timelines)
