@@ -85,7 +85,7 @@ def compose(plan: Plan, options: RunOptions, advance: Callable[[int], None]) -> 
             answer = kind.answer(
                 Asking(inquiry, titles[-1], blank, distinct(quoted), {**options, **inquiry.options}, done)
             )
-            answers.append(_headlined(answer, inquiry.question.headline))
+            answers.append(_headlined(answer, inquiry.question.headlines))
         advance(1)
     words = _words(plan, plan.inquiries, [answer.numbers for answer in answers])
     sections = list(map(_section, titles, words.texts, words.findings, answers))

@@ -22,7 +22,7 @@ HTML, MARKDOWN = "index.html", "README.md"
 # Narrow enough that a figure's smallest words can be read on a phone.
 _FIGURE_INCHES = 4.9
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&$#~!{}@]|:(?=//|\w+:)|(?<=www)\.")
-_INTERVAL = re.compile(r"\([-−]?[\d.,]+%? to [-−]?[\d.,]+%?\)")
+_INTERVAL = re.compile(r"\([-−+]?[\d.,]+%? to [-−+]?[\d.,]+%?\)")
 _LIST_MARK = re.compile(r"^(\d*)([-+=](?!\d)|(?<=\d)[.)](?=\s|$))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 

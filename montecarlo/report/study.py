@@ -82,7 +82,8 @@ class Question(Settings):
     title: str = ""
     text: str = ""
     finding: str = ""
-    headline: tuple[str, ...] = ()
+    # Not a plain tuple, whose text would be split at its commas.
+    headline: str | list[str] = ""
     expect: tuple[Expectation, ...] = ()
 
     metric: tuple[str, ...] = ()
@@ -101,6 +102,10 @@ class Question(Settings):
     highest: str = ""
     lowest: str = ""
     trial: int | None = Field(None, ge=0)
+
+    @property
+    def headlines(self) -> list[str]:
+        return [self.headline] * bool(self.headline) if isinstance(self.headline, str) else self.headline
 
     def faults(self) -> list[str]:
         """What does not suit its kind."""
@@ -125,7 +130,7 @@ class Question(Settings):
             faults.append("trial: Give only one of trial, highest and lowest.")
         if self.marks and self.show not in (None, "mean", "timeline"):
             faults.append('marks: They are drawn with show = "mean" or "timeline" only.')
-        if any("{" in each for each in self.headline):
+        if any("{" in each for each in self.headlines):
             faults.append("headline: It takes no placeholders. Put the figures in `finding`.")
         if self.kind == "narrate" and self.expect:
             faults.append("expect: One trial proves nothing. Put this under a run question.")

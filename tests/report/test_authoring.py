@@ -35,8 +35,8 @@ def drawn(monkeypatch):
 
 
 def test_a_headline_titles_its_figure(tmp_path, drawn):
-    built(tmp_path, HEAD + SWEEP + 'headline = "Haste tires"')
-    assert drawn[0][0] == "Haste tires"
+    built(tmp_path, HEAD + SWEEP + 'headline = "In short, haste tires"')
+    assert drawn[0][0] == "In short, haste tires"
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,8 @@ def test_a_condition_keeps_the_caveat_and_names_its_question(tmp_path):
     study = """
     scenario = "gurps.march"
     recommendation = "{slow.seconds}"
-    question = [{ name = "slow", kind = "run", trials = 200, show = "mean", metric = "seconds", given.slowed = true }]
+    trials = 200
+    question = [{ name = "slow", kind = "run", show = "mean", metric = "seconds", given.slowed = true }]
     """
     advice = built(tmp_path, study)[1].split("## Findings")[0]
     assert "includes marches cut short by collapse" in advice
