@@ -115,18 +115,21 @@ class Course:
             gait = self._gaits[stretch]
             if gait.barred or not gait.on_foot:
                 break
+            if stretch > place and gait.rules.new_ground_ends_turn and not gait.continues(self._gaits[place]):
+                break
             points = gait.points_after(spot.speed)
             hexes = gait.hexes(points) if stretch == place else left * points // gait.cost
             if (hexes := min(hexes, self._edges[stretch + 1] - yards)) <= 0:
                 break
-            each_turn += [Risk(each, stretch, Spot(yards, spared=spared)) for each in gait.each_turn(points)]
+            edge = spot.yards if gait.continues(self._gaits[place]) else yards
+            each_turn += [Risk(each, stretch, Spot(edge, spared=spared)) for each in gait.each_turn(points)]
             for due in self._due(stretch, yards, yards + hexes):
                 if due not in spared:
                     spared |= {due}
-                    now_and_then.append(Risk(due[0], stretch, Spot(yards, spared=spared)))
+                    now_and_then.append(Risk(due[0], stretch, Spot(edge, spared=spared)))
             yards, left = yards + hexes, left - hexes * gait.cost / points
             speed = points if gait.top_points > gait.points else 0
-            if yards < self._edges[stretch + 1] or gait.rules.new_ground_ends_turn:
+            if yards < self._edges[stretch + 1]:
                 break
         slide = yards - spot.yards if self._gaits[self.stretch_at(yards)].skids else 0
         spared = frozenset(due for due in spared if due[1] > self._rolls_by(due[0], yards))

@@ -64,6 +64,7 @@ class Gait:
         slope: Incline = "up",
     ) -> None:
         self.footing, self.rules, self.pace = footing, rules, pace
+        self._way = (footing.surfaces, pace, manner, slope)
         grounds = footing.hindrances.values()
         self.rise = max((ground.rise or 0 for ground in grounds), default=0)
         self.brush_hp = max((ground.hp or 0 for ground in grounds), default=0)
@@ -159,7 +160,8 @@ class Gait:
     @cached_property
     def slips(self) -> bool:
         """Whether moving calls for slip rolls. Going forward, skis take ice as they do snow."""
-        glides = self.footing.footwear == "skis" and not (self.backward or self.skids)
+        careful = self.backward or self.skids or self.rules.skis_slip_on_ice
+        glides = self.footing.footwear == "skis" and not careful
         return any(not (glides and each.kind == "ice") for each in self.footing.slippery_grounds)
 
     @cached_property
@@ -187,6 +189,10 @@ class Gait:
             case "climb":
                 level = stats.dx_based("Climbing") + rules.climb_per_encumbrance * stats.encumbrance
                 return level + (footing.roll_modifier if rules.climbing_feels_footing else 0)
+
+    def continues(self, earlier: "Gait") -> bool:
+        """Whether this is the same ground taken the same way, so that nothing marks the join."""
+        return self is earlier or self._way == earlier._way
 
     def require_a_way_to_go(self) -> None:
         """Refuse a pace that gets him nowhere, or that does not go with his manner."""

@@ -49,5 +49,7 @@ def _of_one(gait: Gait) -> list[str]:
         if gait.rise and not gait.uphill:
             notes.append("He gathers no speed downhill here. For gliding, use gurps.ski_run.")
         if footing.slippery and not gait.slips:
-            notes.append("Going forward on skis he takes ice as snow, with no slip rolls.")
+            notes.append(
+                "Going forward on skis he takes ice as snow, with no slip rolls: see rules.skis_slip_on_ice."
+            )
     return notes

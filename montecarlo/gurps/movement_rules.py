@@ -42,7 +42,10 @@ class CrossingRules(TravelRules):
     slow_walk_move: int = param(1, "His Move at a slow walk", unit="yd/s", low=1, high=1000)
     backward_cost: float = param(2, "Movement points for a firm hex, going backward", low=1, high=1000)
     new_ground_ends_turn: bool = param(
-        False, "Whether he stops at the end of a stretch, or spends what is left on the next", kind="switch"
+        True, "Whether he stops where the ground changes, or spends what is left on the next", kind="switch"
+    )
+    skis_slip_on_ice: bool = param(
+        False, "Whether a skier going forward on ice makes slip rolls, as he does in a fight", kind="switch"
     )
     part_interval_rolls: bool = param(
         False,

@@ -115,7 +115,8 @@ class SkiRun(Tripping):
         descent, ascent = (pick(end, table) - pick(start, table) for table in self._heights)
         coasting = pick(maximum(end - 1, 0), [drop <= 0 for drop in self._drops])
         change = rules.descent_gain * descent - rules.ascent_loss * ascent - rules.coasting_loss * coasting
-        heights = words(descent > 0, ("", f", {descent} down")) + words(ascent > 0, ("", f", {ascent} up"))
+        heights = words(descent > 0, ("", f", dropping {descent} yd"))
+        heights += words(ascent > 0, ("", f", climbing {ascent} yd"))
         to = words(end >= self._length, (f"{end} yards", "the end of the run"))
         dice.say(f"{self._name} skis at {s.velocity} yd/s to {to}{heights}")
         s.yards = end

@@ -6,6 +6,7 @@ import montecarlo as mc
 from montecarlo.gurps import KNEELING, PRONE, SITTING, STANDING, Crossing
 
 TOTALS = [sum(faces) for faces in product(range(1, 7), repeat=3)]
+RUNS_ON = {"new_ground_ends_turn": False}
 
 
 def crossing(ground="firm", yards=20, *, dx=12, move=5, character=None, **changes):
@@ -249,12 +250,30 @@ def test_one_ground_in_two_stretches_is_as_risky_as_in_one(ground, lengths, fall
 
 def test_a_turn_is_spent_hex_by_hex_across_stretches():
     stretches = (("firm", 3), ("soft sand", 3))
-    assert flawless(over(*stretches)).outcome["seconds"] == 2  # 3 + 2 points, and then 4
-    assert flawless(over(*stretches, rules={"new_ground_ends_turn": True})).outcome["seconds"] == 3
+    assert flawless(over(*stretches, rules=RUNS_ON)).outcome["seconds"] == 2  # 3 + 2 points, and then 4
+    assert flawless(over(*stretches)).outcome["seconds"] == 3
+
+
+def test_nothing_is_carried_over_to_new_ground():
+    # 6 turns in the snow, each with 2 points to spare. Then 2 on the ice, each after 1 fall of 7 s.
+    figures = exact(over(("deep snow", 6), ("old ice", 10)))
+    assert (figures["seconds"], figures["falls"]) == pytest.approx((6 + 2 * 8, 2))
+
+
+@pytest.mark.parametrize("rules", [{}, RUNS_ON])
+def test_a_fall_gains_no_ground_at_the_join_of_two_like_stretches(rules):
+    story = mc.play(over(("old ice", 2), ("Old Ice", 8), rules=rules), [14], steps=1)
+    assert (story.outcome["falls"], story.outcome["distance"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("slips", "seconds", "falls"), [(False, 4, 0), (True, 32, 4)])
+def test_skis_going_forward_on_ice_under_each_reading(slips, seconds, falls):
+    figures = exact(crossing("old ice", character={"footwear": "skis"}, rules={"skis_slip_on_ice": slips}))
+    assert (figures["seconds"], figures["falls"]) == pytest.approx((seconds, falls))
 
 
 def test_one_slip_roll_a_turn_at_the_worst_ground_which_he_falls_on():
-    scenario = over(("firm", 1), ("old ice", 1), ("oiled floor", 3))
+    scenario = over(("firm", 1), ("old ice", 1), ("oiled floor", 3), rules=RUNS_ON)
     assert targets(flawless(scenario, 1)) == [6]
     story = mc.play(scenario, [7, 7], steps=2)
     assert (targets(story), story.outcome["distance"]) == ([6, 6], 2)
