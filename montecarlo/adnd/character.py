@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import field_validator
 
+from montecarlo.adnd.scale import Rate
 from montecarlo.adnd.tables import MOST_FEET, Modifier
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, param
@@ -52,9 +53,9 @@ class Character(Params):
     damage_bonus: Modifier = param(0, "Added to his damage, for Strength or magic", unit="hp")
     attacks: int = param(1, "His attacks in a round", low=0, high=12)
     half_attack: bool = param(False, "One more attack in odd rounds, for a rate of 3/2 or 5/2")
-    move: Feet | None = param(
+    move: Rate | None = param(
         None,
-        'His movement rate (12" on a sheet is 120); from his race and armour if left out',
+        'His movement rate (120, or 12" as on a sheet); from his race and armour if left out',
         unit="ft",
         low=1,
         high=MOST_FEET,

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from montecarlo.adnd.measures import Share
 from montecarlo.adnd.rules import BaseRules
+from montecarlo.adnd.scale import Unmarked
 from montecarlo.adnd.tables import MOST_LENGTH, Modifier
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
@@ -68,7 +69,7 @@ class CrossingRules(BaseRules):
 class Straight(Params):
     """A straight stretch of a path, and how it ends."""
 
-    length: Feet = param(..., "Its length", unit="ft", low=0, high=MOST_LENGTH)
+    length: Annotated[Feet, Unmarked] = param(..., "Its length", unit="ft", low=0, high=MOST_LENGTH)
     floor: str = param("ice", "What is underfoot", names_from="rules.floors")
     gait: Literal["walk", "run", "sneak"] = param("walk", "How he takes it")
     then: Literal["go on", "turn", "stop"] = param("go on", "What he does at its end; a stop is a sudden one")

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from montecarlo.adnd.scale import Unmarked
 from montecarlo.adnd.tables import MOST_FEET, MOST_LENGTH
 from montecarlo.dice import Dice
 from montecarlo.engine.units import measure
@@ -103,4 +104,6 @@ def _length_or_dice(most: int, most_span: int, value: Any) -> float | str:
 
 
 Clearance = Annotated[float | str, BeforeValidator(partial(_length_or_dice, MOST_FEET, _MOST_TOTALS))]
-Distance = Annotated[float | str, BeforeValidator(partial(_length_or_dice, MOST_LENGTH, MOST_LENGTH))]
+Distance = Annotated[
+    float | str, BeforeValidator(partial(_length_or_dice, MOST_LENGTH, MOST_LENGTH)), Unmarked
+]

@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from montecarlo.adnd.scale import Rate
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
 from montecarlo.engine.names import fold
@@ -43,7 +44,7 @@ class Race(Params):
     """An average member of a race, without armour or pack."""
 
     height: Inches = param(..., "How tall he stands", unit="in", low=1, high=MOST_FEET)
-    move: Feet = param(..., "His movement rate", unit="ft", low=1, high=MOST_FEET)
+    move: Rate = param(..., "His movement rate", unit="ft", low=1, high=MOST_FEET)
     tunnel_width: Feet = param(..., "The narrowest tunnel that he passes", unit="ft", low=0, high=MOST_FEET)
     tunnel_height: Feet = param(..., "The lowest tunnel that he passes", unit="ft", low=0, high=MOST_FEET)
 
@@ -53,7 +54,7 @@ class Armour(Params):
 
     ac: Modifier = param(..., "Its Armour Class")
     widens: Feet = param(..., "What it adds to the tunnel that he needs", unit="ft", low=0, high=MOST_FEET)
-    move: Feet | None = param(None, "The best movement rate in it", unit="ft", low=1, high=MOST_FEET)
+    move: Rate | None = param(None, "The best movement rate in it", unit="ft", low=1, high=MOST_FEET)
     metal: bool = param(False, "Whether it counts as metal for sneaking")
 
 
