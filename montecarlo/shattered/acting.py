@@ -97,6 +97,7 @@ class Acting(Declaring, Striking):
 
     def act(self, dice: Roller, pending: Pending, turn: Turn, slot: int) -> None:
         plan, who = turn.plan, turn.plan.who
+        plan.seen.clear()
         with when(~turn.strays):
             self.reconsider(dice, plan, slot)
         action = where(turn.strays, turn.whim, plan.actions[slot])
@@ -121,6 +122,8 @@ class Acting(Declaring, Striking):
 
     def move(self, dice: Roller, pending: Pending, turn: Turn) -> None:
         """Up to his limit, and no further than he needs."""
+        if not possible():
+            return
         who, (to_strike, to_cast) = turn.plan.who, self.shortfalls(turn.plan)
         short = where(self.casts_left(who) > 0, minimum(to_strike, to_cast), to_strike)
         step = minimum(self.speed(who), where(turn.strays, self.distance, short * (short <= self.distance)))
@@ -132,12 +135,14 @@ class Acting(Declaring, Striking):
             self.waste(dice, turn.plan, "has no need to move")
 
     def attack(self, dice: Roller, pending: Pending, plan: Plan, action: Column, number: int) -> None:
+        if not possible():
+            return
         who = plan.who
         lost = self.has_lost_target(plan, action)
-        aims, target = self.aim(dice, plan, action, f"{who.label} target {number}")
+        aims, target = self.aim(dice, plan, action, lost, f"{who.label} target {number}")
         with when(lost):
             self.waste(dice, plan, "has lost the declared target")
-        with when(~aims & ~lost & any_of(foe.standing for foe in plan.foes)):
+        with when(~aims & ~lost & self.has_foes(plan)):
             dice.say(f"{who.name} has no one to attack")
         with when(aims):
             pending.add((who.label, "leaves cover"))
@@ -244,7 +249,7 @@ class Acting(Declaring, Striking):
                 pending.add((ally.label, "treated"), patient == place)
 
     def waste(self, dice: Roller, plan: Plan, why: str) -> None:
-        with when(any_of(foe.standing for foe in plan.foes)):
+        with when(self.has_foes(plan)):
             plan.who.state.wasted += 1
             dice.say(f"{plan.who.name} {why}, and wastes the action")
 

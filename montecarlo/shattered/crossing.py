@@ -134,7 +134,7 @@ class Crossing(Ailing):
                 dice.say(f"{who.name} {leg.way.verb} the {leg.name}, for {leg.way.movement} movement")
         s.spent = reach
         with when((reach > before) & ~stopped & ~self._at_the_end(s)):
-            dice.say(f"{who.name} has made {reach} of the route's {self._stops[-1]} movement")
+            dice.say(f"{who.name} has spent {reach} of the route's {self._stops[-1]} movement")
 
     def furthest(self, spent: Column) -> Column:
         """Where one Move would take him. A unit that costs more than his limit takes one whole Move."""

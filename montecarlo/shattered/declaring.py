@@ -1,11 +1,15 @@
 """What a figure declares at the top of a round, and his one change of mind."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from montecarlo.engine import (
     Column,
     Roller,
     any_of,
+    clamp,
     lift,
     maximum,
     minimum,
@@ -22,6 +26,7 @@ from montecarlo.shattered.rolls import here
 MOVE, ATTACK, CAST, TAKE_COVER, INTIMIDATE, TREAT, ATTACK_ALLY, NOTHING = range(8)
 ACTIONS = ("move", "attack", "cast", "Take Cover", "intimidate", "give aid", "attack an ally", "do nothing")
 NO_TARGET = -1
+Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 
 @dataclass(eq=False)
@@ -36,6 +41,21 @@ class Plan:
     # The foe whom he has named, and the kind of action for which he named him.
     target: Column
     named_for: Column
+    # What he has worked out about the field. It is forgotten as each of his actions begins.
+    seen: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+
+def _once_an_action(rule: Rule) -> Rule:
+    """For what depends only on who stands where, which no action changes before it has chosen its target."""
+
+    @wraps(rule)
+    def recalled(self: "Declaring", plan: Plan, *attacks: Attack) -> Any:
+        key = (rule, *map(id, attacks))
+        if key not in plan.seen:
+            plan.seen[key] = rule(self, plan, *attacks)
+        return plan.seen[key]
+
+    return cast(Rule, recalled)
 
 
 class Declaring(Battlefield):
@@ -84,10 +104,9 @@ class Declaring(Battlefield):
         if not (who.figure.tactics.reconsiders and self.rules.reconsiderations):
             return
         fresh = self.intentions(plan, slot)
-        useful = any_of(self.options(plan, fresh[0])) | ((fresh[0] != ATTACK) & (fresh[0] != CAST))
+        useful = self.has_options(plan, fresh[0]) | ((fresh[0] != ATTACK) & (fresh[0] != CAST))
         outdated = (fresh[0] != plan.actions[slot]) | self.has_lost_target(plan, plan.actions[slot])
-        foes_left = any_of(foe.standing for foe in plan.foes)
-        with when(outdated & useful & foes_left & (who.state.reconsiderations > 0)) as changes:
+        with when(outdated & useful & self.has_foes(plan) & (who.state.reconsiderations > 0)) as changes:
             who.state.reconsiderations = maximum(who.state.reconsiderations - 1, 0)
             plan.actions[slot:] = [
                 where(changes, *pair) for pair in zip(fresh, plan.actions[slot:], strict=True)
@@ -98,12 +117,16 @@ class Declaring(Battlefield):
     def has_lost_target(self, plan: Plan, action: Column) -> Column:
         if not possible(bound := self._is_bound(plan, action)):
             return lift(False)
-        return bound & ~pick(maximum(plan.target, 0), self.options(plan, action))
+        named = maximum(plan.target, 0)
+        uses = self._uses(plan, action)
+        return bound & ~any_of(used & pick(named, self.in_reach(plan, arm)) for arm, used in uses)
 
-    def aim(self, dice: Roller, plan: Plan, action: Column, label: str) -> tuple[Column, Column]:
+    def aim(
+        self, dice: Roller, plan: Plan, action: Column, lost: Column, label: str
+    ) -> tuple[Column, Column]:
         """Whether he has someone to attack or cast at, and whom."""
         options, bound = self.options(plan, action), self._is_bound(plan, action)
-        aims = any_of(options) & ~self.has_lost_target(plan, action)
+        aims = any_of(options) & ~lost
         with when(aims & ~bound):
             target = where(bound, maximum(plan.target, 0), self.choose_target(dice, plan, options, label))
         if self.rules.declares_target and len(plan.foes) > 1:
@@ -123,39 +146,55 @@ class Declaring(Battlefield):
 
     def options(self, plan: Plan, action: Column) -> list[Column]:
         """For each foe, whether this action can be used on him now."""
-        who = plan.who
-        arms: list[tuple[Attack, Column]] = [
-            (arm, held & (action == ATTACK)) for arm, held in self.arms(plan)
+        by_arm = [
+            [used & near for near in self.in_reach(plan, arm)] for arm, used in self._uses(plan, action)
         ]
-        if who.figure.spell:
-            arms.append((who.figure.spell, (action == CAST) & (self.casts_left(who) > 0)))
-        return [
-            any_of(
-                used & self.is_open_to(foe, who, arm) & (self.gap(who, foe) <= arm.range)
-                for arm, used in arms
-            )
-            for foe in plan.foes
-        ]
+        return by_arm[0] if len(by_arm) == 1 else [any_of(ways) for ways in zip(*by_arm, strict=True)]
+
+    def has_options(self, plan: Plan, action: Column) -> Column:
+        return any_of(used & any_of(self.in_reach(plan, arm)) for arm, used in self._uses(plan, action))
+
+    @_once_an_action
+    def has_foes(self, plan: Plan) -> Column:
+        return any_of(foe.standing for foe in plan.foes)
+
+    @_once_an_action
+    def gaps(self, plan: Plan) -> list[Column]:
+        return [self.gap(plan.who, foe) for foe in plan.foes]
+
+    @_once_an_action
+    def open_to(self, plan: Plan, attack: Attack) -> list[Column]:
+        return [self.is_open_to(foe, plan.who, attack) for foe in plan.foes]
+
+    @_once_an_action
+    def in_reach(self, plan: Plan, attack: Attack) -> list[Column]:
+        """For each foe, whether this can be used on him from here."""
+        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
+        return [is_open & (gap <= attack.range) for is_open, gap in foes]
+
+    @_once_an_action
+    def nearest(self, plan: Plan, attack: Attack) -> Column:
+        """The gap to the nearest foe who is open to this. It is past any range if there is none."""
+        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
+        return minimum(*(where(is_open, gap, self._never + attack.range) for is_open, gap in foes))
 
     def arms(self, plan: Plan) -> list[tuple[Weapon, Column]]:
         """His weapons, each with the trials in which it is the one that he would use."""
         who = plan.who
         if not who.figure.sidearm:
             return [(who.figure.weapon, lift(True))]
-        pressed = any_of(foe.standing & (self.gap(who, foe) == 0) for foe in plan.foes)
+        pressed = any_of(
+            foe.standing & (gap == 0) for foe, gap in zip(plan.foes, self.gaps(plan), strict=True)
+        )
         swaps = pressed | who.state.has_sidearm_out
         return [(who.figure.weapon, ~swaps), (who.figure.sidearm, swaps)]
 
     def shortfalls(self, plan: Plan) -> tuple[Column, Column]:
         """How far he must move to attack, and to cast. It is more than `distance` if no move would do."""
-        who, never = plan.who, 2 * self.distance + 1
+        who, never = plan.who, self._never
 
         def shortfall(arm: Attack, reach: int) -> Column:
-            ways = (
-                where(self.is_open_to(foe, who, arm), maximum(self.gap(who, foe) - reach, 0), never)
-                for foe in plan.foes
-            )
-            return minimum(*ways)
+            return clamp(self.nearest(plan, arm) - reach, 0, never)
 
         to_strike = minimum(*(where(held, shortfall(arm, arm.range), never) for arm, held in self.arms(plan)))
         if who.figure.sidearm:
@@ -175,6 +214,19 @@ class Declaring(Battlefield):
     def patients(self, plan: Plan) -> list[Column]:
         """For each of his force, himself included, whether medical attention would help."""
         return [ally.standing & self.is_under(ally, "treatable") for ally in plan.allies]
+
+    def _uses(self, plan: Plan, action: Column) -> list[tuple[Attack, Column]]:
+        """His weapons and his spell, each with the trials in which this action would use it."""
+        uses: list[tuple[Attack, Column]] = [
+            (arm, held & (action == ATTACK)) for arm, held in self.arms(plan)
+        ]
+        if spell := plan.who.figure.spell:
+            uses.append((spell, (action == CAST) & (self.casts_left(plan.who) > 0)))
+        return uses
+
+    @property
+    def _never(self) -> int:
+        return 2 * self.distance + 1
 
     def _is_bound(self, plan: Plan, action: Column) -> Column:
         return (plan.target != NO_TARGET) & (plan.named_for == action)

@@ -118,12 +118,15 @@ class Battlefield(Ailing):
     def has_cover(self, foe: Fighter, attacker: Fighter, kind: str) -> Column:
         if foe.figure.is_titan:
             return lift(False)
+        if not foe.shelter:
+            return lift(foe.state.taking_cover if self.rules.taken_cover == kind else False)
         by_terrain: Column = self.is_sheltered(foe, attacker) & (self.shelter_of(foe).cover == kind)
         return by_terrain | foe.state.taking_cover if self.rules.taken_cover == kind else by_terrain
 
     def cover_modifier(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
-        hindered = is_missile(attack) or self.rules.soft_cover_hinders == "all attacks"
-        return where(self.has_cover(foe, attacker, "soft") & hindered, self.rules.soft_cover, 0)
+        if not (is_missile(attack) or self.rules.soft_cover_hinders == "all attacks"):
+            return lift(0)
+        return where(self.has_cover(foe, attacker, "soft"), self.rules.soft_cover, 0)
 
     def hits_shelter(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
         """A weapon that can destroy a foe's cover goes for that first."""

@@ -150,7 +150,7 @@ class Initiative(Battlefield):
             state.magic_seen |= events["magic"]
         if "lull" in rules.triggers:
             quiet = ~any_of(causes.values())
-            causes[f"{rules.lull_rounds} rounds without a trigger"] = quiet & (
+            causes[f"{rules.lull_rounds} rounds have passed with no other"] = quiet & (
                 state.lull + 1 >= rules.lull_rounds
             )
             state.lull = minimum(state.lull + 1, rules.lull_rounds - 1)

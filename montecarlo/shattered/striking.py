@@ -35,7 +35,8 @@ class Pending:
 
     def add(self, key: tuple[str, ...], amount: Value = 1) -> None:
         """Add to a total, in the trials that the open `when` blocks reach."""
-        self.amounts[key] += where(here(), amount, 0)
+        if isinstance(amount, Column) or amount:
+            self.amounts[key] += where(here(), amount, 0)
 
     def take(self, *key: str) -> Column:
         return lift(self.amounts.pop(key, 0))
@@ -65,10 +66,11 @@ class Striking(Battlefield):
     ) -> None:
         """One attack roll on `targets[target]`, and its damage and conditions if it hits."""
         self.note_special(pending, attack)
-        cover = [0 if foe.side == who.side else self.cover_modifier(foe, who, attack) for foe in targets]
-        bonus = who.figure.primary + attack.bonus - self.penalty(who) + pick(target, cover)
+        covers = [0 if foe.side == who.side else self.cover_modifier(foe, who, attack) for foe in targets]
+        cover = pick(target, covers)
+        bonus = who.figure.primary + attack.bonus - self.penalty(who) + cover
         victim = words(target, [foe.name for foe in targets])
-        victim += words(pick(target, cover) != 0, ("", " in soft cover"))
+        victim += words(cover != 0, ("", " in soft cover"))
         doing = f"{who.name} {_deed(attack, victim)}"
         against = pick(target, [self.armour_class(foe) for foe in targets])
         hits = action_roll(dice, self.rules, who.figure.action_die, bonus, against, label=label, doing=doing)
@@ -102,15 +104,17 @@ class Striking(Battlefield):
             rolled, damage = damage, maximum(self.share(damage, band.damage), least)
             with when(damage != rolled):
                 dice.say(f", which the weapon's size makes {damage}")
+        if not band.to_wearer:
+            pending.add((foe.label, "armour first"), damage)
+            return
         direct = self.share(damage, band.to_wearer)
         pending.add((foe.label, "wearer"), direct)
         pending.add((foe.label, "armour first"), damage - direct if band.to_wearer < 1 else 0)
         if band.to_both:
             pending.add((foe.label, "armour only"), direct)
-        if band.to_wearer:
-            with when((foe.state.armour_hp > 0) & (direct > 0)):
-                whom = "to both armour and wearer" if band.to_both else "straight to the wearer"
-                dice.say(f", {'all' if band.to_wearer == 1 else direct} of it {whom} for the weapon's size")
+        with when((foe.state.armour_hp > 0) & (direct > 0)):
+            whom = "to both armour and wearer" if band.to_both else "straight to the wearer"
+            dice.say(f", {'all' if band.to_wearer == 1 else direct} of it {whom} for the weapon's size")
 
     def share(self, damage: Column, share: float) -> Column:
         exact = Fraction(share).limit_denominator(_FINEST_SHARE)
