@@ -30,7 +30,7 @@ def passage(text: str, numbers: Numbers, measures: Sequence[Measure]) -> Passage
 def value_label(numbers: Numbers, info: MetricInfo) -> str:
     """For the axis on which a mean or a chance is read."""
     if info.is_chance:
-        return "Chance"
+        return wording.capital(info.meaning.removeprefix("the "))
     return f"Average {with_unit(numbers, info)}"
 
 
@@ -227,4 +227,6 @@ def _series(numbers: Numbers, cell: Cell, measure: Measure) -> str:
 
 def _shared_label(numbers: Numbers, measures: Sequence[Measure]) -> str:
     info = measures[0].info
-    return value_label(numbers, info) if len(measures) == 1 or info.is_chance else f"Average ({info.unit})"
+    if len(measures) == 1:
+        return value_label(numbers, info)
+    return "Chance" if info.is_chance else f"Average ({info.unit})"
