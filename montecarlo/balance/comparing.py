@@ -1,5 +1,6 @@
 """compare: what a variant changes, on the same luck as its base."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -17,7 +18,7 @@ from montecarlo.engine import Scenario, display
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.running import Plan, RunOptions
 from montecarlo.engine.scoring import MetricInfo, metrics_of
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,11 +75,14 @@ def _variant_of(base: Scenario, variant: Any) -> tuple[Scenario | None, str]:
     if isinstance(variant, Mapping):
         return changed(base, variant)
     if isinstance(variant, SetOfRules):
-        return changed(base, variant.overrides_for(base))
+        if not (overrides := variant.overrides_for(base)):
+            message = f"None of these house rules is a rule of {base.scenario_name}, so nothing changes."
+            warnings.warn(message, InputWarning, stacklevel=3)
+        return changed(base, overrides)
     if isinstance(variant, str | PathLike):
         raise InputError(
-            f"Read the variant first: give mc.load_house_rules({str(variant)!r}) for house rules, or "
-            f"mc.load({str(variant)!r}) for a scenario."
+            f"Read the variant first: mc.compare(base, mc.load_house_rules({str(variant)!r})) for house "
+            f"rules, or mc.compare(base, mc.load({str(variant)!r})) for a scenario."
         )
     raise InputError(
         f"A variant is a scenario, overrides such as {{'pace': 3}}, or house rules, not {variant!r}."

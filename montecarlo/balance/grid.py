@@ -14,6 +14,7 @@ import numpy as np
 from montecarlo.balance import wording
 from montecarlo.engine import Params, Scenario
 from montecarlo.engine.fields import FieldType, field_at
+from montecarlo.engine.leftovers import RosterRow, warn_of_filled_blanks
 from montecarlo.errors import InputError, UnknownKeyError
 
 MOST_CELLS = 10_000
@@ -103,6 +104,8 @@ def _roster(field: FieldType | None, text: str) -> list[Any]:
     found = field.group.from_text(text)
     if not isinstance(found, list | tuple):
         return []
+    rows = [(row, list(row)) for row in found if isinstance(row, RosterRow)]
+    warn_of_filled_blanks(field.group, field.default, rows)
     fresh = field.default.replace if isinstance(field.default, Params) else lambda row: field.group(**row)
     return [fresh(member) if isinstance(member, Mapping) else member for member in found]
 

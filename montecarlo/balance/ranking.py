@@ -160,7 +160,8 @@ class Sensitivity(Answer):
             [step.parameter, step.change, wording.change(c[info.name], info), c.verdict(info.name), step.kind]
             for step, c in shown
         ]
-        more = [f"The full table has {len(moving) - len(shown):,} smaller changes."] * (moving != shown)
+        rest = len(moving) - len(shown)
+        more = [f"The full table has {rest:,} smaller change{'s' * (rest > 1)}."] * (rest > 0)
         title = self._title(f"what moves {info.name} from {wording.bare(self.base, info)}")
         header = ["parameter", "change", "difference", "verdict", "kind"]
         return display.Sheet(title, header, rows, [*more, *self.notes], (2,))

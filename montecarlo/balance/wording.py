@@ -103,7 +103,8 @@ def change(difference: Estimate, info: MetricInfo) -> str:
         f"+{text}" if number > 0 and text.strip("0.") else text
         for number, text in zip(difference, figures, strict=True)
     )
-    words = f"{middle} {'points' if info.is_chance or info.unit == '%' else info.unit}".rstrip()
+    points = "point" if middle.lstrip("+-") == "1" else "points"
+    words = f"{middle} {points if info.is_chance or info.unit == '%' else info.unit}".rstrip()
     return words if difference.ci_low == difference.ci_high else f"{words} ({low} to {high})"
 
 

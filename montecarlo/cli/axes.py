@@ -15,18 +15,21 @@ if TYPE_CHECKING:
 
 _NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,12})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-# A comma within brackets belongs to a name, as in "Terrain Adaptation (Ice, Snow)".
-_COMMA = re.compile(r",(?![^(]*\))")
+_DASHED_RANGE = re.compile(r"(\d+) *(?:[-–—…:]|to) *(\d+)")
 
 
 def parse_over(texts: Sequence[str], model: type[Params]) -> dict[str, Any]:
     """Each KEY=VALUES as an axis: numbers, names and ranges with commas between, TOML, or a roster."""
+    from montecarlo.engine.names import fold
+
     axes: dict[str, Any] = {}
     for key, text in (options.split_setting(text, "--over", "pace=1..6") for text in texts):
         if key in axes:
             raise InputError(f"--over has {key} twice. Give all its values together, as in {key}=1,2,5..8.")
-        items = [item.strip() for item in _COMMA.split(text) if item.strip()]
-        if text.startswith(("[", "{")):
+        items = options.comma_items(text)
+        if fold(key) == fold("house_rules"):
+            axes["rules"] = {name: _rules_of(name, model) for name in items}
+        elif text.startswith(("[", "{")):
             axes[key] = options.parse_value(text)
         elif len(items) == 1 and not _RANGE.fullmatch(items[0]):
             axes[key] = next(_values(key, items, model))
@@ -35,13 +38,25 @@ def parse_over(texts: Sequence[str], model: type[Params]) -> dict[str, Any]:
     return axes
 
 
+def _rules_of(file: str, model: type[Params]) -> dict[str, Any]:
+    from montecarlo.files import load_house_rules
+
+    overrides = {} if file.casefold() == "none" else load_house_rules(file).overrides_for(model)
+    return {key.removeprefix("rules."): value for key, value in overrides.items()}
+
+
 def _values(key: str, items: Sequence[str], model: type[Params]) -> Iterator[Any]:
     """Lazily, so that a range too long to sweep is refused before it is listed."""
+    from montecarlo.engine.fields import field_at
+
+    field = field_at(model, key)
     for item in items:
         if found := _RANGE.fullmatch(item):
             yield from _range(*(Decimal(part or 1) for part in found.groups()))
         elif re.match(r"[-+]?[\d.]+\s*\.\.", item):
             raise InputError(f"{item!r} is no range. Write 1..6, or 0..1:0.25 for steps of 0.25.")
+        elif (found := _DASHED_RANGE.fullmatch(item)) and field and field.takes_number:
+            raise InputError(f"{key}: Write the range {item!r} with two dots, as {found[1]}..{found[2]}.")
         else:
             yield options.parse_settings([f"{key}={item}"], model)[key]
 

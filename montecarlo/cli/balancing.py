@@ -193,17 +193,24 @@ def _level(base: Scenario, option: str, metric: str | None, text: str) -> float:
 def _variant(
     base: Scenario, source: str | None, settings: list[str] | None, changes: list[str] | None
 ) -> Any:
-    from montecarlo.files.house_rules import is_house_rules, load_house_rules
-    from montecarlo.files.toml import read_toml
+    from montecarlo.engine.names import fold
+    from montecarlo.files.house_rules import is_house_rules, listed_files, load_house_rules
+    from montecarlo.files.toml import read_toml, split_off
 
-    if source is None:
-        if not changes:
-            raise InputError("Say what to compare it with: --change pace=3, a house-rule file or a scenario.")
-        return options.parse_settings(changes, type(base))
-    if not (source.casefold().endswith(".toml") and is_house_rules(read_toml(source))):
+    if source is None and not changes:
+        raise InputError("Say what to compare it with: --change pace=3, a house-rule file or a scenario.")
+    if source is not None and "=" in source and not Path(source).exists():
+        raise InputError(f"{source!r} is no file. To compare with that change, write --change {source}")
+    if source is not None and not (source.casefold().endswith(".toml") and is_house_rules(read_toml(source))):
         return options.load_scenario(source, [*(settings or ()), *(changes or ())], None)
-    rules = load_house_rules(source)
-    return {**rules.overrides_for(base), **options.parse_settings(changes, type(base))} if changes else rules
+    house, overrides = split_off(options.parse_settings(changes, type(base)), ["house_rules"])
+    files = [*([source] if source else []), *listed_files(house.get("house_rules"))]
+    rules = [load_house_rules(file) for file in files]
+    if len(rules) == 1 and not overrides:
+        return rules[0]
+    layers = [*(each.overrides_for(base) for each in rules), overrides]
+    # A later layer wins, however it spells a key.
+    return dict({fold(key): (key, value) for layer in layers for key, value in layer.items()}.values())
 
 
 def _show(answer: Answer, output_format: Format, plot: str | None, **more: Any) -> None:
@@ -228,6 +235,8 @@ def _show(answer: Answer, output_format: Format, plot: str | None, **more: Any) 
         tell("\n".join(f"note: {note}" for note in (answer.sheet().title, *answer.notes)))
     else:
         emit(repr(answer))
+        if any("full table" in note for note in answer.sheet().notes):
+            tell("note: --format csv gives the full table.")
     if answer.failure:
         raise InputError(answer.failure)
     if plot is not None:

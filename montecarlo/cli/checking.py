@@ -1,17 +1,18 @@
 """Validates a file of any kind that the program reads."""
 
+import warnings
 from pathlib import Path
 
 from montecarlo.engine import Scenario
 from montecarlo.engine.fields import FieldType, fields_of
-from montecarlo.engine.rosters.reader import find_roster, readings
+from montecarlo.engine.rosters.reader import find_roster, read_roster, readings
 from montecarlo.engine.scoring import metrics_of
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, InputWarning
 from montecarlo.files import catalog, load, load_house_rules, read_toml
 from montecarlo.files.house_rules import is_house_rules
 from montecarlo.files.loading import Source
 from montecarlo.gurps.sheet import names_a_sheet, read_sheet
-from montecarlo.reading.tables import is_table_file, read_grids
+from montecarlo.reading.tables import Grid, is_table_file, read_grids
 
 
 def verdict(file: str, scenario: str | None) -> str:
@@ -22,7 +23,9 @@ def verdict(file: str, scenario: str | None) -> str:
     if names_a_sheet(file):
         return f"the sheet of {read_sheet(file).character.name}"
     if is_table_file(file):
-        return _roster(file, scenario)
+        model, field = place_for_roster(file, scenario)
+        count = len(read_roster(field.group, file))
+        return f"a roster of {count:,}, read as `{field.name}` of {model.scenario_name}"
     if path.suffix.casefold() == ".py":
         return f"a plugin with {', '.join(_played(load(each)) for each in catalog.load_plugin(file))}"
     document = read_toml(path)
@@ -41,7 +44,8 @@ def _played(scenario: Scenario) -> str:
     return scenario.scenario_name
 
 
-def _roster(file: str, scenario: str | None) -> str:
+def place_for_roster(file: str, scenario: str | None) -> tuple[type[Scenario], FieldType]:
+    """The scenario and parameter whose names its headings fit best."""
     models = [Source.of(scenario).scenario_class] if scenario else catalog.scenario_classes().values()
     grids = read_grids(file)
     places: list[tuple[int, type[Scenario], FieldType]] = []
@@ -52,6 +56,17 @@ def _roster(file: str, scenario: str | None) -> str:
                 places.append((fit, model, field))
     if not places:
         raise InputError(f"{scenario} has no parameter that takes a roster.")
-    _, model, field = max(places, key=lambda place: (place[0], place[2].takes_list))
-    members = find_roster(field.group, file, grids).members()
-    return f"a roster of {len(members):,}, read as `{field.name}` of {model.scenario_name}"
+    best = max(fit for fit, _, _ in places)
+    tied = sorted((place for place in places if place[0] == best), key=lambda place: not place[2].takes_list)
+    # The games share many headings, and then only the cells tell them apart.
+    _, model, field = next((each for each in tied if _reads(each[2], file, grids)), tied[0])
+    return model, field
+
+
+def _reads(field: FieldType, file: str, grids: list[Grid]) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            find_roster(field.group, file, grids).members()
+    except InputError:
+        return False
+    return True

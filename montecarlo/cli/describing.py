@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from montecarlo.cli import options
+from montecarlo.cli.checking import place_for_roster
 from montecarlo.engine import Params, Scenario, Table
 from montecarlo.engine.display import Sheet
 from montecarlo.engine.fields import field_at
@@ -14,6 +15,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.overrides import flattened
 from montecarlo.engine.parameters import Parameter, parameters
 from montecarlo.engine.params import of_layers
+from montecarlo.engine.rosters.reader import read_roster
 from montecarlo.engine.scoring import metrics_of
 from montecarlo.errors import InputError, suggest
 from montecarlo.files import catalog, load_house_rules, read_toml
@@ -41,6 +43,23 @@ def source_text(source: str, key: str, settings: Sequence[str] | None) -> str:
             raise InputError(f"To see these in a scenario: describe SCENARIO --set house_rules={source}")
         return _house_rules_text(source)
     return _scenario_text(options.load_scenario(source, settings, None), key)
+
+
+def roster_sheet(file: str) -> Sheet:
+    """Each column's parameter, and what each row gives it."""
+    model, field = place_for_roster(file, None)
+    rows = read_roster(field.group, file)
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    cells = [[_cell(row.get(key, "")) for key in keys] for row in rows]
+    name, place = model.scenario_name, field.name
+    notes = [f"To see the defaults that fill the rest: describe {name} {place} --set {place}={file}"]
+    return Sheet(f"{file}, read as `{place}` of {name}", keys, cells, notes)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [f"{name} {level}" for name, level in value.items()]
+    return "; ".join(value) if isinstance(value, list) else str(value)
 
 
 def ruling_sheets(sheet: str | None, grounds: Sequence[str], settings: Sequence[str] | None) -> list[Sheet]:

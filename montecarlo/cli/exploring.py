@@ -28,7 +28,9 @@ def list_scenarios(plugins: options.Plugins = None) -> None:
 def describe(
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[SCENARIO|FILE]", help="A scenario, its file, house rules or a .gcs sheet."),
+        typer.Argument(
+            metavar="[SCENARIO|FILE]", help="A scenario, its file, house rules, a sheet or a roster."
+        ),
     ] = None,
     key: Annotated[
         str, typer.Argument(metavar="[KEY]", help="Only the parameters that begin so, such as rules.grounds.")
@@ -43,6 +45,7 @@ def describe(
     """Show a scenario's parameters, a sheet, or a ruling on a ground."""
     from montecarlo.cli import describing
     from montecarlo.gurps.sheet import names_a_sheet, read_sheet
+    from montecarlo.reading.tables import is_table_file
 
     options.load_plugins(plugins)
     is_sheet = source is not None and names_a_sheet(source)
@@ -58,6 +61,8 @@ def describe(
         if key or settings:
             raise InputError("A sheet is shown whole and as it is. --set needs a --ground or a scenario.")
         emit_sheets(read_sheet(source).sheets())
+    elif is_table_file(source) and not (key or settings):
+        emit_sheets([describing.roster_sheet(source)])
     else:
         emit(describing.source_text(source, key, settings))
 

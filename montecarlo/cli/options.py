@@ -120,6 +120,11 @@ def parse_settings(settings: Sequence[str] | None, model: type[Params] | None = 
     return overrides
 
 
+def comma_items(text: str) -> list[str]:
+    """A comma within brackets belongs to a name, as in "Terrain Adaptation (Ice, Snow)"."""
+    return [item.strip() for item in re.split(r",(?![^(]*\))", text) if item.strip()]
+
+
 def parse_value(text: str) -> Any:
     """A TOML value, or else the bare text."""
     from montecarlo.files.toml import parse_toml
@@ -127,6 +132,9 @@ def parse_value(text: str) -> Any:
     try:
         document = parse_toml(f"value = {text}")
     except InputError as error:
+        # A shell takes the quotes out of ["Fit", "Very Fit"].
+        if bare := re.fullmatch(r"""\[([^\[\]{}="']+)\]""", text):
+            return [parse_value(item) for item in comma_items(bare[1])]
         if text.startswith(("[", "{")):
             cause = (
                 'This is not a list or table in TOML. Write text in quotes: ["Fit"], or {hexes = 4, '

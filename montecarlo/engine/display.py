@@ -2,15 +2,20 @@
 
 import html
 import re
+import shutil
+import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from rich.cells import cell_len
 
 from montecarlo.engine.scoring import MetricInfo
 from montecarlo.engine.tally import Conditions
 from montecarlo.stats import Estimate, format_figures
 
-_NOTE_WIDTH = 100
+_NOTE_WIDTH, _NARROWEST = 100, 16
 _MOST_NAMED = 6
 
 
@@ -59,19 +64,34 @@ def assumptions(keys: Sequence[str]) -> str:
 
 
 def as_text(sheet: Sheet) -> str:
+    """In a terminal, the notes and a last column of words are wrapped to fit."""
+    room = shutil.get_terminal_size().columns - 1 if sys.stdout is not None and sys.stdout.isatty() else None
     table = [sheet.header, *sheet.rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = [
-        "  ".join(
-            cell.rjust(width) if place in sheet.figures else cell.ljust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in table
-    ]
-    notes = [
-        textwrap.fill(note, _NOTE_WIDTH, initial_indent="* ", subsequent_indent="  ") for note in sheet.notes
-    ]
-    return "\n".join([sheet.title, *lines, *notes])
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    lines = [line for row in table for line in _lines(row, widths, sheet.figures, room)]
+    width = min(_NOTE_WIDTH, max(room or _NOTE_WIDTH, _NARROWEST))
+    notes = [line for note in sheet.notes for line in _wrapped(note, width, "* ", "  ")]
+    return "\n".join([*(_wrapped(sheet.title, room) if room else [sheet.title]), *lines, *notes])
+
+
+def _lines(row: Sequence[str], widths: Sequence[int], figures: Sequence[int], room: int | None) -> list[str]:
+    pads = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+    cells = [pad + row[place] if place in figures else row[place] + pad for place, pad in enumerate(pads)]
+    line, start = "  ".join(cells).rstrip(), sum(width + 2 for width in widths[:-1])
+    if room is None or _width(line) <= room or len(row) - 1 in figures or room - start < _NARROWEST:
+        return [line]
+    first, *more = _wrapped(row[-1], room - start)
+    return ["  ".join([*cells[:-1], first]), *(" " * start + text for text in more)]
+
+
+def _wrapped(text: str, width: int, first: str = "", later: str = "") -> list[str]:
+    options: dict[str, Any] = {"break_on_hyphens": False, "break_long_words": False}
+    return textwrap.wrap(text, width, initial_indent=first, subsequent_indent=later, **options) or [""]
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: two for a Chinese or Japanese character, and none for an accent by itself."""
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def as_html(sheet: Sheet) -> str:

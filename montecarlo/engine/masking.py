@@ -15,7 +15,9 @@ def warn_of_masked_changes(before: Scenario, after: Scenario) -> None:
     for key, old, masks in _suspects(before, after, ""):
         # ST may be masked as a source of HP and still set the damage, so the rules themselves decide.
         with suppress(InputError):
-            if Likeness(after).holds_for(Params.replace(after, {key: old})):
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
+                undone = Params.replace(after, {key: old})
+            if Likeness(after).holds_for(undone):
                 given = f"{' and '.join(masks)} {'is' if len(masks) == 1 else 'are'} given outright"
                 warnings.warn(f"Setting {key} has no effect here: {given}.", InputWarning, stacklevel=3)
 

@@ -5,7 +5,7 @@ Nothing here raises: a fault is left in the draft as a Problem, so that all are 
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from os import PathLike, fspath
 from typing import Any
@@ -15,9 +15,11 @@ from pydantic import BaseModel, ValidationError
 
 from montecarlo.engine.complaints import MARK, Problem, as_input_error, shown
 from montecarlo.engine.fields import FieldType, field_at, fields_of
+from montecarlo.engine.hints import no_such_parameter
+from montecarlo.engine.leftovers import RosterRow, warn_of_filled_blanks, warn_of_fixed_dice
 from montecarlo.engine.names import Table, fold
-from montecarlo.engine.tidying import is_left_out, tidied
-from montecarlo.errors import InputError, InputWarning, UnknownKeyError, suggest
+from montecarlo.engine.tidying import as_list, is_left_out, tidied
+from montecarlo.errors import InputError, InputWarning, UnknownKeyError
 
 MOST_ITEMS = 10_000
 
@@ -25,12 +27,15 @@ MOST_ITEMS = 10_000
 class _Draft(dict[str, Any]):
     """A group's values on their way to validation, already merged with its defaults."""
 
-    def __init__(self, model: type[BaseModel], values: Mapping[str, Any]) -> None:
-        super().__init__(values)
-        self.model = model
+    def __init__(self, model: type[BaseModel], origin: BaseModel | None = None) -> None:
+        super().__init__({} if origin is None else _values(origin))
+        self.model, self.origin = model, origin
+        self.given: set[str] = set()
+        self.row: RosterRow | None = None
 
     def lay(self, changes: Mapping[Any, Any]) -> "_Draft":
         seen: dict[str, str] = {}
+        self.row = changes if isinstance(changes, RosterRow) else self.row
         # Whole values go first, so that "character" and "character.ht" work in either order.
         for key, value in sorted(((str(key), value) for key, value in changes.items()), key=_depth):
             head, _, rest = key.partition(".")
@@ -40,23 +45,33 @@ class _Draft(dict[str, Any]):
                 field = self._field(head)
                 old = self.get(field.name, field.default)
                 self[field.name] = _merged(field, old, {rest: value} if rest else value)
+                self.given.add(field.name)
             except InputError as error:
                 self[f"{head}{MARK}{len(self)}"] = Problem(str(error), isinstance(error, UnknownKeyError))
         return self
 
     def _field(self, typed: str) -> FieldType:
-        fields = fields_of(self.model)
-        if fold(typed) in fields:
-            return fields[fold(typed)]
-        deeper = [
-            f"{field.name}.{fields_of(field.group)[fold(typed)].name}"
-            for field in fields.values()
-            if field.group and field.takes_one and fold(typed) in fields_of(field.group)
-        ]
-        hint = f"Did you mean {' or '.join(map(repr, deeper))}?" if deeper else None
-        raise UnknownKeyError(
-            f"There is no such parameter. {hint or suggest(typed, self.model.model_fields)}"
-        )
+        if (field := fields_of(self.model).get(fold(typed))) is None:
+            raise UnknownKeyError(no_such_parameter(self.model, typed))
+        return field
+
+    def given_keys(self) -> Iterator[str]:
+        for name in self.given:
+            value = self[name]
+            yield from (
+                (f"{name}.{key}" for key in value.given_keys()) if isinstance(value, _Draft) else [name]
+            )
+
+    def warn_of_leftovers(self) -> None:
+        if self.origin is not None:
+            warn_of_fixed_dice(self.origin, self, self.given)
+        for name in sorted(self.given):
+            field, value = fields_of(self.model)[fold(name)], self[name]
+            drafts = [
+                each for each in (value if type(value) is list else [value]) if isinstance(each, _Draft)
+            ]
+            if rows := [(each.row, list(each.given_keys())) for each in drafts if each.row is not None]:
+                warn_of_filled_blanks(field.group, field.default, rows)
 
 
 def _depth(change: tuple[str, Any]) -> tuple[int, bool]:
@@ -69,7 +84,7 @@ def _values(group: BaseModel) -> dict[str, Any]:
 
 def layered(base: BaseModel | type[BaseModel], layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Each set of overrides laid over the last, so that only their sum has to be valid."""
-    draft = _Draft(base, {}) if isinstance(base, type) else _Draft(type(base), _values(base))
+    draft = _Draft(base) if isinstance(base, type) else _Draft(type(base), base)
     for changes in layers:
         draft.lay(changes)
     return draft
@@ -95,7 +110,8 @@ def prepared(model: Any, given: Any) -> Any:
         given = _values(given)
     if not isinstance(given, Mapping):
         return given
-    draft = given if isinstance(given, _Draft) else _Draft(model, {}).lay(given)
+    draft = given if isinstance(given, _Draft) else _Draft(model).lay(given)
+    draft.warn_of_leftovers()
     groups = {field.name: field.group for field in fields_of(model).values()}
     return {key: _as_begun(groups[key], value) if groups.get(key) else value for key, value in draft.items()}
 
@@ -117,6 +133,7 @@ def _merged(field: FieldType, old: Any, new: Any) -> Any:
         return _merged_table(field, old, new)
     if is_left_out(field, new):
         return None
+    new = as_list(field, new)
     if _names_a_group(field, new):
         old, new = field.default, _from_text(field, new)
     if isinstance(new, list | tuple | range | np.ndarray) and field.takes_list:
@@ -192,8 +209,8 @@ def _merged_group(model: type[BaseModel], old: Any, new: Mapping[Any, Any]) -> A
     if isinstance(old, _Draft):
         return old.lay(new)
     if isinstance(old, BaseModel):
-        return _Draft(type(old) if isinstance(old, model) else model, _values(old)).lay(new)
-    return _Draft(model, {}).lay(old if isinstance(old, Mapping) else {}).lay(new)
+        return _Draft(type(old) if isinstance(old, model) else model, old).lay(new)
+    return _Draft(model).lay(old if isinstance(old, Mapping) else {}).lay(new)
 
 
 def _merged_list(field: FieldType, old: Any, new: Mapping[Any, Any]) -> list[Any]:

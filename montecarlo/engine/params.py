@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, Validatio
 
 from montecarlo.engine import overrides
 from montecarlo.engine.complaints import MANY, ONE, as_input_error, shown
+from montecarlo.engine.hints import HOUSE_RULES
 from montecarlo.errors import InputError
 from montecarlo.reading.tables import is_table_file
 
@@ -68,6 +69,8 @@ class Params(BaseModel):
             from montecarlo.engine.rosters.reader import read_roster
 
             return read_roster(cls, text)
+        if text.casefold().endswith(".toml"):
+            raise InputError(f"{shown.repr(text)} will not do here. {HOUSE_RULES}")
         names = ", ".join(list(cls.model_fields)[:8]) + (" and so on" if len(cls.model_fields) > 8 else "")
         raise InputError(
             f"{shown.repr(text)} will not do: this takes a table of {names}, or a .csv or .xlsx roster."
@@ -79,6 +82,8 @@ class Params(BaseModel):
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
         """A copy with overrides such as `{"character.ht": 12}`. Tables merge; lists and names replace."""
+        if hasattr(changes, "overrides_for"):
+            raise InputError(HOUSE_RULES)
         if not isinstance(changes, Mapping):
             raise InputError(f"Overrides are a dict such as {{'pace': 3}}, not {changes!r}.")
         return of_layers(self, [changes])

@@ -1,5 +1,6 @@
 """Single values as people type them, made ready for validation."""
 
+import re
 import unicodedata
 from typing import Any
 
@@ -10,6 +11,26 @@ from montecarlo.engine.complaints import shown
 from montecarlo.engine.fields import FieldType
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputError, suggest
+
+# A comma within brackets belongs to a name, as in "Terrain Adaptation (Ice, Snow)".
+_ITEM = re.compile(r"(?:\([^()]*\)|[^;,\n])+")
+_BETWEEN_FILES = re.compile(r"(?:(?<=\.(?:gcs|csv|tsv))|(?<=\.xlsx)) *[,;] *", re.IGNORECASE)
+
+
+def items_of(text: str) -> list[str]:
+    """The items of a list that was typed as one piece of text: "Fit, Combat Reflexes", or "none"."""
+    items = [" ".join(item.split()) for item in _ITEM.findall(text)]
+    return [] if text.strip().casefold() == "none" else [item for item in items if item]
+
+
+def as_list(field: FieldType, value: Any) -> Any:
+    """Text that lists several names or files, where a list is wanted, as that list."""
+    if not isinstance(value, str) or not field.takes_list:
+        return value
+    if field.group and len(files := _BETWEEN_FILES.split(value)) > 1:
+        return [file for file in files if file]
+    is_of_names = not field.group and not field.takes_one and set(field.leaves) <= {str}
+    return items_of(value) if is_of_names else value
 
 
 def is_left_out(field: FieldType, value: Any) -> bool:

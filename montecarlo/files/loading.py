@@ -13,7 +13,7 @@ from montecarlo.engine.masking import warn_of_masked_changes
 from montecarlo.engine.params import of_layers
 from montecarlo.errors import InputError
 from montecarlo.files import catalog
-from montecarlo.files.house_rules import is_house_rules, listed_files, load_house_rules
+from montecarlo.files.house_rules import HouseRules, is_house_rules, listed_files, load_house_rules
 from montecarlo.files.paths import resolve_paths
 from montecarlo.files.toml import in_file, read_toml, split_off
 from montecarlo.reading import StrPath
@@ -33,7 +33,7 @@ def load(source: StrPath | Scenario | type[Scenario], overrides: Mapping[str, An
     >>> load("gurps.march", {"character.ht": 12}).character.ht
     12
 
-    The override "house_rules" names a house-rule file or a list of them, in place of the file's own.
+    The override "house_rules" gives a house-rule file or a list of them, in place of the file's own.
     """
     return Source.of(source).load(overrides)
 
@@ -98,12 +98,13 @@ class Source:
         layers, faults = [], []
         try:
             own_house, settings = split_off(self.settings, ["house_rules"])
-            files = listed_files({**own_house, **house}.get("house_rules"))
+            files = _house_rules({**own_house, **house}.get("house_rules"))
         except InputError as error:
             raise self._placed(error) from None
         for file in files:
             try:
-                layers.append(load_house_rules(file).overrides_for(self.scenario_class))
+                rules = file if isinstance(file, HouseRules) else load_house_rules(file)
+                layers.append(rules.overrides_for(self.scenario_class))
             except InputError as error:
                 faults.append(error)
         if isinstance(self.base, Scenario) and not (files or changes):
@@ -121,6 +122,13 @@ class Source:
 
     def _placed(self, error: InputError) -> InputError:
         return in_file(self.path, error) if self.path else error
+
+
+def _house_rules(value: Any) -> list[str | HouseRules]:
+    """Names of files, and files that have been read already."""
+    items = list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    names = iter(listed_files([item for item in items if not isinstance(item, HouseRules)]))
+    return [item if isinstance(item, HouseRules) else next(names) for item in items]
 
 
 def _no_scenario(document: Mapping[str, Any], path: Path) -> str:

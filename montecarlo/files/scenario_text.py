@@ -47,17 +47,33 @@ def toml_value(value: Any, usual: Any = None) -> str:
     if isinstance(value, BaseModel):
         fields = fields_of(type(value)).values()
         triples = [(each.name, getattr(value, each.name), _usual(usual, each)) for each in fields]
-        return _inline({name: toml_value(new, old) for name, new, old in triples if new != old})
+        return _inline({name: toml_value(new, old) for name, new, old in triples if _differ(new, old)})
     if isinstance(value, Mapping):
         before = usual if isinstance(usual, Mapping) else {}
         return _inline({str(name): toml_value(part, before.get(name)) for name, part in value.items()})
     if isinstance(value, tuple | list):
         member = usual if isinstance(usual, BaseModel) else None
         return f"[{', '.join(toml_value(item, member) for item in value)}]"
+    value = _as_written(value)
     plain = to_jsonable_python("auto" if value is None else value, fallback=str) if _is_plain(value) else None
     if isinstance(plain, float) and plain.is_integer() and abs(plain) < 1e15:
         plain = int(plain)
     return json.dumps(str(value) if plain is None else plain, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _as_written(value: Any) -> Any:
+    """A level such as "DX+2" equals a plain number, but follows an attribute as that number would not."""
+    if isinstance(value, BaseModel):
+        return type(value), _as_written(dict(value))
+    if isinstance(value, Mapping):
+        return {name: _as_written(part) for name, part in value.items()}
+    if isinstance(value, tuple | list):
+        return tuple(map(_as_written, value))
+    return getattr(value, "written", value) if isinstance(value, int) else value
+
+
+def _differ(new: Any, old: Any) -> bool:
+    return bool(_as_written(new) != _as_written(old))
 
 
 def _is_plain(value: Any) -> bool:
@@ -102,8 +118,8 @@ class _Writer:
                 yield from self._columns(field)
                 for name, entry in value.items():
                     before = (old or {}).get(name)
-                    text = toml_value(entry, None if entry == before else before)
-                    yield from self._line(f"{key}.{_key(name)}", text, entry != before, "")
+                    text = toml_value(entry, before if _differ(entry, before) else None)
+                    yield from self._line(f"{key}.{_key(name)}", text, _differ(entry, before), "")
             else:
                 text = toml_value(derived.get(field.name) if value is None and old is None else value, old)
                 text = '"none"' if field.group and value is None else text
@@ -112,7 +128,7 @@ class _Writer:
                     yield from self._columns(field)
                     meaning = ""
                 # A default may be written as the text of its value, as in die: Dice = "1d6".
-                is_default = value == old or (isinstance(old, str) and str(value) == old)
+                is_default = not _differ(value, old) or (isinstance(old, str) and str(value) == old)
                 yield from self._line(key, text, not is_default, meaning)
 
     def _line(self, key: str, text: str, live: bool, meaning: str) -> Iterator[str]:

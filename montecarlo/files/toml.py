@@ -114,9 +114,9 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
         number = int(place[2] or len(lines))
         line = lines[number - 1].strip()[:200]
         faults.append(
-            f"line {number}: {line[:80]}  <- {_cause(place[1], line)}"
+            f"line {number}: {line[:80]}  <- {_cause(place[1], line, lines)}"
             if line and place[2]
-            else f"last line: {line[:80]}  <- {_cause(place[1], line)} Close every bracket and quote."
+            else f"last line: {line[:80]}  <- {_cause(place[1], line, lines)} Close every bracket and quote."
         )
         if not re.match(r"[^=\[{]+=[^\[{]*$", line) or '"""' in line:
             break
@@ -129,7 +129,13 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
     return faults or [f"This is not TOML: {error}"]
 
 
-def _cause(complaint: str, line: str) -> str:
+def _cause(complaint: str, line: str, lines: list[str]) -> str:
+    group = re.match(r"\[?([\w-]+)([\w.-]*)", line)
+    if group and complaint.startswith("Cannot") and (group[2] or line.startswith("[")):
+        names_a_file = re.compile(rf"\s*{group[1]}\s*=.*\.(gcs|csv|tsv|xlsx)", re.IGNORECASE)
+        if any(map(names_a_file.match, lines)):
+            key = group[1] + group[2] + (".KEY" if line.startswith("[") else "")
+            return f'To change part of a sheet or a roster, put the whole key in quotes: "{key}" = VALUE.'
     if complaint.startswith(("Cannot", "Duplicate")):
         return "This key or table was already given above. Keep each in one place."
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")

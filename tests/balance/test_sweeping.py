@@ -105,6 +105,7 @@ def test_each_member_of_a_roster_is_a_cell_and_inherits_nothing():
     assert list(table["estimate"]) == pytest.approx([0.1, 0.2, 0.4])
 
 
+@pytest.mark.filterwarnings("ignore:.*What it leaves out")
 def test_a_roster_files_members_are_as_they_would_be_alone(tmp_path):
     party, alone = tmp_path / "party.csv", tmp_path / "ann.csv"
     party.write_text("name,st,ht\nAnn,9,12\nBob,12,11\n")

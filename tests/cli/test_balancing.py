@@ -100,6 +100,7 @@ def test_a_plugin_runs_in_workers(command, tmp_path, monkeypatch):
         "    def has_collapsed(self, who): return never(who)\n"
     )
     line = "sweep Tough --plugin tough.py --over pace=1..6 --metric collapsed --seed 1 --format json"
+    line += " --trials 2000"
     alone, shared = (json.loads(command(f"{line} --workers {count}")[1]) for count in (1, 2))
     assert alone == shared
     assert [row["estimate"] for row in shared["table"]] == [0] * 6

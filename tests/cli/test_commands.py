@@ -68,7 +68,7 @@ def test_set_means_what_an_override_does(setting, value):
         ("run gurps.fight --set ground=old_ise", "'old ice'"),
         ("run gurps.march --set pace", "KEY=VALUE"),
         ("run gurps.march --set pace=3#4", "whole number"),
-        ("run gurps.march --set character.traits=[Fit,Slow]", "in quotes"),
+        ("run gurps.march --set character.traits=[Fit,[Slow]", "in quotes"),
         ("run gurps.march --set character.load=nan", "finite"),
         ("run gurps.march --set character=gone.csv", "no such file"),
         ("run gurps.march --trials 0", "from 1 to"),

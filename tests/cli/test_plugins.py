@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from montecarlo.files import catalog
-from tests.cli.shell import output, refusal, started
+from tests.cli.shell import output, refusal
 from tests.files.writers import written
 
 PLUGIN = '''from __future__ import annotations
@@ -52,18 +52,11 @@ def test_a_plugin_gets_every_command(tmp_path):
 
 
 def test_workers_need_no_copy_of_a_plugin(tmp_path):
-    asked = (
-        "run",
-        "Lucky",
-        "--plugin",
-        written(tmp_path, "lucky.py", PLUGIN),
-        "--trials",
-        "2e6",
-        "--seed",
-        1,
-    )
-    out, err = started(*asked, "--workers", 2, text=True).communicate()
-    assert out == output(*asked), err
+    plugin = written(tmp_path, "lucky.py", PLUGIN)
+    asked = ("run", "Lucky", "--trials", "2e6", "--seed", 1)
+    alone = output(*asked, "--plugin", plugin)
+    (tmp_path / "lucky.py").unlink()
+    assert output(*asked, "--workers", 2) == alone
 
 
 @pytest.mark.parametrize(

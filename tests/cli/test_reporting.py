@@ -1,6 +1,5 @@
 """`montecarlo report`: its exit statuses and what it prints."""
 
-import subprocess
 import sys
 
 import pytest
@@ -55,11 +54,15 @@ def test_bad_input_writes_nothing(command, tmp_path, arguments, cause):
     assert cause in errors
 
 
-def test_a_changed_plugin_is_built_again_and_workers_change_nothing(tmp_path):
+def test_a_changed_plugin_is_built_again_and_workers_change_nothing(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
     def report(*more):
         arguments = ["report", "study.toml", "--plugin", "volley.py", "--edition", "markdown", *more]
-        program = [sys.executable, "-c", "from montecarlo.cli import main; main()", *arguments]
-        return subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        monkeypatch.setattr("montecarlo.files.catalog._plugins", {})
+        status, out, errors = command(*arguments)
+        assert status == 0, errors
+        return out
 
     plugin = written(tmp_path, PLUGIN, "volley.py")
     written(

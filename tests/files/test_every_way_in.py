@@ -9,6 +9,8 @@ from montecarlo.cli.options import load_scenario
 from montecarlo.gurps.stats import Stats
 from tests.files.writers import workbook, written
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*What it leaves out")
+
 
 @pytest.fixture(params=["python", "file", "--set", "csv", "xlsx"])
 def loaded(request, tmp_path):

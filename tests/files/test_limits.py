@@ -74,7 +74,8 @@ def test_refusals_name_the_limit_under_a_memory_cap(tmp_path):
     finally:
         process.kill()
     assert (process.returncode, out) == (2, "")
-    for line, (path, cause) in zip(err.splitlines(), causes.items(), strict=True):
+    errors = [line for line in err.splitlines() if not line.startswith("warning: ")]
+    for line, (path, cause) in zip(errors, causes.items(), strict=True):
         assert path in line
         assert cause in line.replace(path, "")
 

@@ -7,6 +7,9 @@ import montecarlo as mc
 from montecarlo.files import load_roster
 from tests.files.writers import workbook, written
 
+# These rosters leave much to the defaults, on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore:.*What it leaves out")
+
 ROWS = [
     ["Name", "ST", "Basic Speed", "Load (kg)", "Weapon Skill", "Damage", "Skills", "Traits"],
     ["José", 12, 5.25, 20, 14, "2d+1 cut", "Hiking 12; Survival (Arctic)-11", "Fit"],

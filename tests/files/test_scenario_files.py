@@ -70,6 +70,7 @@ def test_a_masked_setting_warns_in_a_file_too(tmp_path):
         mc.load(path)
 
 
+@pytest.mark.filterwarnings("ignore:.*What it leaves out")
 def test_paths_are_relative_to_the_file(tmp_path):
     written(tmp_path, "people/party.csv", "name,ht\nAnn,13\n")
     text = "scenario = 'gurps.march'\ncharacter = '..\\people\\party.csv'\nenvironment = 'x.csv'"

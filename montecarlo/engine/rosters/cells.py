@@ -5,6 +5,7 @@ from typing import Any
 
 from montecarlo.dice import Dice, plain_text
 from montecarlo.engine.fields import FieldType
+from montecarlo.engine.tidying import items_of
 from montecarlo.errors import InputError
 from montecarlo.reading.tables import Cell
 
@@ -14,7 +15,6 @@ _NO = ("none", "✗", "falsch", "faux", "falso", "nein", "non")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(rf"\d+([-/.])\d+\1\d+.*|\d+[-. ]+{_MONTH}.*|{_MONTH}[-. ]+\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
-_ITEM = re.compile(r"(?:\([^()]*\)|[^;,\n])+")
 _ENTRY = re.compile(r"(.*?[^\s:=-])( ?[:=] ?| - |-| )([-+]?\d+(?:\.\d+)?)")
 _LONGEST_CELL = 5000
 # A date that has lost its format is a count of days, far above this.
@@ -40,7 +40,7 @@ def cell_value(cell: Cell, field: FieldType, *, unit: str = "", decimal_commas: 
     if field.is_table:
         return _entries(text)
     if field.takes_list:
-        return _items(text)
+        return items_of(text)
     if Dice in field.leaves:
         return _dice(cell, field)
     if bool in field.leaves and text.casefold() in _YES + _NO:
@@ -48,14 +48,9 @@ def cell_value(cell: Cell, field: FieldType, *, unit: str = "", decimal_commas: 
     return _amount(text, unit, decimal_commas) if field.takes_number else text
 
 
-def _items(text: str) -> list[str]:
-    items = [" ".join(item.split()) for item in _ITEM.findall(text)]
-    return [] if text.casefold() == "none" else [item for item in items if item]
-
-
 def _entries(text: str) -> dict[str, str]:
     entries = {}
-    for item in _items(text):
+    for item in items_of(text):
         parts = _ENTRY.fullmatch(plain_text(item))
         if parts is None:
             raise InputError(f'{item!r} is not a name and a number. Write them as in "Hiking 12; Skiing 11".')

@@ -10,7 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from montecarlo.engine.complaints import faults_of, listed
 from montecarlo.engine.fields import field_at
+from montecarlo.engine.leftovers import RosterRow
 from montecarlo.engine.names import fold
+from montecarlo.engine.overrides import MOST_ITEMS
 from montecarlo.engine.rosters.cells import cell_value, is_blank
 from montecarlo.engine.rosters.headings import Heading, column_keys, read_headings
 from montecarlo.engine.units import is_unit
@@ -19,6 +21,8 @@ from montecarlo.reading.tables import Cell, Grid, Row, read_grids
 
 MOST_TITLE_ROWS = 30
 _SUMS = ("total", "totals", "grand total", "subtotal", "sum", "average", "mean")
+# "Number" and "#" are left out, since they as often just number the rows.
+_COUNTS = ("count", "quantity", "qty", "how many", "number appearing", "no. appearing")
 
 
 def read_roster(model: type[BaseModel], name: str) -> list[dict[str, Any]]:
@@ -79,15 +83,43 @@ class Roster:
 
     def members(self) -> list[dict[str, Any]]:
         faults = [f"{self.name}: {self.grid.fault}"] if self.grid.fault else list(self._heading_faults())
-        members = []
+        members: list[dict[str, Any]] = []
+        columns = {heading.keys[0] for heading in self.headings if heading.keys}
         for number, cells in [] if faults else self._member_rows():
             member, wrong = self._member(number, cells)
-            members.append(member)
             faults += wrong
+            try:
+                members += [
+                    RosterRow(each, self.name, number, columns) for each in self._copies(member, cells)
+                ]
+            except InputError as error:
+                faults.append(f"{self._place(number)}: {error}")
+            if len(members) > MOST_ITEMS:
+                raise InputError(f"{self.name}: This lists past the limit of {MOST_ITEMS:,}.")
         if faults or not members:
             raise InputError(listed(faults) or f"{self.name}: There is no one under the headings.")
         self._warn_of_extra_columns()
         return members
+
+    @cached_property
+    def _count_place(self) -> int | None:
+        """The column that says how many there are of each row, unless the group has such a parameter."""
+        extras = ((place, each) for place, each in enumerate(self.headings) if not each.keys)
+        return next((place for place, each in extras if fold(each.text).rstrip(":.?") in _COUNTS), None)
+
+    def _copies(self, member: dict[str, Any], cells: list[Cell]) -> list[dict[str, Any]]:
+        place = self._count_place
+        if place is None or place >= len(cells) or is_blank(cells[place]):
+            return [member]
+        text = cells[place].text
+        if not (text.isdecimal() and len(text) < 10 and int(text) <= MOST_ITEMS):
+            raise InputError(
+                f"{text[:40]!r} will not do under {self.headings[place].text!r}: "
+                f"it must be a whole number from 0 to {MOST_ITEMS:,}."
+            )
+        if int(text) == 1 or "name" not in member:
+            return [member] * int(text)
+        return [{**member, "name": f"{member['name']} {copy + 1}"} for copy in range(int(text))]
 
     def _heading_faults(self) -> Iterator[str]:
         seen: dict[str, str] = {}
@@ -167,7 +199,7 @@ class Roster:
             heading = named.get(place, Heading(""))
             if not heading.text:
                 extras.append(f"column {place + 1}, which has no heading")
-            elif not heading.keys:
+            elif not heading.keys and place != self._count_place:
                 near = [
                     key
                     for key in keys
