@@ -153,6 +153,16 @@ class Race(Racing, Arena):
             self._hexes[step] if step < len(self._hexes) else _MEETING if step == len(self._hexes) else _FIGHT
         )
 
+    def moment(self, step: int) -> str:
+        hexes = len(self._hexes)
+        return (
+            f"hex {step + 1}"
+            if step < hexes
+            else "prize point"
+            if step == hexes
+            else f"second {step - hexes}"
+        )
+
     def metrics(self, s: State) -> Mapping[str, Metric]:
         names = dict(zip(ascii_lowercase, self._names, strict=False))
         wins = {key: self._wins(s, place) for place, key in enumerate(names)}

@@ -178,3 +178,8 @@ def test_a_prize_replaces_the_usual_one_and_survives_a_round_trip():
 def test_bad_input_is_refused_with_the_reason(changes, message):
     with pytest.raises(mc.InputError, match=message):
         Race().replace(changes)
+
+
+def test_a_story_counts_hexes_and_then_the_seconds_of_the_fight():
+    moments = [Race().moment(step) for step in (0, 16, 17, 18, 20)]
+    assert moments == ["hex 1", "hex 17", "prize point", "second 1", "second 3"]
