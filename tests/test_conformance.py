@@ -112,6 +112,12 @@ def test_every_parameter_and_metric_says_what_it_means(default, sampled):
     assert [name for name, info in sampled.metrics.items() if info.meaning == name.replace("_", " ")] == []
 
 
+def test_the_names_that_it_gives_of_its_own_parts_exist(default, sampled):
+    assert set(default.main_parameters) <= {each.key for each in parameters(default)}
+    about = {info.caveat_about for info in sampled.metrics.values()} - {""}
+    assert [name for name in about if not sampled.metrics[name].is_chance] == []
+
+
 def test_no_rule_changes_a_python_variable_under_when(default):
     game = f"montecarlo.{default.scenario_name.partition('.')[0]}"
     owners = [module for name, module in sys.modules.items() if name.startswith(game)]

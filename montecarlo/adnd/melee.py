@@ -104,6 +104,7 @@ class Melee(Fighting):
                 "the length of the fight",
                 unit="rounds",
                 caveat="The mean includes fights cut off at the limit.",
+                caveat_about="unfinished",
             ),
         }
         by_side = [self._figures(side, self._called(side), sides[side]) for side in _SIDES]

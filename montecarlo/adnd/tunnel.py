@@ -120,7 +120,9 @@ class Tunnel(TightPlaces):
         cut_short = "The mean includes trips cut short where someone is stuck."
         metrics = {
             "through": Metric(all_of(out), f"the chance that {'he' if alone else 'everyone'} gets through"),
-            "rounds": Metric(s.rounds, "time on the way", unit="rounds", caveat=cut_short),
+            "rounds": Metric(
+                s.rounds, "time on the way", unit="rounds", caveat=cut_short, caveat_about="stuck"
+            ),
             "feet": Metric(s.feet, "the distance covered", unit="ft"),
         }
         for name, mishap in _MISHAPS.items():

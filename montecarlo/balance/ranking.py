@@ -1,4 +1,4 @@
-"""sensitivity: which numbers and rulings matter to a metric."""
+"""sensitivity: which numbers and switches matter to a metric."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -154,7 +154,7 @@ class Sensitivity(Answer):
     def sheet(self) -> display.Sheet:
         info = self._metric
         moving = [pair for pair in self._tried if _size(pair[1], info.name)]
-        # The rulings are what a group argues over, so they are shown however far down they come.
+        # The switches are what a group argues over, so they are shown however far down they come.
         shown = [pair for place, pair in enumerate(moving) if place < _MOST_SHOWN or pair[0].kind == "switch"]
         rows = [
             [step.parameter, step.change, wording.change(c[info.name], info), c.verdict(info.name), step.kind]

@@ -159,7 +159,7 @@ def sensitivity(
     plot: Plot = None,
     plugins: options.Plugins = None,
 ) -> None:
-    """Rank the numbers and rulings by their effect on a metric."""
+    """Rank the numbers and switches by their effect on a metric."""
     from montecarlo import balance
 
     base = options.load_scenario(scenario, settings, plugins)

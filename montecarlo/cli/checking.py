@@ -17,6 +17,7 @@ from montecarlo.reading.tables import Grid, is_table_file, read_grids
 
 def verdict(file: str, scenario: str | None) -> str:
     """What the file is, if it is sound."""
+    from montecarlo.report.manifest import read_manifest
     from montecarlo.report.planning import is_study, read_study
 
     path = Path(file)
@@ -28,6 +29,8 @@ def verdict(file: str, scenario: str | None) -> str:
         return f"a roster of {count:,}, read as `{field.name}` of {model.scenario_name}"
     if path.suffix.casefold() == ".py":
         return f"a plugin with {', '.join(_played(load(each)) for each in catalog.load_plugin(file))}"
+    if path.suffix.casefold() == ".json":
+        return f"a report's manifest, from version {read_manifest(path, {})[1]}"
     document = read_toml(path)
     if is_study(document):
         read_study(path)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from montecarlo import plots
@@ -29,17 +28,8 @@ def _opening(info: MetricInfo) -> str:
 
 def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax: "Axes | None") -> "Axes":
     title = finding(info, mean_of(values, weights, info)) + (f". {info.caveat}" if info.caveat else "")
-    if view == "exactly" and len(values) > _MOST_BARS:
-        edges = np.asarray(plots.bin_edges(values))
-        binned = np.zeros(len(edges) - 1, weights.dtype)
-        np.add.at(
-            binned, np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(binned) - 1), weights
-        )
-        table = odds_table((edges[1:] + edges[:-1]) / 2, binned, view).assign(width=np.diff(edges))[
-            binned > 0
-        ]
-    else:
-        table = odds_table(values, weights, view)
+    bins = plots.bin_edges(values) if view == "exactly" and len(values) > _MOST_BARS else None
+    table = odds_table(values, weights, view, bins)
     return plots.distribution(table, ax=ax, title=title, xlabel=info.label, view=view)
 
 

@@ -125,7 +125,7 @@ class _Telling:
         for step in range(min(steps, program.step_limit)):
             if not registers[ACTIVE][0]:
                 break
-            before, moment = self._state(registers), f"{program.scenario.step_name} {step + 1}"
+            before, moment = self._state(registers), program.scenario.moment(step)
             seen = self._player.advance(registers, step, dice(step))
             self._note(program.steps[program.schedule[step]], seen, step + 1, moment)
             changes = [
@@ -133,9 +133,13 @@ class _Telling:
             ]
             if silent and changes:
                 self._lines.append(f"{moment}: now {', '.join(changes)}")
-        scores = Scoring(program)(self._player.totalled(registers, 1), 1)
+        scoring = Scoring(program)
+        scores = scoring(self._player.totalled(registers, 1), 1)
         outcome = {name: values[0].item() for name, values in scores.items()}
-        ending = ", ".join(f"{name} {_shown(value)}" for name, value in outcome.items())
+        ending = ", ".join(
+            f"{name} {_shown(value)}{'%' * (scoring.metrics[name].unit == '%')}"
+            for name, value in outcome.items()
+        )
         story = Story("\n".join((heading, *self._lines, f"outcome: {ending}")))
         story.trial, story.lines, story.rolls = None, tuple(self._lines), tuple(self._rolls)
         story.outcome, story.state = outcome, self._state(registers)

@@ -1,6 +1,7 @@
 """What a run found."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_TRIALS_FOLLOWED = 100_000
+_NEGLIGIBLE = 1e-12
 _SAMPLE_INSTEAD = "Run it with method='sample'."
 
 
@@ -69,14 +71,11 @@ class Result:
         self.trials = None if seed is None else int(tally.total)
         self.conditions = dict(conditions or {})
         self._masses = tally.joint.masses if tally.joint else {}
-        self.metrics = {name: info for name, info in metrics.items() if name in (*tally.names, *self._masses)}
-        self._all_metrics = Table(metrics)
-        self._tally, self._trials_run, self._max_states, self._notes = (
-            tally,
-            trials_run,
-            max_states,
-            tuple(notes),
-        )
+        self._tally, self._notes = tally, tuple(notes)
+        self._trials_run, self._max_states = trials_run, max_states
+        self._all_metrics = Table({name: self._with_true_caveat(info) for name, info in metrics.items()})
+        known = {*tally.names, *self._masses}
+        self.metrics = {name: info for name, info in self._all_metrics.items() if name in known}
 
     def summary(self) -> pd.DataFrame:
         """Each metric's mean or chance, with its 95% interval. The three are equal when exact."""
@@ -96,9 +95,14 @@ class Result:
         values, weights = self._margin(metric)
         return pd.Series(weights / weights.sum(), index=pd.Index(values, name=metric), name="probability")
 
-    def odds(self, metric: str, view: View = "exactly") -> pd.DataFrame:
-        """The chance of "exactly", "at_least" or "at_most" each value, with its 95% interval."""
-        return odds_table(*self._margin(metric), view).rename_axis(metric)
+    def odds(
+        self, metric: str, view: View = "exactly", *, bins: Iterable[float] | None = None
+    ) -> pd.DataFrame:
+        """The chance of "exactly", "at_least" or "at_most" each value, with its 95% interval.
+
+        With the edges of `bins`, each row is a bin, under its middle and with its `width`.
+        """
+        return odds_table(*self._margin(metric), view, bins).rename_axis(metric)
 
     def chance(
         self,
@@ -192,11 +196,10 @@ class Result:
     def notes(self) -> tuple[str, ...]:
         """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
         notes = [*self._notes, *self.scenario.notes()]
-        cut_off = UNFINISHED in self.metrics and self.estimate(UNFINISHED).estimate > 0
-        if not self.conditions:
-            notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
-            if cut_off and not any(info.caveat for info in self.metrics.values()):
-                notes.append("The means include the unfinished trials, as they stood when cut off.")
+        caveats = [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
+        if not caveats and UNFINISHED in self.metrics and self.chance(UNFINISHED) > _NEGLIGIBLE:
+            caveats = ["The means include the unfinished trials, as they stood when cut off."]
+        notes += caveats
         if unknown := [name for name in self._all_metrics if name not in self.metrics]:
             notes.append(f"Only sampling can give {', '.join(unknown)}.")
         if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
@@ -216,6 +219,11 @@ class Result:
         return display.summary_sheet(
             f"{self.scenario.scenario_name}: {how}{given}", self.metrics, estimates, self.notes
         )
+
+    def _with_true_caveat(self, info: MetricInfo) -> MetricInfo:
+        about = info.caveat_about
+        left_out = self.conditions and about in self._tally.names and not self._tally.margin(about)[0].any()
+        return replace(info, caveat="") if left_out else info
 
     def _margin(self, metric: str) -> tuple[Array, Array]:
         name = self._all_metrics.find(metric, "metric").name

@@ -22,7 +22,8 @@ class Metric:
     """A figure to report. A yes or no is reported as a chance, and a number as a mean.
 
     `meaning` is a noun phrase that can stand in a sentence: "the chance that he collapses", "fatigue taken".
-    `caveat` is shown wherever the mean is, if the mean could mislead.
+    `caveat` is shown wherever the mean is, if the mean could mislead. If it concerns just the trials in
+    which a yes-or-no metric holds, name that in `caveat_about`: it is dropped when `given` leaves them out.
     """
 
     value: Value
@@ -30,6 +31,7 @@ class Metric:
     _: KW_ONLY
     unit: str = ""
     caveat: str = ""
+    caveat_about: str = ""
 
 
 class Scenario(Params):
@@ -45,6 +47,8 @@ class Scenario(Params):
     scenario_name: ClassVar[str] = "Scenario"
     # What a story calls one step.
     step_name: ClassVar[str] = "step"
+    # The keys of the parameters that `explore` shows first. With none, it chooses for itself.
+    main_parameters: ClassVar[tuple[str, ...]] = ()
     # Advice for when the exact method refuses.
     to_shrink: ClassVar[str] = (
         "To shrink it, make each value that the rules only add to an mc.Counter(), keep the others in a "
@@ -105,6 +109,10 @@ class Scenario(Params):
         It is a plain Python value, so `if` works on it. Steps with equal stages are prepared once.
         """
         return None
+
+    def moment(self, step: int) -> str:
+        """What a story calls this step (from 0)."""
+        return f"{self.step_name} {step + 1}"
 
     def notes(self) -> Sequence[str]:
         """Sentences to show with every result, such as the traits that no rule uses."""

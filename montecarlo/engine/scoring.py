@@ -31,6 +31,7 @@ class MetricInfo:
     caveat: str
     is_chance: bool
     never_negative: bool
+    caveat_about: str = ""
 
     @property
     def label(self) -> str:
@@ -129,7 +130,10 @@ def _as_metrics(figures: Any) -> dict[str, Metric]:
 def _described(name: str, metric: Metric, column: Column) -> MetricInfo:
     words = name.replace("_", " ")
     meaning = metric.meaning or (f"the chance of {words!r}" if column._is_flag else words)
-    return MetricInfo(name, meaning, metric.unit, metric.caveat, column._is_flag, column._node.low >= 0)
+    never_negative = column._node.low >= 0
+    return MetricInfo(
+        name, meaning, metric.unit, metric.caveat, column._is_flag, never_negative, metric.caveat_about
+    )
 
 
 def metrics_of(scenario: Scenario) -> dict[str, MetricInfo]:

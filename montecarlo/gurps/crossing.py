@@ -60,6 +60,16 @@ class Crossing(Tripping):
     """One character crosses bad ground in combat time. The default is 20 yards of old ice at full pace."""
 
     scenario_name: ClassVar = "gurps.crossing"
+    main_parameters: ClassVar = (
+        "ground",
+        "yards",
+        "pace",
+        "manner",
+        "character.dx",
+        "character.move",
+        "character.footwear",
+        "rules.stand_up_penalty",
+    )
     step_name: ClassVar = "second"
     to_shrink: ClassVar = "To shrink it, cross fewer yards or lower max_seconds."
     derived_from: ClassVar = {"stretches": ("ground", "yards")}

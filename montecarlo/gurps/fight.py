@@ -23,6 +23,17 @@ class Fight(Fighting):
     """A fight on bad footing, second by second. The default is two equal swordsmen on old ice."""
 
     scenario_name: ClassVar = "gurps.fight"
+    main_parameters: ClassVar = (
+        "ground",
+        "a.dx",
+        "a.weapon.skill",
+        "a.footwear",
+        "a.tactics.when_down",
+        "a.tactics.retreat",
+        "rules.wounds",
+        "rules.stand_up_successes",
+        "rules.stand_up_penalty",
+    )
     step_name: ClassVar = "second"
     to_shrink: ClassVar = 'To shrink it, set rules.wounds = "simple", or use fewer fighters, HP or seconds.'
 
@@ -57,7 +68,9 @@ class Fight(Fighting):
         a_out, b_out = all_out(s.a), all_out(s.b)
         cut_off = f"The mean includes any fights cut off at {self.max_seconds:,} seconds."
         metrics = {
-            "seconds": Metric(s.steps, "the length of the fight", unit="s", caveat=cut_off),
+            "seconds": Metric(
+                s.steps, "the length of the fight", unit="s", caveat=cut_off, caveat_about="unfinished"
+            ),
             "a_wins": Metric(b_out & ~a_out, f"the chance that {self._called('a')} wins"),
             "b_wins": Metric(a_out & ~b_out, f"the chance that {self._called('b')} wins"),
             "draw": Metric(a_out & b_out, "the chance that both sides go out together"),

@@ -92,6 +92,7 @@ class March(Marching):
                 "time on the way",
                 unit="s",
                 caveat="The mean includes marches cut short by collapse.",
+                caveat_about="collapsed",
             ),
             "slowed": Metric(any_of(slowed), f"the chance that {anyone} falls to half Move"),
             "collapsed": Metric(any_of(collapsed), f"the chance that {anyone} collapses"),

@@ -44,6 +44,17 @@ class Race(Racing, Arena):
     """A race to the prize point, and the fight there. The default is Joe, who sees his opponent run."""
 
     scenario_name: ClassVar = "gurps.race"
+    main_parameters: ClassVar = (
+        "a.pace",
+        "b.pace",
+        "a.st",
+        "a.ht",
+        "a.route.1.hexes",
+        "b.route.1.hexes",
+        "fight",
+        "rules.fatigue_edition",
+        "rules.fatigue_weakens_blows",
+    )
     to_shrink: ClassVar = (
         'To shrink it, set fight = false or rules.wounds = "simple", or use fewer hexes or HP.'
     )

@@ -26,7 +26,13 @@ def race_metrics(
     }
     for (key, name), his, marcher in zip(names.items(), s.results, s.racers, strict=True):
         metrics |= {
-            f"{key}_seconds": Metric(his.seconds, f"{name}'s time on the way", unit="s", caveat=_CUT_SHORT),
+            f"{key}_seconds": Metric(
+                his.seconds,
+                f"{name}'s time on the way",
+                unit="s",
+                caveat=_CUT_SHORT,
+                caveat_about=f"{key}_collapsed",
+            ),
             f"{key}_fatigue": Metric(his.fatigue, f"{name}'s fatigue when his march ends"),
             f"{key}_injury": Metric(his.injury + marcher.injury, f"{name}'s injury from stumbles", unit="HP"),
             f"{key}_slowed": Metric(his.slowed, f"the chance that {name} falls to half Move"),

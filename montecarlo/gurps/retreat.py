@@ -56,7 +56,10 @@ class Retreat(Defending):
         }
 
     def notes(self) -> Sequence[str]:
-        return self._footings[0].notes(self._name)
+        footing = self._footings[0]
+        # A sheet or a roster replaces the default character, snowshoes and all.
+        unshod = f"With character.footwear = {footing.footwear!r}, he needs no roll to retreat."
+        return [*footing.notes(self._name), *[unshod] * (self.retreat and not footing.has_gear)]
 
     @model_validator(mode="after")
     def _check(self) -> Self:

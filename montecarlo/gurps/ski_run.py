@@ -66,6 +66,14 @@ class SkiRun(Tripping):
     """A skier glides down a run and brakes hard. The default ends just above a bystander."""
 
     scenario_name: ClassVar = "gurps.ski_run"
+    main_parameters: ClassVar = (
+        "brake",
+        "character.dx",
+        "character.skills.Skiing",
+        "profile.1.yards",
+        "profile.1.drop",
+        "profile.2.yards",
+    )
     step_name: ClassVar = "second"
     to_shrink: ClassVar = "To shrink it, use fewer bystanders or stops."
 
@@ -167,7 +175,9 @@ class SkiRun(Tripping):
         caveat = f"The mean includes any runs cut off at {self.max_seconds:,} seconds."
         return {
             "fell": Metric(s.fell, "the chance that he falls as he brakes"),
-            "seconds": Metric(s.steps, "the length of the run", unit="s", caveat=caveat),
+            "seconds": Metric(
+                s.steps, "the length of the run", unit="s", caveat=caveat, caveat_about="unfinished"
+            ),
             "falls": Metric(s.falls, "falls on the run"),
             "top_velocity": Metric(s.top_velocity, "his greatest velocity", unit="yd/s"),
             "last_velocity": Metric(s.last_velocity, "his velocity as the last second begins", unit="yd/s"),

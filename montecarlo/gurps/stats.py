@@ -191,7 +191,7 @@ class Stats:
                 (skill, _near_miss(base, list(SKILL_ATTRIBUTES)) or _near_miss(specialty, list(_SPECIALTIES)))
             )
         return notes + [
-            f"{who} has {typed!r}, which is not read as {meant!r}. Is it misspelt?"
+            f"The {typed!r} of {who} is not read as {meant!r}. Is it misspelt?"
             for typed, meant in doubts
             if meant
         ]

@@ -73,9 +73,9 @@ def numbers_of(blank: Numbers, results: Mapping[Cell, Result]) -> Numbers:
             known[cell, measure.info.name] = _estimate(results.get(cell), measure)
         return known[cell, measure.info.name]
 
-    metrics = {
-        name: info for result in reversed(list(results.values())) for name, info in result.metrics.items()
-    }
+    infos = [info for result in reversed(list(results.values())) for info in result.metrics.values()]
+    # A caveat that holds in any one case stands for all.
+    metrics = {info.name: info for info in (*infos, *(info for info in infos if info.caveat))}
     metrics = {name: info for name, info in blank.metrics.items() if name in (*metrics, UNFINISHED)} | metrics
     cut_off = any(
         UNFINISHED in each.metrics and each.estimate(UNFINISHED).estimate > 0 for each in results.values()
@@ -84,16 +84,7 @@ def numbers_of(blank: Numbers, results: Mapping[Cell, Result]) -> Numbers:
         metrics = {
             name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
         }
-    if any(result.conditions for result in results.values()):
-        metrics = {name: replace(info, caveat=_conditional(info.caveat)) for name, info in metrics.items()}
     return replace(blank, metrics=Table(metrics), read=read, was_run=results.__contains__)
-
-
-def _conditional(caveat: str) -> str:
-    """Nothing says which trials a caveat is about, so it stays, in words that are true either way."""
-    if caveat.startswith("The mean includes") and ". " not in caveat:
-        return f"{caveat.rstrip('.')}, if any meet that condition."
-    return caveat
 
 
 def scope(given: Mapping[str, Any], numbers: Numbers) -> str:

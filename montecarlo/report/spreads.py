@@ -32,7 +32,8 @@ def spread(
     values = np.unique(np.concatenate([table.index for table in odds.values()]))
     if view == "exactly" and len(values) > _MOST_BARS:
         odds = {
-            cell: _binned(result, measure.metric, plots.bin_edges(values)) for cell, result in results.items()
+            cell: result.odds(measure.metric, bins=plots.bin_edges(values))
+            for cell, result in results.items()
         }
     xlabel = wording.capital(with_unit(numbers, measure.info))
     if numbers.axes:
@@ -70,18 +71,6 @@ def _told(result: Result, numbers: Numbers, measure: Measure) -> tuple[str, str]
         f"{what}: usually {usual}",
         f"{wording.subject(info)} is {mean}. At least nine trials in ten give {usual}.",
     )
-
-
-def _binned(result: Result, metric: str, edges: np.ndarray) -> pd.DataFrame:
-    values = result.distribution(metric).index.to_numpy()
-    bins = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2)
-    rows = {}
-    for place in np.unique(bins):
-        held = values[bins == place]
-        chance = result.chance(metric, at_least=held[0], at_most=held[-1])
-        rows[(edges[place] + edges[place + 1]) / 2] = (chance.estimate, chance.ci_low, chance.ci_high)
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows)), columns=list(Estimate._fields))
-    return table.assign(width=edges[1] - edges[0])
 
 
 def _table(numbers: Numbers, odds: Mapping[Cell, pd.DataFrame], measure: Measure, view: View) -> Table:

@@ -15,7 +15,9 @@ def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
         "a_wins": Metric(b_beaten & ~a_beaten, "the chance that a wins"),
         "b_wins": Metric(a_beaten & ~b_beaten, "the chance that b wins"),
         "draw": Metric(a_beaten & b_beaten, "the chance that both forces fall together"),
-        "rounds": Metric(s.steps, "the length of the battle", unit="rounds", caveat=_CUT_OFF),
+        "rounds": Metric(
+            s.steps, "the length of the battle", unit="rounds", caveat=_CUT_OFF, caveat_about="unfinished"
+        ),
         "a_led_first": Metric(s.initiative.a_led_first, "the chance that a wins the first initiative roll"),
         "redeterminations": Metric(s.initiative.redeterminations, "redeterminations of initiative"),
         "initiative_shifts": Metric(s.initiative.shifts, "redeterminations that change the order"),
@@ -26,6 +28,7 @@ def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
             "the fighting that it stands for",
             unit="rounds",
             caveat=_CUT_OFF,
+            caveat_about="unfinished",
         )
     for side in SIDES:
         found |= _of_force(battle, side, forces[side])

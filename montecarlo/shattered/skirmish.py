@@ -31,6 +31,15 @@ class Skirmish(Initiative, Acting):
     """Two forces close and fight, with initiative, declared actions, armour hp, weapon size and cover."""
 
     scenario_name: ClassVar = "shattered.skirmish"
+    main_parameters: ClassVar = (
+        "rules.initiative",
+        "rules.redetermination",
+        "distance",
+        "ambusher",
+        "a.1.weapon.size",
+        "a.1.hp",
+        "a.1.armour_hp",
+    )
     step_name: ClassVar = "round"
     to_shrink: ClassVar = (
         "To shrink it, use one figure a side with few hp, and set rules.redetermination to false."

@@ -153,3 +153,16 @@ def test_a_users_rules_are_read_afresh_for_every_run():
     first = mc.run(made, method="exact")
     setting["gain"] = 2
     assert [run.estimate("x").estimate for run in (first, mc.run(made, method="exact"))] == [1, 2]
+
+
+def test_a_caveat_goes_only_when_given_leaves_out_its_trials():
+    march = mc.run(mc.gurps.March(), method="exact")
+    assert "collapse" in " ".join(march.given(fatigue=[5, 9]).notes)
+    assert march.given(arrived=True).notes == ()
+
+
+def test_binned_odds_add_up_the_values_in_each_bin(exact):
+    table = exact.odds("rolls", bins=[1, 3, 200])
+    assert table.estimate.to_dict() == pytest.approx({2: 11 / 36, 101.5: 25 / 36})
+    with pytest.raises(mc.InputError, match="from 1 to 200"):
+        exact.odds("rolls", bins=[2, 3])

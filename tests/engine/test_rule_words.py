@@ -124,6 +124,19 @@ def variable_under_when(s, dice):
     s.x += bonus
 
 
+def variable_born_under_when(s, dice):
+    with mc.when(dice.roll("1d6", "die") > 3):
+        bonus = -2
+    s.x = bonus
+
+
+def list_item_under_when(s, dice):
+    bonus = [0]
+    with mc.when(dice.roll("1d6", "die") > 3):
+        bonus[0] = 2
+    s.x = bonus[0]
+
+
 def roll_outside_its_block(s, dice):
     with mc.when(dice.roll("1d2", "coin") == 1):
         damage = dice.roll("1d6", "damage")
@@ -183,6 +196,8 @@ def too_wide(s, dice):
         (label_again_in_one_trial, "its own label"),
         (missing_brackets, "in brackets"),
         (variable_under_when, r"bonus = mc\.where"),
+        (variable_born_under_when, r"bonus = mc\.where"),
+        (list_item_under_when, r"bonus = mc\.where"),
         (roll_outside_its_block, r"otherwise\(0\)"),
         (column_as_index, r"mc\.pick"),
         (pick_out_of_range, "outside 0 to 2"),

@@ -88,3 +88,8 @@ def test_a_subclass_replaces_the_fall_table():
 def test_a_defence_that_he_lacks_is_refused():
     with pytest.raises(mc.InputError, match="defence: He cannot block"):
         Retreat(defence="block")
+
+
+def test_a_character_who_comes_in_boots_is_pointed_out():
+    assert "'boots'" in " ".join(mc.gurps.Retreat(character=mc.gurps.Character()).notes())
+    assert not mc.gurps.Retreat().notes()

@@ -224,7 +224,7 @@ def test_every_parameter_is_in_the_menu_and_reads_back_from_its_text(model):
     scenario = model()
     every = parameters(scenario)
     assert {key for keys in choosing.groups(every).values() for key in keys} == {each.key for each in every}
-    assert 3 < len(choosing.telling(scenario)) <= choosing.MOST_AT_FIRST
+    assert 3 < len(choosing.telling(scenario)) <= choosing.FIRST_SHOWN
     typed = {
         each.key: from_text(as_text(each.value), each)
         for each in every

@@ -35,7 +35,7 @@ def test_an_unchanged_study_is_skipped_and_keeps_its_exit_status(tmp_path):
 def test_a_manifest_rebuilds_after_the_inputs_have_gone(tmp_path):
     inputs = [
         written(tmp_path, "[rules.terrains]\nbog = -6\nclear = -2", "ours.toml"),
-        written(tmp_path, "name,st,ht\nAnn,9,12\nBo,12,9\n", "party.csv"),
+        written(tmp_path, "name,st,dx,ht\nAnn,9,12,12\nBo,12,12,9\n", "party.csv"),
         written(tmp_path, 'scenario = "gurps.march"\nroute = [{ hexes = 6 }]', "walk.toml"),
         written(
             tmp_path,

@@ -47,12 +47,15 @@ def test_a_quoted_mean_brings_its_caveat(tmp_path):
 
 
 @quick
-@pytest.mark.parametrize("given", ["arrived = true", "injury = 0"])
-def test_a_caveat_under_a_condition_claims_no_more_than_is_true(tmp_path, given):
+@pytest.mark.parametrize(("given", "stays"), [("arrived = true", False), ("injury = 0", True)])
+def test_a_caveat_stays_under_a_condition_only_if_its_trials_do(tmp_path, given, stays):
     _, text = built(
-        tmp_path, f'{HEAD}{SWEEP}given.{given}\nfinding = "{{seconds[5]}}"', method="auto", trials=99
+        tmp_path,
+        f'{HEAD}{SWEEP}set.route.1.hexes = 16\ngiven.{given}\nfinding = "{{seconds[5]}}"',
+        method="auto",
+        trials=99,
     )
-    assert "cut short by collapse, if any meet that condition" in text
+    assert ("cut short by collapse" in text) == stays
 
 
 @quick

@@ -3,10 +3,14 @@
 import ast
 import inspect
 import textwrap
+from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
+from typing import NamedTuple
 
 from montecarlo.errors import InputError
+
+_CONTAINERS = (ast.List, ast.Dict, ast.ListComp, ast.DictComp)
 
 
 def refuse_own_dice(scenario: type) -> None:
@@ -38,42 +42,63 @@ def check_for_leaks(code: CodeType) -> None:
         tree = ast.parse(textwrap.dedent("".join(lines)))
     except (OSError, SyntaxError):  # no source to read, as at a bare prompt
         return
-    # Each name in a comprehension belongs to the comprehension alone.
-    own = {
-        name for node in ast.walk(tree) if isinstance(node, ast.comprehension) for name in _names(node.target)
-    }
-    uses = sorted((use for use in _uses(tree) if use[2] not in own), key=lambda use: use[:2])
+    uses = sorted(_uses(tree))
     for block in (node for node in ast.walk(tree) if isinstance(node, ast.With) and _opens_when(node)):
         start, end = block.body[0].lineno, block.end_lineno or block.lineno
         confined = _lines_confined_by_hand(block)
-        for line, stores, name in uses:
-            if not stores or not start <= line <= end or line in confined:
+        for use in uses:
+            if not use.stores or not start <= use.line <= end or use.line in confined:
                 continue
-            had_value = any(at < block.lineno and stored and other == name for at, stored, other in uses)
-            read_next = next((not stored for at, stored, other in uses if at > end and other == name), False)
-            if had_value and read_next:
+            others = [other for other in uses if other.name == use.name]
+            had_value = any(other.stores and other.line < block.lineno for other in others)
+            read_next = next((not other.stores for other in others if other.line > end), False)
+            # A roll made in the block may be read after it, since it knows which trials made it.
+            if read_next and (had_value or use.is_plain):
                 raise InputError(
-                    f"Line {first_line + line - 1} changes the Python variable {name!r} under `when`. "
-                    "That changes it for every trial, since `when` confines only rolls and the state. "
-                    f"Write `{name} = mc.where(condition, new_value, {name})` instead."
+                    f"Line {first_line + use.line - 1} sets the Python variable {use.name!r} under `when`. "
+                    "That sets it for every trial, since `when` confines only rolls and the state. "
+                    f"Write `{use.name} = mc.where(condition, new_value, old_value)` instead."
                 )
+
+
+class _Use(NamedTuple):
+    line: int
+    stores: bool
+    name: str
+    # Whether it stores a number or a parameter, which no trial could tell from another's.
+    is_plain: bool = False
 
 
 def _names(target: ast.AST) -> list[str]:
     return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
 
 
-def _uses(tree: ast.AST) -> list[tuple[int, bool, str]]:
-    """Each use of a variable: its line, whether it stores, and its name."""
-    uses = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            uses.append((node.lineno, isinstance(node.ctx, ast.Store), node.id))
+def _uses(tree: ast.AST) -> Iterator[_Use]:
+    nodes = list(ast.walk(tree))
+    # Each name in a comprehension belongs to the comprehension alone.
+    own = {name for node in nodes if isinstance(node, ast.comprehension) for name in _names(node.target)}
+    values = {target: node.value for node in nodes if isinstance(node, ast.Assign) for target in node.targets}
+    containers = {
+        getattr(target, "id", None) for target, value in values.items() if isinstance(value, _CONTAINERS)
+    }
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id not in own:
+            is_plain = (
+                node in values and set(_names(values[node])) <= {"self"} and not _has_call(values[node])
+            )
+            yield _Use(node.lineno, isinstance(node.ctx, ast.Store), node.id, is_plain)
         elif isinstance(node, ast.arg):
-            uses.append((node.lineno, True, node.arg))
+            yield _Use(node.lineno, True, node.arg)
         elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            uses.append((node.lineno, False, node.target.id))
-    return uses
+            yield _Use(node.lineno, False, node.target.id)
+        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            yield from (
+                _Use(node.lineno, True, name) for name in _names(node.value)[:1] if name in containers
+            )
+
+
+def _has_call(value: ast.AST) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(value))
 
 
 def _lines_confined_by_hand(block: ast.With) -> set[int]:

@@ -9,7 +9,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.parameters import Parameter, parameters
 from montecarlo.errors import UnknownKeyError, suggest
 
-MOST_AT_FIRST = 12
+FIRST_SHOWN = 12
 _MOST_OWN, _MOST_OF_A_GROUP, _MOST_SWITCHES = 5, 3, 2
 _KINDS = {"switch": "Switches: other readings of the text", "assumed": "Assumed numbers"}
 
@@ -17,10 +17,14 @@ _KINDS = {"switch": "Switches: other readings of the text", "assumed": "Assumed 
 def telling(scenario: Scenario) -> list[str]:
     """What the user has set, then the scenario's own keys, a few of each group, and a switch or two."""
     every = parameters(scenario)
-    if len(every) <= MOST_AT_FIRST:
+    if len(every) <= FIRST_SHOWN:
         return [each.key for each in every]
     movable = [each for each in every if _is_movable(each) and each.kind != "limit"]
     changed = [each for each in movable if each.default is not None and each.value != each.default]
+    main = scenario.main_parameters
+    # A side that has become a list has other keys.
+    if main and {each.key for each in every}.issuperset(main):
+        return list(dict.fromkeys([*main, *(each.key for each in changed)]))[:FIRST_SHOWN]
     own = [each for each in movable if "." not in each.key]
     grouped = [each for each in movable if "." in each.key and not _is_under(each.key, "rules")]
     # A value that the scenario's author set apart from the group's usual one is likely to matter.
@@ -28,13 +32,13 @@ def telling(scenario: Scenario) -> list[str]:
     switches = [each for each in movable if each.kind == "switch"]
     rules = [each for each in movable if _is_under(each.key, "rules")] if not grouped else []
     ranked = [
-        *changed[: MOST_AT_FIRST // 2],
+        *changed[: FIRST_SHOWN // 2],
         *own[:_MOST_OWN],
         *_few_of_each_group(grouped),
         *switches[-_MOST_SWITCHES:],  # the scenario's own come after those that it inherits
         *(own + rules if not grouped else []),
     ]
-    kept = list(dict.fromkeys(each.key for each in ranked))[:MOST_AT_FIRST]
+    kept = list(dict.fromkeys(each.key for each in ranked))[:FIRST_SHOWN]
     return [each.key for each in sorted(every, key=_place) if each.key in kept]
 
 

@@ -11,7 +11,7 @@ from montecarlo import plots
 from montecarlo.engine import display
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.result import Result
-from montecarlo.engine.weighing import View, odds_table
+from montecarlo.engine.weighing import View
 from montecarlo.report.explorer.bench import Bench
 from montecarlo.report.explorer.values import as_text
 
@@ -48,16 +48,8 @@ def _distributions(sides: dict[str, Result], metric: str, view: View, label: str
     values = np.unique(np.concatenate([table.index for table in odds.values()]))
     if view == "exactly" and len(values) > _MOST_BARS:
         edges = np.asarray(plots.bin_edges(values))
-        odds = {side: _binned(result, metric, edges) for side, result in sides.items()}
+        odds = {side: result.odds(metric, bins=edges) for side, result in sides.items()}
     plots.distributions(_stacked(odds), x="x", series="", ax=ax, xlabel=label, view=view)
-
-
-def _binned(result: Result, metric: str, edges: np.ndarray) -> pd.DataFrame:
-    chances = result.distribution(metric)
-    shares, _ = np.histogram(chances.index, edges, weights=chances.to_numpy())
-    counts = np.rint(shares * (result.trials or 0)).astype(np.int64)
-    table = odds_table((edges[1:] + edges[:-1]) / 2, counts, "exactly").assign(width=np.diff(edges))
-    return table[table["estimate"] > 0]
 
 
 def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
