@@ -76,5 +76,5 @@ def growth(rounds: int) -> Iterator[tuple[str, ...]]:
         ("fighter-turns", "2 to 20 a side"): [_fighter_turns(n, 100_000) for n in (2, 20)],
     }
     for names, works in jobs.items():
-        small, large = seconds_each(works, min(rounds, 3), warm_up=False)
+        small, large = seconds_each(works, min(rounds, 2), warm_up=False)
         yield *names, duration(small), duration(large), ratio(large, small)[1], *map(_peak_mebibytes, works)

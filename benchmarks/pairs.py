@@ -36,7 +36,7 @@ def dice(rounds: int) -> Iterator[Row]:
 
     rolls, few, three = 1 << 20, 5000, mc.Dice("3d")
     works = {
-        "ours": Work(lambda seed: [three.roll(rolls, seed=seed + n) for n in range(10)][-1], 10 * rolls),
+        "ours": Work(lambda seed: three.roll(rolls, seed=seed), rolls),
         "the obvious numpy": Work(lambda seed: obvious_numpy.roll_many(rolls, seed), rolls),
         "the d20 package": Work(lambda _: [d20.roll("3d6").total for _ in range(few)], few),
     }

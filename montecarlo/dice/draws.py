@@ -17,6 +17,10 @@ _BYTE_VALUES = 256
 _MOST_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
 _BLOCK = 1 << 17  # rolls whose working arrays stay in the processor's cache
 
+# glibc hands freed memory back to the system, and pays page faults to get it again, until it has seen one
+# big block freed. Those faults would cost more than the dice, here and in the sampler.
+np.empty(30 << 20, np.uint8)
+
 
 def narrowest_int(low: int, high: int) -> np.dtype[Any]:
     """The smallest signed dtype that holds every whole number from low to high.

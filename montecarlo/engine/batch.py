@@ -51,7 +51,7 @@ class _Move:
         self.watched = list(watch(record)) if watch else []
         broken = [check.broken for check in record.checks]
         outputs = [*self.changes.values(), *self.additions.values(), *broken, *self.watched]
-        self.tape = Tape(list(recorded.given.values()), outputs)
+        self.tape = Tape(list(recorded.given.values()), outputs, one_shape=True)
 
 
 class Player:

@@ -29,10 +29,6 @@ _TOKENS, _PLACE = "<tokens>", "<place>"
 
 T = TypeVar("T")
 
-# glibc hands freed memory back to the system, and pays page faults to get it again, until it has seen one
-# big block freed. That alone is worth a factor of two here.
-np.empty(30 << 20, np.uint8)
-
 
 class Sampler:
     """The trials of one scenario and seed, numbered from 0. Any range of them can be had at any time."""

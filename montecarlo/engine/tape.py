@@ -1,6 +1,6 @@
 """Turns recorded nodes into a flat list of numpy calls on the narrowest types that cannot wrap."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, Protocol
@@ -17,6 +17,7 @@ Array = NDArray[Any]
 _TYPES = tuple(np.dtype(name) for name in ("int8", "int16", "int32", "int64", "float64"))
 _BYTE, _REAL = 0, 4
 _UFUNCS: dict[str, Any] = {"and": np.bitwise_and, "or": np.bitwise_or}
+_KEEPING_TYPE = {np.add, np.subtract, np.multiply, np.bitwise_and, np.bitwise_or, np.bitwise_xor}
 _COMPARISONS = ("less", "less_equal", "equal")
 # A table with few steps in it is quicker to add up from comparisons than to index.
 _MOST_STAIRS = 6
@@ -70,25 +71,32 @@ def _floor(values: Array, kind: np.dtype[Any]) -> Array:
 
 
 class Tape:
-    """Computes `outputs` from arrays for the `given` nodes, each in the type that `type_for` names."""
+    """Computes `outputs` from arrays for the `given` nodes, each in the type that `type_for` names.
 
-    def __init__(self, given: Sequence[Node], outputs: Sequence[Node]) -> None:
+    With `one_shape`, all given arrays must have the same shape, and results overwrite spent operands.
+    """
+
+    def __init__(self, given: Sequence[Node], outputs: Sequence[Node], *, one_shape: bool = False) -> None:
         writer = _Writer(given)
         for node in needed_for(list(outputs), list(given)):
             writer.write(node)
         self._outputs = [writer.fetch(node, _width_of(node)) for node in outputs]
         self._given_count = len(given)
-        self._registers = writer.registers
-        self._code = _freeing_dead_registers(writer.code, set(self._outputs), writer.registers)
+        self._registers = [*writer.registers, None]
+        reusable = writer.overwritable if one_shape else {}
+        self._code = _with_spent_registers(writer.code, set(self._outputs), reusable)
 
     def __call__(self, arrays: Sequence[Array], dice: DiceSource | None = None) -> list[Array]:
         """The outputs, which may share memory with the inputs. A constant comes back with no dimensions."""
         registers = self._registers.copy()
         registers[: self._given_count + 1] = dice, *arrays
-        for kernel, out, a, b, dead_a, dead_b in self._code:
-            result = kernel(registers[a], registers[b])
+        for kernel, out, a, b, spent_a, spent_b, into in self._code:
+            if into:
+                result = kernel(registers[a], registers[b], out=registers[into])
+            else:
+                result = kernel(registers[a], registers[b])
             # Freed at once, an array's memory is used again while it is still in the cache.
-            registers[dead_a] = registers[dead_b] = None
+            registers[spent_a] = registers[spent_b] = None
             registers[out] = result
         return [registers[out] for out in self._outputs]
 
@@ -96,13 +104,15 @@ class Tape:
 _Call = tuple[Callable[[Any, Any], Any], int, int, int]
 
 
-def _freeing_dead_registers(code: list[_Call], kept: set[int], registers: list[Any]) -> list[Any]:
-    seen = set(kept)
-    registers.append(None)
-    marked = []
+def _with_spent_registers(
+    code: list[_Call], kept: set[int], overwritable: Mapping[int, list[int]]
+) -> list[Any]:
+    """Each call, with the operands that it is the last to read (or -1), and one to overwrite (or 0)."""
+    read_later, marked = set(kept), []
     for kernel, out, a, b in reversed(code):
-        marked.append((kernel, out, a, b, -1 if a in seen else a, -1 if b in seen else b))
-        seen.update((a, b))
+        into = next((each for each in overwritable.get(out, ()) if each not in read_later), 0)
+        marked.append((kernel, out, a, b, -1 if a in read_later else a, -1 if b in read_later else b, into))
+        read_later.update((a, b))
     return marked[::-1]
 
 
@@ -112,6 +122,9 @@ class _Writer:
     def __init__(self, given: Sequence[Node]) -> None:
         self.registers: list[Any] = [None] * (1 + len(given))
         self.code: list[_Call] = []
+        # For a call's register, the operands whose memory could hold its result.
+        self.overwritable: dict[int, list[int]] = {}
+        self._fresh: set[int] = set()
         self._homes = {node: (1 + index, _width_of(node)) for index, node in enumerate(given)}
         self._casts: dict[tuple[Node, int], int] = {}
         self._constants: dict[tuple[Any, int], int] = {}
@@ -178,15 +191,16 @@ class _Writer:
     def _look_up(self, index: Node, first: int, values: tuple[Any, ...], width: int) -> int:
         stairs = [(first + 1 + at, new - old) for at, (old, new) in enumerate(pairwise(values)) if new != old]
         if width == _REAL or len(stairs) > _MOST_STAIRS:
-            wide = _width(min(index.low, 0), max(index.high, len(values)))
-            place = self._call(np.subtract, self.fetch(index, wide), self._constant(first, wide))
+            room = _width(min(index.low, 0), max(index.high, len(values)))
+            place = self._call(np.subtract, self.fetch(index, room), self._constant(first, room))
             return self._call(np.ndarray.take, self._keep(np.array(values, _TYPES[width])), place)
         total = self._constant(values[0], width) if values[0] else None
         narrow = _width_of(index)
         for edge, rise in stairs:
             term = self._compare(np.greater_equal, self.fetch(index, narrow), self._constant(edge, narrow))
             if rise != 1 or width != _BYTE:
-                term = self._call(np.multiply, term, self._constant(rise, width))
+                wide = self._call(np.ndarray.astype, term, self._types[width]) if width else term
+                term = self._call(np.multiply, wide, self._constant(rise, width))
             total = term if total is None else self._call(np.add, total, term)
         assert total is not None  # a table with no stairs is a constant
         return total
@@ -205,4 +219,7 @@ class _Writer:
     def _call(self, kernel: Any, a: int, b: int) -> int:
         out = self._keep(None)
         self.code.append((kernel, out, a, b))
+        if kernel in _KEEPING_TYPE:
+            self.overwritable[out] = [each for each in (a, b) if each in self._fresh]
+        self._fresh.add(out)
         return out

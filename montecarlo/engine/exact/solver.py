@@ -122,7 +122,8 @@ class Solver:
                 return
             number = program.schedule[step]
             stage = stages.pop(number, None) or _Stage(Chain(program, program.steps[number], states, budget))
-            mass = _advanced(stage, given, mass * going[:, np.newaxis], live)
+            mass[(~going).nonzero()] = 0
+            mass = _advanced(stage, given, mass, live)
             # A step that reads the clock leads somewhere new each time, so its matrices are no use again.
             if STEPS not in stage.chain.inputs and step < last_use[number]:
                 stages[number] = stage
