@@ -7,7 +7,9 @@ import math
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 
@@ -85,16 +87,24 @@ def sampled(rounds: int) -> Iterator[Row]:
             yield _row(f"a {name}, sampled", our_times, beside, theirs, least)
 
 
-def exact(rounds: int) -> Iterator[Row]:
+def _icepool_duel() -> tuple[dict[str, float], float]:
     from benchmarks.icepool_duel import duel
 
-    answers: dict[str, float] = {}
-    (theirs,) = seconds_each([Work(lambda _: answers.update(duel()))], 1, warm_up=False)
+    start = perf_counter()
+    return duel(), perf_counter() - start
+
+
+def exact(rounds: int) -> Iterator[Row]:
+    work = Work(lambda _: mc.run(DUEL.replace({}), method="exact").summary())
+    (before,) = seconds_each([work], rounds)
+    # In a process of its own, or its caches would slow every later garbage collection here.
+    with ProcessPoolExecutor(1) as pool:
+        answers, theirs = pool.submit(_icepool_duel).result()
+    (after,) = seconds_each([work], rounds)
     for metric, found in answers.items():
         _agree(f"icepool: {metric}", found, mc.run(DUEL, method="exact").estimate(metric).estimate, 1e-9)
-    (ours,) = seconds_each([Work(lambda _: mc.run(DUEL.replace({}), method="exact").summary())], rounds)
-    row = _row("the duel, exact", ours, "icepool, run once", theirs * rounds, 200)
-    yield (*row[:3], duration(theirs), *row[4:])
+    row = _row("the duel, exact", before + after, "icepool, run once", [theirs] * 2 * rounds, 200)
+    yield (*row[:3], duration([theirs]), *row[4:])
 
 
 def workers(rounds: int) -> Iterator[Row]:

@@ -46,10 +46,10 @@ class _Terms(NamedTuple):
     factors: Array
 
     def times(self, rows: int, given: Array) -> Array:
-        width = given[0].size
+        width = given.shape[1]
         places = self.targets[:, np.newaxis] * width + np.arange(width)
-        products = given.take(self.sources, axis=0).T * self.factors
-        return np.bincount(places.ravel(), products.T.ravel(), rows * width).reshape(rows, *given.shape[1:])
+        products = given.take(self.sources, axis=0) * self.factors[:, np.newaxis]
+        return np.bincount(places.ravel(), products.ravel(), rows * width).reshape(rows, width)
 
 
 Product = Callable[[Array], Array]
@@ -69,7 +69,7 @@ class Edges:
         # These lead from a probability to one column of a row, so their targets count columns too.
         self._gains: dict[int, _Terms] = {}
         self._sizes: Sequence[int] = ()
-        self._products: list[tuple[int, Product, Product | None]] = []
+        self._products: list[tuple[int, Product, _Terms | None]] = []
 
     def add(self, journeys: Journeys) -> None:
         sources = np.concatenate([rows * self._tables + table for table, rows, _ in journeys.departures])
@@ -103,31 +103,31 @@ class Edges:
         passing = np.empty((starts[-2], self._columns))
         passing[: len(mass)] = mass
         for table, chances, gains in self._products:
-            mass = chances(passing)
+            mass = np.ascontiguousarray(chances(passing))
             if gains:
-                mass += gains(passing.ravel()).reshape(mass.shape)
+                places, sources, factors = gains
+                np.add.at(mass.reshape(-1), places, passing.take(sources) * factors)
             if table < self._tables - 1:
                 passing[starts[table] : starts[table + 1]] = mass
         return mass
 
-    def _prepared(self, starts: list[int]) -> list[tuple[int, Product, Product | None]]:
-        def product(terms: _Terms, rows: int, width: int) -> Product:
+    def _prepared(self, starts: list[int]) -> list[tuple[int, Product, _Terms | None]]:
+        def placed(terms: _Terms, width: int) -> _Terms:
             row = terms.sources // self._tables
-            sources = (row + np.take(starts, terms.sources - row * self._tables)) * width
+            return terms._replace(sources=(row + np.take(starts, terms.sources - row * self._tables)) * width)
+
+        def product(terms: _Terms, rows: int) -> Product:
             if self.count < _FEWEST_WORTH_MATRICES:
-                return partial(terms._replace(sources=sources).times, rows * width)
+                return partial(terms.times, rows)
             from scipy.sparse import coo_array
 
-            shape = rows * width, starts[-2] * width
-            return coo_array((terms.factors, (terms.targets, sources)), shape).__matmul__  # type: ignore[no-any-return]
+            return coo_array((terms.factors, terms[:2]), (rows, starts[-2])).__matmul__  # type: ignore[no-any-return]
 
         return [
             (
                 table,
-                product(self._chances[table], self._sizes[table], 1),
-                product(self._gains[table], self._sizes[table], self._columns)
-                if table in self._gains
-                else None,
+                product(placed(self._chances[table], 1), self._sizes[table]),
+                placed(self._gains[table], self._columns) if table in self._gains else None,
             )
             for table in sorted(self._chances)
         ]
