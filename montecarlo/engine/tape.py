@@ -82,7 +82,7 @@ class Tape:
             writer.write(node)
         self._outputs = [writer.fetch(node, _width_of(node)) for node in outputs]
         self._given_count = len(given)
-        self._registers = [*writer.registers, None]
+        self._registers: list[Any] = [*writer.registers, None]
         reusable = writer.overwritable if one_shape else {}
         self._code = _with_spent_registers(writer.code, set(self._outputs), reusable)
 
