@@ -94,5 +94,6 @@ class Answer(ABC):
         return f"{title}: {some}{trials} trials each, seed {self.seed}, 95% intervals"
 
 
-def with_caveat(words: str, info: MetricInfo) -> str:
-    return f"{words} {info.caveat}".rstrip()
+def with_caveat(words: str, info: MetricInfo, between: str = " ") -> str:
+    """For a plot's title, put a line break `between` them."""
+    return f"{words}{between}{info.caveat}".rstrip()

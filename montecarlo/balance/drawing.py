@@ -8,6 +8,8 @@ import pandas as pd
 from montecarlo import plots
 from montecarlo.balance import wording
 from montecarlo.balance.grid import Cell
+from montecarlo.engine.names import fold
+from montecarlo.engine.parameters import parameters
 from montecarlo.engine.scoring import MetricInfo
 from montecarlo.engine.weighing import ESTIMATE_COLUMNS
 from montecarlo.errors import InputError
@@ -22,6 +24,15 @@ _MOST_JOINED_ROWS = 60
 def varying_keys(cells: Sequence[Cell]) -> list[str]:
     keys = list(cells[0].labels)
     return [key for key in keys if len({str(cell.labels[key]) for cell in cells}) > 1] or keys[:1]
+
+
+def _with_unit(key: str, cells: Sequence[Cell]) -> str:
+    """An axis's label. Values given as text, such as "10 kg", bring their own units."""
+    scenario = next((cell.scenario for cell in cells if cell.scenario is not None), None)
+    if scenario is None or any(isinstance(cell.labels[key], str) for cell in cells):
+        return key
+    unit = next((each.unit for each in parameters(scenario) if fold(each.key) == fold(key)), "")
+    return f"{key} ({unit})" if unit and not key.endswith(unit) else key
 
 
 def draw_grid(
@@ -39,7 +50,12 @@ def draw_grid(
     first, *rest = varying_keys(cells)
     table = pd.DataFrame(list(estimates), columns=ESTIMATE_COLUMNS)
     table[f"{first} "] = [cell.labels[first] for cell in cells]
-    common: dict[str, Any] = {"ax": ax, "title": title, "xlabel": first, "percent": info.is_chance}
+    common: dict[str, Any] = {
+        "ax": ax,
+        "title": title,
+        "xlabel": _with_unit(first, cells),
+        "percent": info.is_chance,
+    }
     if not rest:
         # The first kind of mark is a star, so the best goes first.
         kinds = ((f"best: {best}", [best]), ("breaks a limit", ruled_out))
@@ -56,4 +72,11 @@ def draw_grid(
     ]
     if rest[1:] and table["rest"].nunique() > _MOST_JOINED_ROWS:
         raise InputError("There are too many combinations to draw. Vary two parameters, or use the table.")
-    return plots.heat_map(table, x=f"{first} ", y="rest", ylabel=", ".join(rest), label=info.label, **common)
+    return plots.heat_map(
+        table,
+        x=f"{first} ",
+        y="rest",
+        ylabel=", ".join(_with_unit(key, cells) for key in rest),
+        label=info.label,
+        **common,
+    )

@@ -133,7 +133,7 @@ class Sensitivity(Answer):
         return plots.tornado(
             self.table.rename(columns={"difference": "estimate"}),
             ax=ax,
-            title=with_caveat(title, info),
+            title=with_caveat(title, info, "\n"),
             xlabel=f"Change in {info.name} from {wording.bare(self.base, info)}",
             percent=info.is_chance,
         )

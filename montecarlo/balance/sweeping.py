@@ -80,7 +80,7 @@ class Sweep(Answer):
     def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Lines with interval bands for one parameter, and a heat map for two."""
         info = self._info(metric)
-        title = with_caveat(self._range(info, brief=True), info)
+        title = with_caveat(self._range(info, brief=True), info, "\n")
         return draw_grid(self._cells, [figures[info.name] for figures in self._found], info, title, ax)
 
     def finding(self, metric: str | None = None) -> str:

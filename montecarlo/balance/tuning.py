@@ -118,7 +118,7 @@ class Tuning(Answer):
         title = f"{best} gives {goal}." if best else self._no_winner()
         estimates = [shown[id(cell)] for cell in self._cells]
         out = self._cells_that_are(judging.BREAKS_LIMIT) + self._cells_that_are(judging.FAILED_CHECK)
-        title = with_caveat(title, info)
+        title = with_caveat(title, info, "\n")
         return draw_grid(self._cells, estimates, info, title, ax, marks=marks, best=best, ruled_out=out)
 
     def finding(self, metric: str | None = None) -> str:

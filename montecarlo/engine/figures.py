@@ -27,7 +27,7 @@ def _opening(info: MetricInfo) -> str:
 
 
 def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax: "Axes | None") -> "Axes":
-    title = finding(info, mean_of(values, weights, info)) + (f". {info.caveat}" if info.caveat else "")
+    title = finding(info, mean_of(values, weights, info)) + (f"\n{info.caveat}" if info.caveat else "")
     bins = plots.bin_edges(values) if view == "exactly" and len(values) > _MOST_BARS else None
     table = odds_table(values, weights, view, bins)
     return plots.distribution(table, ax=ax, title=title, xlabel=info.label, view=view)

@@ -142,7 +142,10 @@ class Canvas:
             engine.execute(self._sheet)
 
     def _draw_heading(self, title: str, key_title: str) -> float:
-        """The title, then the key, above the data. Returns the height that they take."""
+        """The title, then the key, above the data. Returns the height that they take.
+
+        What follows a line break in the title is a remark on it, and is set small.
+        """
         from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
         ax, figure = self.ax, self.ax.figure
@@ -151,6 +154,19 @@ class Canvas:
             frame = blended_transform_factory(self._sheet.transFigure, ax.transAxes)
             left = _EDGE / (self.width + 2 * _EDGE)
         pad = 10 + self._draw_key(key_title, frame, left)
+        title, _, remark = title.partition("\n")
+        if remark := text.wrap(remark, self.width, SMALL):
+            raised = frame + ScaledTranslation(0, pad / 72, figure.dpi_scale_trans)
+            ax.text(
+                left,
+                1,
+                remark,
+                transform=raised,
+                va="bottom",
+                in_layout=False,
+                **text.literal(remark, SMALL, MUTED),
+            )
+            pad += text.height(remark, SMALL) + 6
         # Even a blank title makes the layout keep room for the key.
         title = text.wrap(title, self.width, TITLE, bold=True) or " " * bool(self._key)
         style = text.literal(title, TITLE)
