@@ -7,7 +7,7 @@ from typing import Any
 from montecarlo.balance import wording
 from montecarlo.dice import Dice
 from montecarlo.engine import Scenario
-from montecarlo.engine.names import fold
+from montecarlo.engine.names import fold, is_under
 from montecarlo.engine.parameters import Parameter, parameters
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 
@@ -30,22 +30,18 @@ def steps_of(scenario: Scenario, only: Sequence[str]) -> list[Step]:
     """The steps for every parameter, or for those at or under the keys in `only`."""
     every = parameters(scenario)
     for key in only:
-        if not any(_is_under(each.key, key) for each in every):
+        if not any(is_under(each.key, key) for each in every):
             groups = {each.key.rsplit(".", depth)[0] for each in every for depth in range(4)}
             raise UnknownKeyError(f"There is no parameter {key!r}. {suggest(key, sorted(groups))}")
     steps: list[Step] = []
     for each in every:
         named = fold(each.key) in map(fold, only)
-        if named or (each.kind != "limit" and (not only or any(_is_under(each.key, key) for key in only))):
+        if named or (each.kind != "limit" and (not only or any(is_under(each.key, key) for key in only))):
             steps += _flips(each, named) if each.choices else _moves(each)
     if not steps:
         where = f"under {', '.join(only)}" if only else f"in {scenario.scenario_name}"
         raise InputError(f"There is no number or switch to change {where}. Make one a parameter.")
     return steps
-
-
-def _is_under(key: str, group: str) -> bool:
-    return f"{fold(key)}.".startswith(f"{fold(group)}.")
 
 
 def _flips(each: Parameter, named: bool) -> list[Step]:

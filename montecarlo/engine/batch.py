@@ -44,10 +44,9 @@ class _Move:
             if (node := recorded.results[name]) is not recorded.given.get(name)
         }
         self.additions: dict[Part, Node] = {}
-        for counter, scale, amount in record.counts:
-            if scale and not amount.is_exactly(0):
-                so_far = self.additions.get((counter, scale), record.false)
-                self.additions[counter, scale] = record.apply("add", so_far, amount)
+        for counter, scale, amount in recorded.counts:
+            so_far = self.additions.get((counter, scale), record.false)
+            self.additions[counter, scale] = record.apply("add", so_far, amount)
         self.watched = list(watch(record)) if watch else []
         broken = [check.broken for check in record.checks]
         outputs = [*self.changes.values(), *self.additions.values(), *broken, *self.watched]

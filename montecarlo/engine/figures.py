@@ -26,10 +26,14 @@ def _opening(info: MetricInfo) -> str:
     return info.meaning[:1].upper() + info.meaning[1:]
 
 
+def bins_for(values: Array, view: View) -> Array | None:
+    """The edges to group these distinct values by, if they are too many to draw as bars."""
+    return plots.bin_edges(values) if view == "exactly" and len(values) > _MOST_BARS else None
+
+
 def distribution(values: Array, weights: Array, info: MetricInfo, view: View, ax: "Axes | None") -> "Axes":
     title = finding(info, mean_of(values, weights, info)) + (f"\n{info.caveat}" if info.caveat else "")
-    bins = plots.bin_edges(values) if view == "exactly" and len(values) > _MOST_BARS else None
-    table = odds_table(values, weights, view, bins)
+    table = odds_table(values, weights, view, bins_for(values, view))
     return plots.distribution(table, ax=ax, title=title, xlabel=info.label, view=view)
 
 

@@ -37,6 +37,11 @@ def fold(name: str) -> str:
     return re.sub(r" ?([()]) ?", r"\1", folded).strip()
 
 
+def is_under(key: str, group: str) -> bool:
+    """Whether a dotted key is the group's own or lies within it, in any spelling."""
+    return f"{fold(key)}.".startswith(f"{fold(group)}.")
+
+
 class Table(dict[str, V]):
     """A frozen dict whose names match in any spelling. As a parameter, it merges name by name."""
 

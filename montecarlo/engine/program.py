@@ -7,7 +7,7 @@ from typing import Any
 
 from montecarlo.engine.rules.column import Column, condition, settled
 from montecarlo.engine.rules.nodes import Node, shape_of
-from montecarlo.engine.rules.record import Check, Record
+from montecarlo.engine.rules.record import Check, Count, Record
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import RESERVED, Adding, Counter, State, flatten, storable
 from montecarlo.engine.scenario import Scenario
@@ -42,8 +42,13 @@ class Recorded:
     def checks(self) -> list[Check]:
         return self.record.checks
 
+    @property
+    def counts(self) -> list[Count]:
+        """Those that can add anything."""
+        return [count for count in self.record.counts if count.scale and not count.amount.is_exactly(0)]
+
     def shape(self) -> Hashable:
-        counts = [count for count in self.record.counts if not count.amount.is_exactly(0)]
+        counts = self.counts
         nodes = [
             *self.results.values(),
             *(count.amount for count in counts),

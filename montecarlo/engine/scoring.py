@@ -38,11 +38,6 @@ class MetricInfo:
         """For an axis."""
         return f"{self.name} ({self.unit})" if self.unit and self.unit != self.name else self.name
 
-    @property
-    def bounds(self) -> dict[str, float]:
-        """Keywords for `stats.mean_interval`."""
-        return {"low": 0 if self.never_negative else -np.inf, "high": 1 if self.is_chance else np.inf}
-
 
 class Scoring:
     """The metrics of a program, and with `timelines` the figures to follow as well."""

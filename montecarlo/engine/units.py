@@ -124,8 +124,6 @@ def _read(unit: str, value: Any) -> Any:
 Inches = Annotated[float, BeforeValidator(partial(_read, "in"))]
 Feet = Annotated[float, BeforeValidator(partial(_read, "ft"))]
 Yards = Annotated[float, BeforeValidator(partial(_read, "yd"))]
-Miles = Annotated[float, BeforeValidator(partial(_read, "mi"))]
 Pounds = Annotated[float, BeforeValidator(partial(_read, "lb"))]
 Minutes = Annotated[float, BeforeValidator(partial(_read, "min"))]
-Degrees = Annotated[float, BeforeValidator(partial(_read, "deg"))]
 WholeSeconds = Annotated[int, BeforeValidator(partial(_read, "s"))]

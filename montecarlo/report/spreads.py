@@ -8,6 +8,7 @@ import pandas as pd
 
 from montecarlo import plots
 from montecarlo.engine.display import Sheet
+from montecarlo.engine.figures import bins_for
 from montecarlo.engine.result import Result
 from montecarlo.engine.weighing import View
 from montecarlo.errors import InputError
@@ -20,7 +21,7 @@ from montecarlo.report.trends import trend
 from montecarlo.stats import Estimate
 
 MOST_PANELS = 12
-_MOST_BARS, _MOST_ROWS = 64, 70
+_MOST_ROWS = 70
 _VIEWS = {"exactly": "exactly", "at_least": "at least", "at_most": "at most"}
 
 
@@ -30,11 +31,8 @@ def spread(
     results = {cell: result for cell, result in results.items() if measure.metric in result.metrics}
     odds = {cell: result.odds(measure.metric, view) for cell, result in results.items()}
     values = np.unique(np.concatenate([table.index for table in odds.values()]))
-    if view == "exactly" and len(values) > _MOST_BARS:
-        odds = {
-            cell: result.odds(measure.metric, bins=plots.bin_edges(values))
-            for cell, result in results.items()
-        }
+    if (bins := bins_for(values, view)) is not None:
+        odds = {cell: result.odds(measure.metric, bins=bins) for cell, result in results.items()}
     xlabel = wording.capital(with_unit(numbers, measure.info))
     if numbers.axes:
         headline, sentence = trend(numbers, measure)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from montecarlo.engine.names import Table
-from montecarlo.engine.program import Program
+from montecarlo.engine.recent import program_of
 from montecarlo.engine.result import MOST_TRIALS_FOLLOWED
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import MetricInfo, Scoring, metrics_of
@@ -68,7 +68,7 @@ def answer(asking: Asking) -> Answer:
 
 def _followable(scenario: Scenario) -> dict[str, MetricInfo]:
     """What is said of a final mean does not hold on the way there."""
-    known = Scoring(Program(scenario), timelines=True).metrics
+    known = Scoring(program_of(scenario), timelines=True).metrics
     return {name: replace(info, caveat="") for name, info in known.items()}
 
 

@@ -160,7 +160,7 @@ class Chain:
 
 def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str], list[_Link]]:
     """The given values that the step reads, and its links."""
-    counts = [count for count in recorded.record.counts if count.scale and not count.amount.is_exactly(0)]
+    counts = recorded.counts
     checks = [check for check in recorded.checks if not check.sampling_only]
     effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
     nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]

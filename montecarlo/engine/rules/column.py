@@ -153,7 +153,7 @@ class Column:
 
     def __format__(self, style: str) -> str:
         words = ("no", "yes") if self._is_flag and not style else None
-        return current().blank(Blank(self._node, self._gaps, style, words))
+        return current().blank(Blank(self._node, style, words))
 
     def __str__(self) -> str:
         return format(self)

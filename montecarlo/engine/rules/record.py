@@ -46,7 +46,6 @@ class Blank:
     """A place in a sentence that the narrator fills from a node."""
 
     node: Node
-    gaps: tuple[Gap, ...]
     style: str = ""
     words: tuple[str, ...] | None = None
 

@@ -127,4 +127,4 @@ def words(index: Value, options: Sequence[str]) -> str:
     place = lift(index)
     if place._node.is_constant and 0 <= place._node.low < len(options):
         return options[place._node.low]  # type: ignore[no-any-return]
-    return current().blank(Blank(place._node, place._gaps, words=tuple(options)))
+    return current().blank(Blank(place._node, words=tuple(options)))

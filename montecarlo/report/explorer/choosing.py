@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from montecarlo.engine import Scenario
 from montecarlo.engine.fields import field_at
-from montecarlo.engine.names import fold
+from montecarlo.engine.names import is_under
 from montecarlo.engine.parameters import Parameter, parameters
 from montecarlo.errors import UnknownKeyError, suggest
 
@@ -26,11 +26,11 @@ def telling(scenario: Scenario) -> list[str]:
     if main and {each.key for each in every}.issuperset(main):
         return list(dict.fromkeys([*main, *(each.key for each in changed)]))[:FIRST_SHOWN]
     own = [each for each in movable if "." not in each.key]
-    grouped = [each for each in movable if "." in each.key and not _is_under(each.key, "rules")]
+    grouped = [each for each in movable if "." in each.key and not is_under(each.key, "rules")]
     # A value that the scenario's author set apart from the group's usual one is likely to matter.
     grouped.sort(key=lambda each: each.value == getattr(field_at(type(scenario), each.key), "default", None))
     switches = [each for each in movable if each.kind == "switch"]
-    rules = [each for each in movable if _is_under(each.key, "rules")] if not grouped else []
+    rules = [each for each in movable if is_under(each.key, "rules")] if not grouped else []
     ranked = [
         *changed[: FIRST_SHOWN // 2],
         *own[:_MOST_OWN],
@@ -43,7 +43,7 @@ def telling(scenario: Scenario) -> list[str]:
 
 
 def _place(each: Parameter) -> tuple[bool, bool]:
-    return "." in each.key, _is_under(each.key, "rules")
+    return "." in each.key, is_under(each.key, "rules")
 
 
 def _is_movable(each: Parameter) -> bool:
@@ -62,7 +62,7 @@ def named(every: Sequence[Parameter], keys: Iterable[str]) -> list[str]:
     """The parameters at or under each of these keys."""
     found = []
     for key in keys:
-        if not (under := [each.key for each in every if _is_under(each.key, key)]):
+        if not (under := [each.key for each in every if is_under(each.key, key)]):
             known = {each.key.rsplit(".", depth)[0] for each in every for depth in range(4)}
             raise UnknownKeyError(f"There is no parameter {key!r}. {suggest(key, sorted(known))}")
         found += under
@@ -92,7 +92,3 @@ def matching(every: Sequence[Parameter], query: str) -> list[str]:
 
 def _plain(text: str) -> str:
     return text.casefold().replace("_", " ").replace(".", " ")
-
-
-def _is_under(key: str, group: str) -> bool:
-    return f"{fold(key)}.".startswith(f"{fold(group)}.")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from montecarlo import plots
 from montecarlo.engine import display
+from montecarlo.engine.figures import bins_for
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.result import Result
 from montecarlo.engine.weighing import View
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 TIMELINE = "timeline"
-_MOST_BARS = 64
 _INCHES, _DPI = 5.6, 130
 
 
@@ -46,9 +46,8 @@ def picture(bench: Bench, metric: str, view: str) -> bytes:
 def _distributions(sides: dict[str, Result], metric: str, view: View, label: str, ax: "Axes") -> None:
     odds = {side: result.odds(metric, view) for side, result in sides.items()}
     values = np.unique(np.concatenate([table.index for table in odds.values()]))
-    if view == "exactly" and len(values) > _MOST_BARS:
-        edges = np.asarray(plots.bin_edges(values))
-        odds = {side: result.odds(metric, bins=edges) for side, result in sides.items()}
+    if (bins := bins_for(values, view)) is not None:
+        odds = {side: result.odds(metric, bins=bins) for side, result in sides.items()}
     plots.distributions(_stacked(odds), x="x", series="", ax=ax, xlabel=label, view=view)
 
 
