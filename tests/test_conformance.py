@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine import batch
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.rules.leaks import check_for_leaks
 from montecarlo.engine.sampler import Sampler
 from montecarlo.files.catalog import scenario_classes
+from tests.engine.branches import assert_branches_change_no_trial
 
 NAMES = sorted(name for name in scenario_classes() if "." in name)
 TRIALS = 20_000
@@ -82,7 +84,12 @@ def test_a_narrated_trial_matches_its_sampled_outcome(default, sampled):
         assert story.replace("\n", "").isprintable()
 
 
-def test_no_step_loops_over_trials(default):
+@pytest.mark.parametrize("seed", range(2))
+def test_branches_change_no_trial(default, seed, monkeypatch):
+    assert_branches_change_no_trial(default, seed, monkeypatch)
+
+
+def test_no_step_loops_over_trials(default, monkeypatch):
     def calls(trials):
         count = 0
 
@@ -98,8 +105,9 @@ def test_no_step_loops_over_trials(default):
         return count
 
     sampler = Sampler(default, 1)
-    sampler.tally(range(10_000))
-    assert calls(10_000) < 4 * calls(200)
+    monkeypatch.setattr(batch, "_ROWS_THAT_REPAY_SCOUTING", 0)
+    sampler.tally(range(100_000))  # prepares its branches, which takes calls once
+    assert calls(100_000) - calls(20_000) < 80_000
 
 
 def test_its_inputs_survive_json(default, small):

@@ -29,10 +29,11 @@ class Dice:
     (True, 10.5)
     """
 
-    __slots__ = ("_formula", "_shorthand", "_written")
+    __slots__ = ("_formula", "_plan", "_shorthand", "_written")
     _written: Formula
     _formula: Formula  # its pools sorted, so that equal dice draw alike
     _shorthand: bool
+    _plan: draws.Plan | None
 
     def __new__(cls, text: str | int | Dice) -> Dice:
         written, shorthand = parse(_as_text(text))
@@ -40,6 +41,7 @@ class Dice:
         object.__setattr__(self, "_written", written)
         object.__setattr__(self, "_formula", Formula(tuple(sorted(written.pools)), written.constant))
         object.__setattr__(self, "_shorthand", shorthand)
+        object.__setattr__(self, "_plan", None)
         return self
 
     @property
@@ -88,7 +90,9 @@ class Dice:
         `uniform(k, m)` gives the roll's k-th independent word: a fresh array of integers uniform on
         [0, m), in the narrowest unsigned dtype, which this may overwrite.
         """
-        return draws.plan(self._formula).draw(uniform)
+        plan = self._plan or draws.Plan(self._formula)
+        object.__setattr__(self, "_plan", plan)
+        return plan.draw(uniform)
 
     def __add__(self, bonus: int) -> Dice:
         if not _is_whole(bonus):

@@ -1,7 +1,7 @@
 """Turn uniform words into dice totals, in the few numpy operations that run at SIMD speed."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ Uniform = Callable[[int, int], NDArray[Any]]
 
 _SIGNED = [(np.dtype(f"int{bits}"), 1 << (bits - 1)) for bits in (8, 16, 32, 64)]
 _BYTE_VALUES = 256
+# numpy takes an array more quickly than a Python number.
+_BYTES = [np.array(value, np.uint8) for value in range(_BYTE_VALUES)]
 _MOST_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
 _BLOCK = 1 << 17  # rolls whose working arrays stay in the processor's cache
 
@@ -45,7 +47,9 @@ class Plan:
         self._signed = narrowest_int(formula.least, formula.greatest)
         self._unsigned = np.dtype(f"u{self._signed.itemsize}")
         wrap = 1 << 8 * self._signed.itemsize
-        self._offset = self._unsigned.type((formula.constant + sum(p.ends[0] for p in formula.pools)) % wrap)
+        self._offset = np.array(
+            (formula.constant + sum(p.ends[0] for p in formula.pools)) % wrap, self._unsigned
+        )
         self._pools: list[tuple[Pool, int, list[tuple[int, int]]]] = []
         word = 0
         for pool in formula.pools:
@@ -97,11 +101,6 @@ class Plan:
         return total
 
 
-@lru_cache(maxsize=1024)
-def plan(formula: Formula) -> Plan:
-    return Plan(formula)
-
-
 def _packing(pool: Pool) -> list[int]:
     """How many dice each of the pool's words holds."""
     most = 1
@@ -114,10 +113,10 @@ def _packing(pool: Pool) -> list[int]:
 def _digit_sum(word: NDArray[Any], base: int, digits: int) -> NDArray[Any]:
     """Legendre's identity, which needs no remainders. Overwrites the word."""
     if digits > 1:
-        carries = word // base
+        carries = word // _BYTES[base]
         for place in range(2, digits):
-            carries += word // base**place
-        carries *= base - 1
+            carries += word // _BYTES[base**place]
+        carries *= _BYTES[base - 1]
         word -= carries
     return word
 
@@ -134,12 +133,10 @@ def _faces(uniform: Uniform, sides: int, words: list[tuple[int, int]]) -> Iterat
 
 
 def roll(formula: Formula, rolls: int, bits: np.random.SFC64) -> NDArray[np.int32]:
-    totals = np.empty(rolls, dtype=np.int32)
+    totals, plan = np.empty(rolls, dtype=np.int32), Plan(formula)
     for start in range(0, rolls, _BLOCK):
         block = totals[start : start + _BLOCK]
-        block[:] = (
-            plan(formula).draw(partial(_next_word, bits, len(block))) if formula.pools else formula.least
-        )
+        block[:] = plan.draw(partial(_next_word, bits, len(block))) if formula.pools else formula.least
     return totals
 
 

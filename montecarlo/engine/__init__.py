@@ -5,9 +5,10 @@ These are the names for writing a scenario. `running.run` runs one.
 
 from montecarlo.engine.names import Table
 from montecarlo.engine.params import OneOrMany, Params, members, param
+from montecarlo.engine.rules.choosing import chosen
 from montecarlo.engine.rules.column import Column, Value, lift, where
 from montecarlo.engine.rules.roller import Roller
-from montecarlo.engine.rules.state import Counter, State, chosen
+from montecarlo.engine.rules.state import Counter, State
 from montecarlo.engine.rules.verbs import (
     Picked,
     all_of,

@@ -1,19 +1,23 @@
 """Plays a batch of trials side by side, a row a trial. Sampling and narration both rest on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from montecarlo.engine.program import ACTIVE, STEPS, Program, Recorded, raise_if_broken
+from montecarlo.engine.move import FEWEST_WORTH_BRANCHING, Move, Watch
+from montecarlo.engine.program import ACTIVE, STEPS, Program, raise_if_broken
 from montecarlo.engine.rules.nodes import Node
-from montecarlo.engine.rules.record import Record
 from montecarlo.engine.tape import Array, DiceSource, Tape, type_for
 
 # A counter is kept as whole-number parts, each under its counter's name and its scale.
 Part = tuple[str, float]
 Registers = dict[Any, Array]
-Watch = Callable[[Record], Sequence[Node]]
+_SCOUTS, _STEPS_SCOUTED = 512, 8
+# Preparing branches takes about as long as playing the step in so many rows.
+_ROWS_THAT_REPAY_SCOUTING = 400_000
 
 
 class Ending:
@@ -23,7 +27,7 @@ class Ending:
         self._recorded = recorded = program.finished
         going = recorded.record.negated(recorded.results["finished"])
         self._tape = Tape(
-            list(recorded.given.values()), [going, *(check.broken for check in recorded.checks)]
+            list(recorded.given.values()), [going, *(check.broken for check in recorded.checks)], kept=1
         )
 
     def still_going(self, registers: Registers, rows: int) -> Array:
@@ -32,64 +36,88 @@ class Ending:
         return going if going.ndim else np.full(rows, going)
 
 
-class _Move:
-    """The start or one kind of step, ready to run."""
-
-    def __init__(self, program: Program, recorded: Recorded, watch: Watch | None) -> None:
-        record = recorded.record
-        self.recorded = recorded
-        self.changes = {
-            name: node
-            for name in program.varying
-            if (node := recorded.results[name]) is not recorded.given.get(name)
-        }
-        self.additions: dict[Part, Node] = {}
-        for counter, scale, amount in recorded.counts:
-            so_far = self.additions.get((counter, scale), record.false)
-            self.additions[counter, scale] = record.apply("add", so_far, amount)
-        self.watched = list(watch(record)) if watch else []
-        broken = [check.broken for check in record.checks]
-        outputs = [*self.changes.values(), *self.additions.values(), *broken, *self.watched]
-        self.tape = Tape(list(recorded.given.values()), outputs, one_shape=True)
-
-
 class Player:
     """A program made ready for batches. `watch` names more nodes of each step, to be handed back."""
 
     def __init__(self, program: Program, watch: Watch | None = None) -> None:
         self.program = program
-        self._start = _Move(program, program.start, watch)
-        self._steps = [_Move(program, step, watch) for step in program.steps]
+        self._varying = program.varying
+        self._start = Move(program.start, program.varying, watch)
+        self._steps = [Move(step, program.varying, watch) for step in program.steps]
+        self._rows_played: dict[Move, int] = defaultdict(int)
         self._ending = Ending(program)
         reach: dict[Part, tuple[float, bool]] = {}
         for move in self._steps:
-            for part, node in move.additions.items():
+            for part, node in move.recorded.record.totals.items():
                 most, real = reach.get(part, (0, False))
                 reach[part] = max(most, -node.low, node.high), real or node.real
         limit = program.step_limit
         self._parts = {
             part: type_for(-most * limit, most * limit, real) for part, (most, real) in reach.items()
         }
-        self._counters = {name: type_for(*program.counter_range(name)) for name in program.counters}
+        self._counters = {name: type_for(*ends) for name, ends in program.counter_ranges.items()}
 
     def begin(self, rows: int, dice: DiceSource) -> tuple[Registers, dict[Node, Array]]:
         registers: Registers = {part: np.zeros(rows, kind) for part, kind in self._parts.items()}
         registers[STEPS] = np.zeros(rows, type_for(0, self.program.step_limit))
         registers[ACTIVE] = np.ones(rows, np.int8)
-        watched = self._make(self._start, registers, dice)
-        registers[ACTIVE] = self._ending.still_going(registers, rows)
-        return registers, watched
+        watched = self._make(self._start, self._start.tape_for(rows), registers, dice)
+        self._fit(self._start, registers)
+        return registers, dict(zip(self._start.watched, watched, strict=True))
 
     def advance(self, registers: Registers, step: int, dice: DiceSource) -> dict[Node, Array]:
-        """Play one step in the rows that are still going, in place."""
-        watched = self._make(self._steps[self.program.schedule[step]], registers, dice)
-        registers[STEPS] = registers[STEPS] + registers[ACTIVE]
+        """Play one step in the rows that are still going, in place.
+
+        An OutgrownError comes once the step is made, so a new player can `adopt` the registers and go on.
+        """
+        move = self._steps[self.program.schedule[step]]
+        watched = self._advanced(move, move.tape_for(len(registers[ACTIVE])), registers, dice)
+        return dict(zip(move.watched, watched, strict=True))
+
+    def scout(self, batch: Registers, step: int, dice_of: Callable[[int, Registers], DiceSource]) -> None:
+        """Before a step that will be played often enough, send a few rows ahead to see where rules branch."""
+        schedule, rows = self.program.schedule, len(batch[ACTIVE])
+        move = self._steps[schedule[step]]
+        if move.branched or rows < FEWEST_WORTH_BRANCHING:
+            return
+        self._rows_played[move] += rows
+        ahead = list(
+            takewhile(
+                lambda later: schedule[later] == schedule[step], range(len(schedule))[step:][:_STEPS_SCOUTED]
+            )
+        )
+        if self._rows_played[move] + rows * (len(ahead) - 1) < _ROWS_THAT_REPAY_SCOUTING:
+            return
+        (tape, blocks), scouts = (
+            move.scouting_tape(),
+            {name: column[:_SCOUTS].copy() for name, column in batch.items()},
+        )
+        entries, going = np.zeros(len(blocks)), 0
+        for later in ahead:
+            going += int(np.count_nonzero(scouts[ACTIVE]))
+            entries += [
+                np.count_nonzero(mask) for mask in self._advanced(move, tape, scouts, dice_of(later, scouts))
+            ]
+        # Batches shrink as their trials finish, and carry some finished rows.
+        move.branch(dict(zip(blocks, entries * 0.85 / max(going, 1), strict=True)), rows // 2)
+
+    def can_adopt(self, other: "Player") -> bool:
+        return (self._varying, self._parts.keys()) == (other._varying, other._parts.keys())
+
+    def adopt(self, registers: Registers) -> None:
+        """Take over the registers of a player whose ranges were narrower."""
+        registers.update(self.retyped(registers))
         registers[ACTIVE] = self._ending.still_going(registers, len(registers[STEPS]))
-        return watched
+
+    def retyped(self, registers: Registers) -> Registers:
+        kinds: dict[Any, Any] = self._parts | {name: self.program.spans[name].dtype for name in self._varying}
+        return {
+            name: each.astype(kinds.get(name, each.dtype), copy=False) for name, each in registers.items()
+        }
 
     def registers_for(self, names: Iterable[str]) -> list[Any]:
         """The registers that hold these names of the state."""
-        wanted = list(names)
+        wanted = dict.fromkeys(names)
         parts = [part for part in self._parts if part[0] in wanted]
         return [*(name for name in wanted if name not in self._counters), *parts]
 
@@ -105,15 +133,23 @@ class Player:
                 )
         return {**registers, **totals}
 
-    def _make(self, move: _Move, registers: Registers, dice: DiceSource) -> dict[Node, Array]:
-        rows = len(registers[ACTIVE])
-        outputs = iter(move.tape([registers[name] for name in move.recorded.given], dice))
-        for name, node in move.changes.items():
-            values = next(outputs)
-            registers[name] = self.program.fitted(
-                name, node, values if values.ndim else np.full(rows, values)
-            )
-        for part in move.additions:
-            registers[part] += next(outputs)
-        raise_if_broken(move.recorded.checks, [next(outputs) for _ in move.recorded.checks])
-        return dict(zip(move.watched, outputs, strict=True))
+    def _advanced(self, move: Move, tape: Tape, registers: Registers, dice: DiceSource) -> list[Array]:
+        rest = self._make(move, tape, registers, dice)
+        registers[STEPS] += registers[ACTIVE]
+        self._fit(move, registers)
+        return rest
+
+    def _make(self, move: Move, tape: Tape, registers: Registers, dice: DiceSource) -> list[Array]:
+        """Run a tape, and return those of its outputs that are not every tape's."""
+        record, rows = move.recorded.record, len(registers[ACTIVE])
+        outputs = iter(tape([registers[name] for name in move.recorded.given], dice))
+        for name, values in zip(move.changes, outputs, strict=False):
+            registers[name] = values if values.ndim else np.full(rows, values)
+        for part, amounts in zip(record.totals, outputs, strict=False):
+            registers[part] += amounts
+        raise_if_broken(record.checks, [next(outputs) for _ in record.checks])
+        return list(outputs)
+
+    def _fit(self, move: Move, registers: Registers) -> None:
+        registers.update(self.program.fitted(move.changes, registers))
+        registers[ACTIVE] = self._ending.still_going(registers, len(registers[STEPS]))

@@ -22,30 +22,29 @@ def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]
         sizes.append(int(column.max()) - lows[-1] + 1)
         if column.dtype.kind == "f" or math.prod(sizes) > _MOST_WORTH_PACKING:
             return list(columns), np.ones(rows, np.int64)
-    keys = np.zeros(rows, np.int32)
+    # The sums may wrap on the way, but each key fits.
+    keys: Array = np.zeros(rows, np.uint16 if math.prod(sizes) < _MOST_BINS else np.uint32)
     for column, low, size in zip(columns, lows, sizes, strict=True):
         if size > 1:
             keys *= size
-            keys += column if not low else np.subtract(column, low, dtype=np.int64)
-    keys.sort()
-    starts = np.append(_run_starts(keys), rows)
-    rest, distinct = keys[starts[:-1]].astype(np.int64), []
+            keys += column.astype(keys.dtype)
+            keys -= low % (1 << 8 * keys.itemsize)
+    rest, counts = _counted(keys)
+    rest, distinct = rest.astype(np.int64), []
     for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):
         rest, digit = np.divmod(rest, size)
         distinct.append((digit + low).astype(column.dtype))
-    return distinct[::-1], np.diff(starts)
+    return distinct[::-1], counts
 
 
 def sum_by_value(column: Array, weights: Array | None) -> tuple[Array, Array]:
     """The distinct values in ascending order, and their total weights. With no weights, each counts 1."""
-    if weights is None and column.dtype == bool:
-        hits = np.count_nonzero(column)
-        values, sums = np.array([False, True]), np.array([len(column) - hits, hits])
+    if weights is None:
+        values, sums = _counted(column)
     else:
-        codes, values = _coded(column)
-        sums = np.bincount(codes, weights, len(values)).astype(np.int64 if weights is None else weights.dtype)
+        codes, values = _coded(column, ordered=True)
+        sums = np.bincount(codes, weights, len(values)).astype(weights.dtype)
     (seen,) = sums.nonzero()
-    seen = seen[values[seen].argsort()]
     return widened(values[seen].astype(column.dtype)), sums[seen]
 
 
@@ -69,6 +68,28 @@ def sum_by_row(columns: Sequence[Array], amounts: Sequence[Array]) -> tuple[list
 def widened(column: Array) -> Array:
     """Whole numbers as int64, so that a user's own arithmetic on them cannot wrap."""
     return column.astype(np.int64, copy=False) if column.dtype.kind == "i" else column
+
+
+def _counted(column: Array) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and how often each occurs."""
+    if column.dtype == bool:
+        hits = np.count_nonzero(column)
+        values, counts = np.array([False, True]), np.array([len(column) - hits, hits])
+    elif column.itemsize == 1 and len(column) > _MOST_BINS:
+        # Two neighbours at a time, as one 16-bit number, halves the counting.
+        pairs = np.bincount(column[: len(column) & ~1].view(np.uint16), minlength=_MOST_BINS).reshape(
+            256, 256
+        )
+        counts = pairs.sum(0) + pairs.sum(1)
+        counts[column[len(column) & ~1 :]] += 1
+        values, counts = np.arange(-128, 128), np.roll(counts, 128)
+    elif column.itemsize <= 2:
+        codes, values = _coded(column)
+        counts = np.bincount(codes, minlength=len(values))
+    else:
+        return np.unique(column, return_counts=True)
+    (seen,) = counts.nonzero()
+    return values[seen], counts[seen]
 
 
 def _run_starts(ranked: Array) -> Array:

@@ -4,25 +4,27 @@ So no chunk size or worker count can change a trial, any one trial can be replay
 a scenario meet the same luck. docs/architecture.md says why this hash is enough.
 """
 
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from hashlib import blake2b
-from struct import Struct
+from typing import Any
 
 import numpy as np
 
-from montecarlo.dice import Dice
-from montecarlo.engine.tape import Array, type_for
+from montecarlo.engine.tape import Array, Draw
 
+START = -1  # the step number that keys the dice of `start`
+_Keys = tuple[Array, Array]
 _WORD = 1 << 32
-_two_words = Struct("<II").unpack
-# Below this share of rows, gathering those that roll is quicker than rolling for all.
-_SPARSE = 1 / 12
-_FEWEST_WORTH_GATHERING = 4096
+_ODD_BELOW = np.array([[0], [1]], np.uint32)
+# With so few trials, the calls would cost more than the dice.
+_MOST_DRAWN_TOGETHER = 4096
 
 
-def _keys(name: str) -> tuple[int, int]:
-    flip, factor = _two_words(blake2b(name.encode(errors="replace"), digest_size=8).digest())
-    return flip, factor | 1
+def _keys(names: Sequence[str], word: int) -> Array:
+    """Two rows, with a 32-bit key for that word of each name. Those in the second are odd."""
+    digests = [blake2b(f"{name}/{word}".encode(errors="replace"), digest_size=8).digest() for name in names]
+    return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 2).T | _ODD_BELOW  # type: ignore[no-any-return]
 
 
 def trial_tokens(seed: int, trials: Array) -> Array:
@@ -30,25 +32,30 @@ def trial_tokens(seed: int, trials: Array) -> Array:
     tokens = trials.astype(np.uint32)
     # The multipliers of the "lowbias32" integer hash, with a key mixed in before each.
     for round_, multiplier in enumerate((0x7FEB352D, 0x846CA68B, 0x7FEB352D)):
-        tokens ^= _keys(f"{seed}/trial/{round_}")[0]
+        tokens ^= _keys([f"{seed}/trial"], round_)[0, 0]
         tokens *= multiplier
         tokens ^= tokens >> 15
     return tokens
 
 
-def _uniform(tokens: Array, name: str, word: int, size: int) -> Array:
-    """Exactly uniform integers under `size`."""
-    flip, factor = _keys(f"{name}/{word}")
-    words = tokens ^ flip
-    words *= factor
+@lru_cache(maxsize=1024)
+def _division(size: int) -> tuple[Array, np.dtype[Any]]:
+    """What a word is divided by, and a type that holds every quotient."""
+    return np.array(_WORD // size, np.uint32), np.min_scalar_type((_WORD - 1) // (_WORD // size))
+
+
+def _uniform(tokens: Array, names: Sequence[str], word: int, size: int, keys: _Keys | None = None) -> Array:
+    """Exactly uniform integers under `size`, a row for each name. With one name's `keys`, just its row."""
+    (divisor, kind), (flips, factors) = _division(size), keys or _keys(names, word)[:, :, np.newaxis]
+    words = tokens ^ flips
+    words *= factors
     # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
-    words //= _WORD // size
-    values = words.astype(np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32)
-    # The narrow copy is quicker to search, if it can hold the spare words' quotients.
-    searched = values if (_WORD - 1) // (_WORD // size) < 1 << 8 * values.itemsize else words
-    if _WORD % size and np.maximum.reduce(searched) >= size:
-        again = np.flatnonzero(words >= size)
-        values[again] = _uniform(tokens[again], f"{name}/again", word, size)
+    words //= divisor
+    values: Array = words.astype(kind)
+    if values.size and values.item(values.argmax()) >= size:
+        for name, own in zip(names, np.atleast_2d(values), strict=True):
+            if len(spare := np.flatnonzero(own >= size)):
+                own[spare] = _uniform(tokens[spare], [f"{name}/again"], word, size)[0]
     return values
 
 
@@ -56,17 +63,33 @@ class KeyedDice:
     """The dice of one step, for the trials with these tokens."""
 
     def __init__(self, seed: int, step: int, tokens: Array) -> None:
-        self._prefix = f"{seed}/{step}/"
-        self._tokens = tokens
+        self._seed, self._step, self._tokens = seed, step, tokens
+        self._drawn: dict[Draw, Array] = {}
+        self._first_keys: dict[Draw, _Keys] = {}
 
-    def roll(self, dice: Dice, label: str, mask: Array) -> Array:
-        rows, name = len(self._tokens), self._prefix + label
-        rolling = np.count_nonzero(mask.view(bool))
-        if rolling and (rows < _FEWEST_WORTH_GATHERING or rolling > rows * _SPARSE):
-            return dice.draw(partial(_uniform, self._tokens, name))
-        totals = np.empty(rows, type_for(dice.min, dice.max))
-        totals.fill(dice.min)
-        if rolling:
-            (chosen,) = mask.view(bool).nonzero()
-            totals[chosen] = dice.draw(partial(_uniform, self._tokens.take(chosen), name))
-        return totals
+    def expect(self, draws: Sequence[Sequence[Draw]]) -> None:
+        """Do in one go what would cost much more roll by roll: with few trials the dice, or else the keys."""
+        if len(self._tokens) <= _MOST_DRAWN_TOGETHER:
+            for alike in draws:
+                totals = alike[0].dice.draw(partial(_uniform, self._tokens, self._names(alike)))
+                self._drawn.update(zip(alike, totals, strict=True))
+        else:
+            every = [draw for alike in draws for draw in alike]
+            keys = _keys(self._names(every), 0)
+            self._first_keys = {draw: (keys[0, n, ...], keys[1, n, ...]) for n, draw in enumerate(every)}
+
+    def among(self, rows: Array) -> "KeyedDice":
+        some = KeyedDice(self._seed, self._step, self._tokens.take(rows, mode="clip"))
+        some._first_keys = self._first_keys
+        return some
+
+    def roll(self, draw: Draw, mask: Array) -> Array:
+        return self._drawn.pop(draw) if self._drawn else draw.dice.draw(partial(self._words, draw))
+
+    def _words(self, draw: Draw, word: int, size: int) -> Array:
+        if word == 0 and (keys := self._first_keys.get(draw)):
+            return _uniform(self._tokens, self._names([draw]), word, size, keys)
+        return _uniform(self._tokens, self._names([draw]), word, size)[0]  # type: ignore[no-any-return]
+
+    def _names(self, draws: Sequence[Draw]) -> list[str]:
+        return [f"{self._seed}/{self._step}/{draw.label}" for draw in draws]

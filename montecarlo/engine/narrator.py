@@ -2,22 +2,20 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from montecarlo.dice import Dice
 from montecarlo.engine.batch import Player, Registers
-from montecarlo.engine.keyed import KeyedDice, trial_tokens
+from montecarlo.engine.keyed import START, KeyedDice, trial_tokens
 from montecarlo.engine.program import ACTIVE, OutgrownError, Program, Recorded
 from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.rules.record import BLANK_CLOSES, BLANK_OPENS, Record
-from montecarlo.engine.sampler import START
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
-from montecarlo.engine.tape import Array, DiceSource, type_for
+from montecarlo.engine.tape import Array, DiceSource, Draw, type_for
 from montecarlo.errors import InputError
 
 _BLANK = re.compile(f"{BLANK_OPENS}(\\d+){BLANK_CLOSES}")
@@ -81,9 +79,15 @@ class _Script:
     def __init__(self, rolls: list[int | tuple[str, int]]) -> None:
         self.rest = iter(rolls)
 
-    def roll(self, dice: Dice, label: str, mask: Array) -> Array:
-        total = dice.min
-        if mask[0]:
+    def expect(self, draws: Sequence[Sequence[Draw]]) -> None:
+        pass
+
+    def among(self, rows: Array) -> DiceSource:
+        raise NotImplementedError("One trial is never played in branches.")
+
+    def roll(self, draw: Draw, mask: Array) -> Array:
+        dice, label, total = draw.dice, draw.label, draw.dice.min
+        if mask.item():
             entry = next(self.rest, None)
             if entry is None:
                 raise InputError(f"The script has run out, and the rules ask for {label!r} ({dice}).")

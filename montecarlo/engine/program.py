@@ -1,15 +1,19 @@
 """Records a scenario's rules once, for the sampler, the solver and the narrator to run."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from montecarlo.engine.collector import collector_paused
+from montecarlo.engine.ranging import proposed_spans, roomy
 from montecarlo.engine.rules.column import Column, condition, settled
 from montecarlo.engine.rules.nodes import Node, shape_of
-from montecarlo.engine.rules.record import Check, Count, Record
+from montecarlo.engine.rules.record import Check, Record
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import RESERVED, Adding, Counter, State, flatten, storable
+from montecarlo.engine.rules.tables import Tables
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.spans import Span
 from montecarlo.engine.tape import Array
@@ -26,7 +30,7 @@ def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
 
 
 class OutgrownError(Exception):
-    """A value passed a guessed bound. The program has widened it, and the work must start again."""
+    """A value passed a guessed bound. The program has widened it, so all made from it is out of date."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,8 @@ class Recorded:
     def checks(self) -> list[Check]:
         return self.record.checks
 
-    @property
-    def counts(self) -> list[Count]:
-        """Those that can add anything."""
-        return [count for count in self.record.counts if count.scale and not count.amount.is_exactly(0)]
-
     def shape(self) -> Hashable:
-        counts = self.counts
+        counts = self.record.counts
         nodes = [
             *self.results.values(),
             *(count.amount for count in counts),
@@ -61,6 +60,22 @@ def raise_if_broken(checks: Sequence[Check], broken: Sequence[Array]) -> None:
     for check, rows in zip(checks, broken, strict=True):
         if rows.any():
             raise InputError(check.complaint)
+
+
+def _counter_ranges(
+    counters: Sequence[str], steps: Sequence[Recorded], step_limit: int
+) -> dict[str, tuple[float, float, bool]]:
+    """For each counter: the least and greatest total, and whether it may be a fraction."""
+    ranges = dict.fromkeys(counters, (0.0, 0.0, False))
+    for step in steps:
+        own = dict.fromkeys(counters, (0.0, 0.0, False))
+        for (name, scale), total in step.record.totals.items():
+            (low, high, real), ends = own[name], (scale * total.low, scale * total.high)
+            own[name] = low + min(ends), high + max(ends), real or total.real or isinstance(scale, float)
+        for name, (low, high, real) in own.items():
+            least, most, was_real = ranges[name]
+            ranges[name] = min(least, low * step_limit), max(most, high * step_limit), real or was_real
+    return {name: each if each[2] else (int(each[0]), int(each[1]), False) for name, each in ranges.items()}
 
 
 class Program:
@@ -80,6 +95,7 @@ class Program:
         if not isinstance(self.step_limit, int) or not 0 <= self.step_limit <= MOST_STEPS:
             raise InputError(f"A trial may take from 0 to {MOST_STEPS:,} steps, not {self.step_limit!r}.")
         self._narrating = narrating
+        self._with_tables = True
         self._stage_numbers: dict[Hashable, int] = {}
         # For each step, its place in `steps`.
         self.schedule = [
@@ -88,13 +104,18 @@ class Program:
         ]
         self.spans: dict[str, Span] = {}
         self.start = self._record_start()
-        if spans is not None:
-            if _kinds(spans) != _kinds(self.spans):
-                raise InputError("The two scenarios keep different states.")
-            self.spans = dict(spans)
+        if spans is not None and _kinds(spans) != _kinds(self.spans):
+            raise InputError("The two scenarios keep different states.")
+        self.spans = self._drafted_spans() if spans is None else dict(spans)
         self._settle()
 
-    def widen(self, name: str, low: int, high: int) -> OutgrownError:
+    def drop_tables(self) -> None:
+        """Record the steps with a column for each value, as the solver needs them."""
+        self._with_tables = False
+        if any(step.record.tables and step.record.tables.is_used for step in self.steps):
+            self._settle()
+
+    def _widen(self, name: str, low: int, high: int) -> None:
         """Make room for values that have turned up, and much more."""
         span = self.spans[name]
         if max(-low, high) >= _WIDEST // 8:
@@ -107,13 +128,12 @@ class Program:
             span.low - low + room if low < span.low else 0,
             high - span.high + room if high > span.high else 0,
         )
+        self.spans = dict(self.spans)
         # When one fighter's count outgrows its range, his comrades' counts are about to.
         for other, alike in self.spans.items():
             if other.rpartition(".")[2] == name.rpartition(".")[2]:
                 low, high = alike.low - down * alike.guessed_low, alike.high + up * alike.guessed_high
                 self.spans[other] = replace(alike, low=low, high=high)
-        self._settle()
-        return OutgrownError()
 
     def widen_all(self) -> None:
         """Record the rules with no guess in them. This is for comparing programs: it would run slowly."""
@@ -121,14 +141,19 @@ class Program:
             self.spans = unguessed
             self._settle()
 
-    def fitted(self, name: str, node: Node, values: Array) -> Array:
-        """New values for one name of the state, in its own type, once they are seen to be in range."""
-        span = self.spans[name]
-        if (node.low < span.low and values.min() < span.low) or (
-            node.high > span.high and values.max() > span.high
-        ):
-            raise self.widen(name, int(values.min()), int(values.max()))
-        return values.astype(span.dtype, copy=False)
+    def fitted(self, nodes: Mapping[str, Node], columns: Mapping[str, Array]) -> dict[str, Array]:
+        """New values of the state, each in its own type. If any is out of range, the program widens."""
+        spans = self.spans
+        for name, node in nodes.items():
+            span, values = self.spans[name], columns[name]
+            if (node.low < span.low and values.min() < span.low) or (
+                node.high > span.high and values.max() > span.high
+            ):
+                self._widen(name, int(values.min()), int(values.max()))
+        if self.spans is not spans:
+            self._settle()
+            raise OutgrownError
+        return {name: columns[name].astype(spans[name].dtype, copy=False) for name in nodes}
 
     @cached_property
     def may_be_cut_off(self) -> bool:
@@ -140,33 +165,18 @@ class Program:
             return True
         return not ended.results["finished"].is_exactly(1)
 
-    def counter_range(self, counter: str) -> tuple[float, float, bool]:
-        """The least and greatest total, and whether it may be a fraction."""
-        lows, highs, real = [0.0], [0.0], False
-        for step in self.steps:
-            counts = [count for count in step.record.counts if count.counter == counter]
-            ends = [
-                sorted((count.scale * count.amount.low, count.scale * count.amount.high)) for count in counts
-            ]
-            lows.append(sum(low for low, _ in ends))
-            highs.append(sum(high for _, high in ends))
-            real = real or any(count.amount.real or isinstance(count.scale, float) for count in counts)
-        low, high = min(lows) * self.step_limit, max(highs) * self.step_limit
-        return (low, high, True) if real else (int(low), int(high), False)
-
     def last_state(self, record: Record, *, counter_means: bool = False) -> tuple[dict[str, Node], State]:
         """The state as metrics see it, counters and all. With `counter_means`, those come as fractions."""
-        given, values = self._given(record, self._spans_with_steps)
+        given, values = self._given(record, self._with_steps(self.spans))
         for name in self.counters:
-            low, high, real = self.counter_range(name)
+            low, high, real = self.counter_ranges[name]
             node = record.given(name, low, high, real or counter_means)
             values[name] = Column(node)
             given.update({} if node.is_constant else {name: node})
         return given, State(values, self._layout, writable=False)
 
-    @property
-    def _spans_with_steps(self) -> dict[str, Span]:
-        return {**self.spans, STEPS: Span(0, self.step_limit, False)}
+    def _with_steps(self, spans: Mapping[str, Span]) -> dict[str, Span]:
+        return {**spans, STEPS: Span(0, self.step_limit, False)}
 
     def _record_start(self) -> Recorded:
         record = Record(narrating=self._narrating)
@@ -190,19 +200,30 @@ class Program:
         }
         return Recorded(record, {ACTIVE: record.mask}, results)
 
+    @collector_paused()
+    def _drafted_spans(self) -> dict[str, Span]:
+        rooms = {name: roomy(span) for name, span in self.spans.items()}
+        # Rules may fail in any way on values that no trial has. A true fault will show in the true record.
+        with suppress(Exception):
+            drafts = [self._record_step(stage, rooms, Record(is_draft=True)) for stage in self._stage_numbers]
+            return proposed_spans(self.spans, [draft.results for draft in drafts])
+        return self.spans
+
+    @collector_paused()
     def _settle(self) -> None:
         """Record the steps until no value's range grows."""
         while True:
             before = dict(self.spans)
             self.steps = []
             for stage in self._stage_numbers:
-                self.steps.append(self._record_step(stage))
+                self.steps.append(self._record_step(stage, self.spans, Record(narrating=self._narrating)))
                 for name, node in self.steps[-1].results.items():
                     self.spans[name] = self.spans[name].holding(node.low, node.high)
             if self.spans == before:
                 break
         self.varying = [name for name, span in self.spans.items() if span.low < span.high]
-        self.finished = self._record_finished(self._spans_with_steps)
+        self.finished = self._record_finished(self._with_steps(self.spans))
+        self.counter_ranges = _counter_ranges(self.counters, self.steps, self.step_limit)
 
     def _given(self, record: Record, spans: Mapping[str, Span]) -> tuple[dict[str, Node], dict[str, Any]]:
         nodes = {name: record.given(name, span.low, span.high) for name, span in spans.items()}
@@ -210,15 +231,16 @@ class Program:
         values.update({name: Adding(name) for name in self.counters}, stage=None)
         return {name: node for name, node in nodes.items() if not node.is_constant}, values
 
-    def _record_step(self, stage: Hashable) -> Recorded:
-        record = Record(narrating=self._narrating)
+    def _record_step(self, stage: Hashable, spans: Mapping[str, Span], record: Record) -> Recorded:
         with record.recording():
-            given, values = self._given(record, self._spans_with_steps)
+            given, values = self._given(record, self._with_steps(spans))
             record.mask = given[ACTIVE] = record.given(ACTIVE, 0, 1)
+            record.tables = Tables(record, record.mask) if self._with_tables else None
             values["stage"] = stage
             returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
             if returned is not None and not isinstance(returned, State):
                 raise InputError("step() returns nothing: it changes the state in place, as in `s.hp -= 1`.")
+            record.close_tallies()
         return Recorded(record, given, {name: values[name]._node for name in self.spans})
 
     def _record_finished(self, spans: Mapping[str, Span]) -> Recorded:

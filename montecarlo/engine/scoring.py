@@ -71,7 +71,7 @@ class Scoring:
         degrees: dict[Node, int] = {}
         for node in needed_for(self._all_nodes, []):
             parts = [degrees[arg] for arg in node.args]
-            if node.op in ("add", "subtract") or (node.op == "select" and not parts[0]):
+            if node.op in ("add", "subtract") or (node.op in ("select", "pick") and not parts[0]):
                 degrees[node] = max(parts)
             elif node.op == "multiply" or (node.op == "divide" and not parts[1]):
                 degrees[node] = sum(parts)

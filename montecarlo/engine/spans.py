@@ -1,6 +1,7 @@
 """The range of one value of a trial's state."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class Span:
     guessed_low: bool = False
     guessed_high: bool = False
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype[Any]:
         return type_for(self.low, self.high)
 

@@ -24,7 +24,7 @@ CONNECT_SECONDS = _PATIENCE_SECONDS = 10.0
 _MOST_DEATHS = 3
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # A task is long enough to repay recording the rules again, and short enough to be lost cheaply.
-_CHUNKS_A_TASK, _FEWEST_TRIALS_A_TASK = 4, 1 << 15
+_FEWEST_TRIALS_A_TASK = 1 << 15
 # Catching warnings is not safe across the threads of a Dask worker.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -57,7 +57,7 @@ class Crew:
 
     def shares(self, trials: range, chunk: int) -> list[range]:
         """The trials in equal parts, so many that each worker gets the same number."""
-        turns = -(-len(trials) // (self.size * chunk * _CHUNKS_A_TASK))
+        turns = -(-len(trials) // (self.size * chunk))
         count = max(1, min(self.size * turns, len(trials) // min(chunk, _FEWEST_TRIALS_A_TASK)))
         return [trials[len(trials) * n // count : len(trials) * (n + 1) // count] for n in range(count)]
 

@@ -9,13 +9,15 @@ from scipy.stats import chi2_contingency, chisquare, kstest
 import montecarlo as mc
 from montecarlo.engine import keyed
 from montecarlo.engine.keyed import KeyedDice, trial_tokens
+from montecarlo.engine.tape import Draw
 
 TRIALS = 100_000
 
 
-def rolls(dice="1d6", seed=1, step=0, label="roll", mask=None):
-    mask = np.ones(TRIALS, np.int8) if mask is None else mask
-    return KeyedDice(seed, step, trial_tokens(seed, np.arange(TRIALS))).roll(mc.Dice(dice), label, mask)
+def rolls(dice="1d6", seed=1, step=0, label="roll", trials=TRIALS, among=None):
+    source, draw = KeyedDice(seed, step, trial_tokens(seed, np.arange(trials))), Draw(mc.Dice(dice), label)
+    source.expect([[Draw(draw.dice, "another"), draw]])
+    return (source if among is None else source.among(among)).roll(draw, np.True_)
 
 
 def independence(a, b):
@@ -59,14 +61,16 @@ def test_six_rolls_of_a_trial_are_jointly_even():
     assert_uniform(p_values)
 
 
-def test_a_trial_meets_the_same_dice_whoever_else_rolls():
-    few = (np.arange(TRIALS) % 97 == 0).astype(np.int8)
-    assert np.array_equal(rolls("3d", mask=few)[::97], rolls("3d")[::97])
+@pytest.mark.parametrize("dice", ["3d", "7d6", "1d99991", "4d6kh3"])
+def test_a_trial_meets_the_same_dice_whoever_else_rolls(dice):
+    everyone = rolls(dice)
+    assert np.array_equal(rolls(dice, among=np.arange(0, TRIALS, 97)), everyone[::97])
+    assert np.array_equal(rolls(dice, trials=3000), everyone[:3000])
 
 
 def test_words_that_do_not_divide_evenly_are_drawn_again():
     # With so many faces a quarter of the words are spare, and folding them in would favour the low third.
     size = 3 << 30
-    values = keyed._uniform(trial_tokens(1, np.arange(TRIALS)), "roll", 0, size)
+    values = keyed._uniform(trial_tokens(1, np.arange(TRIALS)), ["roll"], 0, size)[0]
     assert values.max() < size
     assert chisquare(np.bincount(values >> 30)).pvalue > 0.001

@@ -6,19 +6,22 @@ This guards every shortcut between a rule and its numbers: folding, ranges, narr
 import operator
 import random
 from collections import Counter
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 import pytest
 
 import montecarlo as mc
 from montecarlo.engine.sampler import Sampler
+from tests.engine.branches import assert_branches_change_no_trial
 from tests.engine.toys import scenario
 
 NUMBERS = [0, 1, -1, 2, 3, 7, -5, 60, 127, -128, 200, 40_000]
 ARITHMETIC = [operator.add, operator.sub, operator.mul]
 COMPARISONS = [operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne]
-START = {"x": 2, "y": -3, "flag": False, "team": [{"hp": 1}, {"hp": 100}, {"hp": -7}, {"hp": 5}]}
+TEAM = [{"hp": hp, "hurt": False, "marks": mc.Counter()} for hp in (1, 100, -7, 5)]
+START = {"x": 2, "y": -3, "flag": False, "total": mc.Counter(), "team": TEAM}
+SEEDS = 120
 STEPS, ROLLS, SIDES, MOST = 2, 2, 3, 70_000
 
 
@@ -67,7 +70,9 @@ def flag(rng, depth):
 
 def statements(rng, depth):
     def one():
-        kind = rng.choice(["set", "set", "flag", "count", "hit"] + ["when", "when"] * (depth > 0))
+        kind = rng.choice(
+            ["set", "set", "flag", "count", "hit", "heal", "mark"] + ["when", "when"] * (depth > 0)
+        )
         if kind == "when":
             return kind, flag(rng, 2), statements(rng, depth - 1)
         return kind, (flag if kind == "flag" else number)(rng, 2), rng.choice("xy"), number(rng, 1)
@@ -98,12 +103,20 @@ def value(tree, s, rolls, plain):
     return meanings[kind][plain](*(value(part, s, rolls, plain) for part in parts))
 
 
-def on_columns(body, s, rolls):
+def on_columns(body, s, rolls, reroll=None):
     for kind, tree, *rest in body:
         found = value(tree, s, rolls, False)
         if kind == "when":
             with mc.when(found):
-                on_columns(rest[0], s, rolls)
+                inner = [rolls[0], reroll()] if reroll else rolls
+                on_columns(rest[0], s, inner, reroll)
+            if reroll:  # a roll made in a block may be read after it
+                s.total += inner[1] > 1
+        elif kind == "heal":
+            s.team["xy".index(rest[0])].hp = mc.clamp(found + s.team[2].hp, -300, 300)
+        elif kind == "mark":
+            with mc.chosen(value(rest[1], s, rolls, False) % 4, s.team) as one, mc.when(one.hp > found):
+                one.marks += 1 + one.hurt
         elif kind == "flag":
             s.flag = found
         elif kind == "count":
@@ -113,6 +126,7 @@ def on_columns(body, s, rolls):
         else:
             with mc.chosen(value(rest[1], s, rolls, False) % 4, s.team) as one:
                 one.hp = mc.clamp(one.hp - found, -300, 300)
+                one.hurt |= found > 0
 
 
 def in_python(body, s, rolls):
@@ -120,6 +134,11 @@ def in_python(body, s, rolls):
         found = value(tree, s, rolls, True)
         if kind == "when":
             in_python(rest[0] if found else [], s, rolls)
+        elif kind == "heal":
+            s["xy".index(rest[0])] = max(-300, min(found + s[2], 300))
+        elif kind == "mark":
+            place = value(rest[1], s, rolls, True) % 4
+            s["total"] += (place + 1) * (1 + (place in s["hurt"])) * (s[place] > found)
         elif kind == "flag":
             s["flag"] = found
         elif kind == "count":
@@ -129,32 +148,51 @@ def in_python(body, s, rolls):
         else:
             place = value(rest[1], s, rolls, True) % 4
             s[place] = max(-300, min(s[place] - found, 300))
+            s["hurt"] += [place] * (found > 0)
 
 
 def by_enumeration(body):
     ends = []
     for faces in product(range(1, SIDES + 1), repeat=STEPS * ROLLS):
-        s = {"x": 2, "y": -3, "flag": False, "total": 0, **dict(enumerate(m["hp"] for m in START["team"]))}
+        s = {"x": 2, "y": -3, "flag": False, "total": 0, "hurt": [], **dict(enumerate(m["hp"] for m in TEAM))}
         for step in range(STEPS):
             in_python(body, s, faces[step * ROLLS :])
         ends.append((s["x"], s["y"], s["flag"], s[0], s[1], s[2], s[3], s["total"]))
     return ends
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_engine_agrees_with_plain_python(seed):
-    body = statements(random.Random(seed), 2)
-    made = scenario(
-        lambda s, dice: on_columns(body, s, [dice.roll(f"1d{SIDES}", f"die {n}") for n in range(ROLLS)]),
-        start={**START, "total": mc.Counter()},
+def scenario_of(body, steps, *, rolls_in_blocks=False):
+    def step(s, dice):
+        labels = map(str, count())
+
+        def roll():
+            return dice.roll(f"1d{SIDES}", next(labels))
+
+        on_columns(body, s, [roll() for _ in range(ROLLS)], roll if rolls_in_blocks else None)
+
+    return scenario(
+        step,
+        start=START,
         metrics=lambda s: (
             {"x": s.x, "y": s.y, "flag": s.flag}
             | {f"hp{n}": member.hp for n, member in enumerate(s.team)}
-            | {"total": s.total}
+            | {"total": s.total + sum(n * member.marks for n, member in enumerate(s.team, start=1))}
         ),
-        steps=STEPS,
+        steps=steps,
     )
-    ends = by_enumeration(body)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_branches_change_no_trial(seed, monkeypatch):
+    rng = random.Random(seed)
+    body = [statement for _ in range(2) for statement in statements(rng, 3)]
+    assert_branches_change_no_trial(scenario_of(body, 4, rolls_in_blocks=True), seed, monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_engine_agrees_with_plain_python(seed):
+    body = statements(random.Random(seed), 2)
+    made, ends = scenario_of(body, STEPS), by_enumeration(body)
 
     sampled = Sampler(made, seed).scores(range(2000))
     assert set(zip(*(column.tolist() for column in sampled.values()), strict=True)) == set(ends)

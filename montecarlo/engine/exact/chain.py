@@ -91,8 +91,8 @@ class Chain:
 
     def __init__(self, program: Program, recorded: Recorded, states: RowNumbers, budget: Budget) -> None:
         self._program, self._states, self._budget = program, states, budget
-        self._results = [recorded.results[name] for name in program.varying]
-        self.inputs, self._links = _cut_at_rolls(recorded, self._results)
+        self._results = {name: recorded.results[name] for name in program.varying}
+        self.inputs, self._links = _cut_at_rolls(recorded, list(self._results.values()))
         self._edges = Edges(len(self._links) + 1, 1 + len(program.counters))
         self._journeys = Journeys()
         self._sources = 0
@@ -118,8 +118,8 @@ class Chain:
             if not parts:
                 return
             travellers = parts[0] if len(parts) == 1 else _joined(parts)
-        program, last = self._program, travellers.columns
-        fitted = [program.fitted(*each) for each in zip(program.varying, self._results, last, strict=True)]
+        last = dict(zip(self._results, travellers.columns, strict=True))
+        fitted = list(self._program.fitted(self._results, last).values())
         self._journeys.arrive(
             len(self._links), travellers.edges, self._states.number(fitted, len(travellers.edges))
         )
@@ -160,7 +160,7 @@ class Chain:
 
 def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str], list[_Link]]:
     """The given values that the step reads, and its links."""
-    counts = recorded.counts
+    counts = recorded.record.counts
     checks = [check for check in recorded.checks if not check.sampling_only]
     effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
     nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]

@@ -33,6 +33,7 @@ class _Stage:
 class Solver:
     def __init__(self, scenario: Scenario, max_states: int, *, timelines: bool = False) -> None:
         self._program = program_of(scenario)
+        self._program.drop_tables()
         self._max_states = max_states
         self._timelines = timelines
         self._scoring = Scoring(self._program, counter_means=True, timelines=timelines)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from montecarlo.engine.rules.nodes import Node, Number
-from montecarlo.engine.rules.record import Blank, Gap, current
+from montecarlo.engine.rules.record import DRAFT_ROOM, Blank, Gap, current
 from montecarlo.errors import InputError
 
 MOST_TABULATED = 100_000
@@ -32,21 +32,9 @@ class Column:
 
     def map(self, function: Callable[[int], Number]) -> Column:
         """Apply an ordinary Python function, `if` and all, to each trial's whole number."""
-        node, record = self._node, current()
-        if node.real or node.high - node.low >= MOST_TABULATED:
-            raise InputError(
-                f"map() needs whole numbers with at most {MOST_TABULATED:,} possible values, but this column "
-                f"runs from {node.low:,} to {node.high:,}. Round it down with // or clamp() it first."
-            )
-        values, failures = _tabulate(function, range(node.low, node.high + 1))
-        gaps = self._gaps
-        if failures:
-            known = record.look_up(node, node.low, [int(value is not None) for value in values])
-            gaps += (Gap(known, f"map() met a value that its function cannot take ({failures})."),)
-        answers = [value for value in values if value is not None]
-        filled = [_plain(answers[0] if value is None else value) for value in values] if answers else None
-        is_flag = all(isinstance(value, bool | np.bool_) for value in answers)
-        return Column(record.look_up(node, node.low, filled or [0] * len(values)), is_flag, gaps)
+        if current().is_draft and self._node.high - self._node.low >= DRAFT_ROOM:
+            raise InputError("A draft must not call a user's function on values far from any trial's.")
+        return tabulated(self, function)
 
     def otherwise(self, value: Value) -> Column:
         """This column, with `value` in the trials that did not make its roll."""
@@ -241,6 +229,25 @@ def where(test: Column | bool, yes: Value, no: Value) -> Column:
     if b._gaps:
         gaps += _only_where(record.negated(mask._node), b._gaps)
     return Column(record.select(mask._node, a._node, b._node), a._is_flag and b._is_flag, gaps)
+
+
+def tabulated(column: Column, function: Callable[[int], Number]) -> Column:
+    """`column.map(function)`."""
+    node, record = column._node, current()
+    if node.real or node.high - node.low >= MOST_TABULATED:
+        raise InputError(
+            f"map() needs whole numbers with at most {MOST_TABULATED:,} possible values, but this column "
+            f"runs from {node.low:,} to {node.high:,}. Round it down with // or clamp() it first."
+        )
+    values, failures = _tabulate(function, range(node.low, node.high + 1))
+    gaps = column._gaps
+    if failures:
+        known = record.look_up(node, node.low, [int(value is not None) for value in values])
+        gaps += (Gap(known, f"map() met a value that its function cannot take ({failures})."),)
+    answers = [value for value in values if value is not None]
+    filled = [_plain(answers[0] if value is None else value) for value in values] if answers else None
+    is_flag = all(isinstance(value, bool | np.bool_) for value in answers)
+    return Column(record.look_up(node, node.low, filled or [0] * len(values)), is_flag, gaps)
 
 
 def _plain(value: Any) -> Number:

@@ -6,7 +6,7 @@ A rule that cannot apply, such as a slip roll on firm ground, therefore costs no
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from montecarlo.engine.rules.nodes import ALWAYS_WHOLE, BOUNDS, Node, Number
+from montecarlo.engine.rules.nodes import ALWAYS_WHOLE, ARITHMETIC, BOUNDS, TABLES, Node, Number
 
 
 class Graph:
@@ -16,13 +16,20 @@ class Graph:
         self._made: dict[Hashable, Node] = {}
         self._whole_numbers: dict[int, Node] = {}
         self._applied: dict[Hashable, Node] = {}
+        # For a node that is known to equal an older one wherever some mask is false: the mask, and the older.
+        self.updates: dict[Node, tuple[Node, Node]] = {}
         self.true = self.constant(1)
         self.false = self.constant(0)
+
+    @property
+    def size(self) -> int:
+        """The serial that the next node will get."""
+        return len(self._made)
 
     def node(
         self, op: str, args: tuple[Node, ...], low: Any, high: Any, real: bool = False, detail: Any = None
     ) -> Node:
-        if low == high and op != "constant":
+        if low == high and op != "constant" and op not in TABLES:
             return self.constant(float(low) if real else low)
         key = (op, args, detail, real)
         node = self._made.get(key)
@@ -84,8 +91,10 @@ class Graph:
             return self.both(a, b)
         if op in ("minimum", "maximum") and (a.high <= b.low or b.high <= a.low):
             return a if (a.high <= b.low) == (op == "minimum") else b
-        if op in ("less", "less_equal", "equal") and b.is_constant and not (a.real or b.real):
-            return self._compared(op, a, b.low)
+        if op == "minimum" and a.low == 0 and b.is_exactly(1):
+            return self.negated(self.at_most(a, 0))
+        if op in ("less", "less_equal", "equal") and not (a.real or b.real):
+            return self._compared(op, a, b)
         return None
 
     def _shifted(self, a: Node, by: int) -> Node | None:
@@ -97,13 +106,41 @@ class Graph:
             return self.apply("subtract", self.constant(a.args[0].low + by), a.args[1])
         return None
 
-    def _compared(self, op: str, a: Node, value: int) -> Node | None:
-        if a.op == "add" and a.args[1].is_constant:
-            return self.apply(op, a.args[0], self.constant(value - a.args[1].low))
+    def _compared(self, op: str, a: Node, b: Node) -> Node | None:
+        """Whole numbers are compared in as few forms as may be, so that like tests are one node."""
+        if op == "less":
+            return self.negated(self.apply("less_equal", b, a))
+        if op == "equal":
+            return self._equal(a, b.low) if b.is_constant else self.apply(op, b, a) if a.is_constant else None
+        if a.is_constant:
+            return self.negated(self.at_most(b, a.low - 1))
+        return self._at_most(a, b.low) if b.is_constant else None
+
+    def at_most(self, a: Node, value: int) -> Node:
+        return self.apply("less_equal", a, self.constant(value))
+
+    def _at_most(self, a: Node, value: int) -> Node | None:
+        """The bounds have left the answer open."""
+        if a.is_bit:
+            return self.negated(a)
         if a.op == "subtract" and a.args[0].is_constant:
-            return self.apply(op, self.constant(a.args[0].low - value), a.args[1])
-        if op == "equal" and a.is_bit:
-            return a if value else self.negated(a)
+            return self.negated(self.at_most(a.args[1], a.args[0].low - value - 1))
+        if a.args and (last := a.args[-1]).is_constant:
+            if a.op == "add":
+                return self.at_most(a.args[0], value - last.low)
+            if a.op in ("minimum", "maximum") and a.args[0].op not in ("minimum", "maximum"):
+                return self.at_most(a.args[0], value)
+            if a.op == "select" and a.args[1].op != "select":
+                return self.select(a.args[0], self.at_most(a.args[1], value), self.at_most(last, value))
+        return None
+
+    def _equal(self, a: Node, value: int) -> Node | None:
+        if value == a.low:
+            return self.at_most(a, value)
+        if value == a.high:
+            return self.negated(self.at_most(a, value - 1))
+        if a.op == "add" and a.args[1].is_constant:
+            return self.apply("equal", a.args[0], self.constant(value - a.args[1].low))
         return None
 
     def negated(self, a: Node) -> Node:
@@ -119,8 +156,12 @@ class Graph:
         facts = a.facts | b.facts | {a.fact, b.fact}
         if not facts.isdisjoint([~fact for fact in (*b.facts, b.fact)]):
             return self.false
+        if b.op == "and" and b.args[0].fact in a.facts:
+            b = b.args[1]
+        elif b.op == "and" and b.args[1].fact in a.facts:
+            b = b.args[0]
         node = self.node("and", (a, b) if a.serial < b.serial else (b, a), 0, 1)
-        node.facts = facts
+        node.facts |= facts
         return node
 
     def either(self, a: Node, b: Node) -> Node:
@@ -128,6 +169,10 @@ class Graph:
             return b
         if b.implies(a):
             return a
+        if a.fact == ~b.fact:
+            return self.true
+        if a.op == b.op == "and" and a.args[0] is b.args[0] and a.args[1].fact == ~b.args[1].fact:
+            return a.args[0]
         node = self.node("or", (a, b) if a.serial < b.serial else (b, a), 0, 1)
         node.facts = a.facts & b.facts
         return node
@@ -137,9 +182,12 @@ class Graph:
         if mask.is_constant or yes is no:
             return yes if mask.low else no
         simpler = None if real else self._selected_whole(mask, yes, no)
-        return simpler or self.node(
+        node = simpler or self.node(
             "select", (mask, yes, no), min(yes.low, no.low), max(yes.high, no.high), real
         )
+        if no.serial < node.serial or no.is_constant:
+            self.updates.setdefault(node, (mask, no))
+        return node
 
     def _selected_whole(self, mask: Node, yes: Node, no: Node) -> Node | None:
         if yes.is_bit and no.is_bit:
@@ -150,43 +198,48 @@ class Graph:
             if yes.op == "or" and no in yes.args:
                 return self.either(no, self.both(mask, yes.args[yes.args[0] is no]))
             return self.either(self.both(mask, yes), self.both(self.negated(mask), no))
+        if yes.op == "select" and yes.args[2] is no:
+            return self.select(self.both(mask, yes.args[0]), yes.args[1], no)
         if yes.op in ("add", "subtract") and yes.args[0] is no:
             return self.apply(yes.op, no, self.select(mask, yes.args[1], self.false))
         return None
 
-    def one_of(self, masks: Sequence[Node], options: Sequence[Node]) -> Node:
-        """The option whose mask holds, given that exactly one does. It costs less than nested selects."""
-        cases = [(mask, option) for mask, option in zip(masks, options, strict=True) if mask.high]
-        if all(option is cases[0][1] for _, option in cases):
-            return cases[0][1]
-        low, high = min(option.low for _, option in cases), max(option.high for _, option in cases)
-        total = self.false
-        for mask, option in cases:
-            term = self.select(mask, option, self.false)
-            if term.is_exactly(0) or total is self.false:
-                total = self.apply("add", total, term)
-            else:
-                total = self.node("add", (total, term), min(low, 0), max(high, 0), total.real or term.real)
-        return total if low <= 0 <= high or total.is_constant else self._within(total, low, high)
-
-    def replaced(self, mask: Node, new: Node, old: Node, change: Node) -> Node:
-        """`select(mask, new, old)`, given that `new - old` is `change` wherever the mask holds."""
-        if change.is_exactly(0):
-            return old
-        if mask.is_constant:
-            return self.select(mask, new, old)
-        term = self.select(mask, change, self.false)
-        return self.node("add", (old, term), min(old.low, new.low), max(old.high, new.high))
-
-    def _within(self, node: Node, low: Number, high: Number) -> Node:
-        return self.node("add", (node, self.false), low, high, node.real, detail=(low, high))
+    def pick(self, index: Node, options: Sequence[Node]) -> Node:
+        """`options[index]`, where the options cover all of the index's range."""
+        first, *others = reached = options[index.low : index.high + 1]
+        if all(option is first for option in others):
+            return first
+        if len(reached) == 2:
+            return self.select(self.apply("equal", index, self.constant(index.high)), others[0], first)
+        args = (index, *[self.false] * index.low, *reached)
+        return self.node("pick", args, *BOUNDS["pick"](*args), any(option.real for option in reached))
 
     def look_up(self, index: Node, first: int, values: Sequence[Number]) -> Node:
         """`values[index - first]`, where the values cover all of the index's range."""
         if index.case_mask:
             mask, yes, no = index.args
             return self.select(mask, *(self.constant(values[case.low - first]) for case in (yes, no)))
+        values = values[index.low - first : index.high - first + 1]
         if index.is_bit and not index.is_constant:
             return self.select(index, self.constant(values[1]), self.constant(values[0]))
         real = any(isinstance(value, float) for value in values)
-        return self.node("look_up", (index,), min(values), max(values), real, (first, tuple(values)))
+        return self.node("look_up", (index,), min(values), max(values), real, (index.low, tuple(values)))
+
+    def copy(self, node: Node, args: Sequence[Node]) -> Node:
+        """A node of another graph, over new arguments whose ranges are no wider than the old."""
+        match node.op:
+            case "and":
+                return self.both(*args)
+            case "or":
+                return self.either(*args)
+            case "not":
+                return self.negated(*args)
+            case "select":
+                return self.select(*args)
+            case "pick":
+                return self.pick(args[0], args[1:])
+            case "look_up":
+                return self.look_up(args[0], *node.detail)
+            case op if op in ARITHMETIC:
+                return self.apply(op, *args)
+        return self.node(node.op, tuple(args), node.low, node.high, node.real, node.detail)

@@ -107,7 +107,11 @@ def _equal_bounds(a: Node, b: Node) -> Bounds:
     return 0, int(a.low <= b.high and b.low <= a.high)
 
 
-BOUNDS: dict[str, Callable[..., Bounds]] = {
+def _union(*nodes: Node) -> Bounds:
+    return min(node.low for node in nodes), max(node.high for node in nodes)
+
+
+ARITHMETIC: dict[str, Callable[..., Bounds]] = {
     "add": lambda a, b: (a.low + b.low, a.high + b.high),
     "subtract": lambda a, b: (a.low - b.high, a.high - b.low),
     "multiply": lambda a, b: _corners(operator.mul, a, b),
@@ -123,4 +127,19 @@ BOUNDS: dict[str, Callable[..., Bounds]] = {
     "less_equal": lambda a, b: (int(a.high <= b.low), int(a.low <= b.high)),
     "equal": _equal_bounds,
 }
+BOUNDS: dict[str, Callable[..., Bounds]] = {
+    **ARITHMETIC,
+    "and": lambda a, b: (a.low & b.low, a.high & b.high),
+    "or": lambda a, b: (a.low | b.low, a.high | b.high),
+    "not": lambda a: (1 - a.high, 1 - a.low),
+    "select": lambda mask, yes, no: _union(*(no, yes)[mask.low : mask.high + 1]),
+    "pick": lambda index, *options: _union(*options[index.low : index.high + 1]),
+    "table": lambda _, *members: _union(*members),
+    "set_member": _union,
+    "store": lambda table, _, value: _union(table, value),
+    "member": _union,
+    "load": lambda table, _: _union(table),
+}
+# These hold a column for each member of a list. See tables.py.
+TABLES = frozenset({"table", "set_member", "store"})
 ALWAYS_WHOLE = frozenset({"floor", "less", "less_equal", "equal"})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from montecarlo.engine.rules.graph import Graph
 from montecarlo.engine.rules.nodes import Node, Number
+from montecarlo.engine.rules.tables import Tables
 from montecarlo.errors import InputError
 
 
@@ -50,22 +51,43 @@ class Blank:
     words: tuple[str, ...] | None = None
 
 
+@dataclass(eq=False)
+class Block:
+    """A `when` block. The nodes first made in it have serials from `opened` up to `closed`."""
+
+    mask: Node
+    opened: int
+    closed: int
+    inner: list["Block"]
+
+
+# How far from its start a draft lets each value of the state be. See engine/ranging.py.
+DRAFT_ROOM = 128
 BLANK_OPENS, BLANK_CLOSES = "\x02", "\x03"
 
 
 class Record(Graph):
     """A graph with the effects that hang on it, and the mask of the `when` blocks now open."""
 
-    def __init__(self, *, narrating: bool = False) -> None:
+    def __init__(self, *, narrating: bool = False, is_draft: bool = False) -> None:
         super().__init__()
         self.narrating = narrating
+        self.is_draft = is_draft
         self.mask = self.true
+        # The blocks that have closed inside the innermost open one. At the end, the outermost.
+        self.blocks: list[Block] = []
+        # Without tables, a chosen member is read and changed through a mask for each member.
+        self.tables: Tables | None = None
+        # For a counter of each member of a list, a table of what has been added to them.
+        self.tallies: dict[tuple[str, ...], Node] = {}
         # For each label, the trials that have rolled it.
         self.labels: dict[str, Node] = {}
         self.rolls: list[Node] = []
         # Rolls that mean nothing to a reader, such as the die behind a random choice.
         self.unspoken: set[Node] = set()
         self.counts: list[Count] = []
+        # The same amounts, summed for each counter and scale.
+        self.totals: dict[tuple[str, Number], Node] = {}
         self.checks: list[Check] = []
         self.sentences: list[Sentence] = []
         self.blanks: list[Blank] = []
@@ -84,10 +106,35 @@ class Record(Graph):
             case, yes, no = amount.args
             self.count(counter, yes, self.both(mask, case))
             self.count(counter, no, self.both(mask, self.negated(case)))
-        elif amount.is_constant:
-            self.counts.append(Count(counter, amount.low, mask))
-        else:
-            self.counts.append(Count(counter, 1, self.select(mask, amount, self.false)))
+            return
+        scale, amount = (
+            (amount.low, mask) if amount.is_constant else (1, self.select(mask, amount, self.false))
+        )
+        if scale and not amount.is_exactly(0):
+            self.counts.append(Count(counter, scale, amount))
+            so_far = self.totals.get((counter, scale), self.false)
+            total = self.totals[counter, scale] = self.apply("add", so_far, amount)
+            if so_far.serial < total.serial:
+                self.updates.setdefault(total, (mask, so_far))
+
+    def count_for_one(self, counters: tuple[str, ...], index: Node, amount: Node) -> None:
+        """Add to `counters[index]`, under the mask."""
+        if self.tables is None or amount.real:
+            for place, counter in enumerate(counters):
+                self.count(
+                    counter, amount, self.both(self.mask, self.apply("equal", index, self.constant(place)))
+                )
+        elif not (added := self.select(self.mask, amount, self.false)).is_exactly(0):
+            table = self.tallies.get(counters) or self.tables.holding([self.false] * len(counters))
+            total = self.apply("add", self.tables.load(table, index), added)
+            self.tallies[counters] = self.tables.store(table, index, total, self.mask)
+
+    def close_tallies(self) -> None:
+        """Hand each counter what `count_for_one` has gathered for it."""
+        for counters, table in self.tallies.items():
+            assert self.tables is not None
+            for counter, amount in zip(counters, self.tables.members(table), strict=True):
+                self.count(counter, amount, self.true)
 
     def blank(self, blank: Blank) -> str:
         self.blanks.append(blank)

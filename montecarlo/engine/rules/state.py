@@ -1,13 +1,10 @@
 """What a trial remembers from step to step."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
-from montecarlo.engine.rules.column import Column, Value, condition, lift, settled
-from montecarlo.engine.rules.nodes import Node
+from montecarlo.engine.rules.column import Column, Value, lift, settled
 from montecarlo.engine.rules.record import current
-from montecarlo.engine.rules.verbs import clamp, pick, when
 from montecarlo.errors import InputError, suggest
 
 RESERVED = ("steps", "stage")
@@ -130,72 +127,3 @@ def storable(path: str, value: Any) -> Column:
             "count in smaller units, or make it an mc.Counter() if the rules only add to it."
         )
     return column
-
-
-class _Chosen(State):
-    """Reads each value from the chosen member once, and keeps changes until they are handed back."""
-
-    _index: Column
-    _members: Sequence[State]
-    _as_read: dict[str | int, Any]
-    _first_read: dict[str | int, Node]
-
-    def __init__(self, index: Column, members: Sequence[State]) -> None:
-        super().__init__({}, members[0]._layout, members[0]._writable, members[0]._prefix)
-        self.__dict__.update(_index=index, _members=members, _as_read={}, _first_read={})
-
-    def __getitem__(self, key: str | int) -> Any:
-        path, _ = self._locate(key)
-        if path not in self._values:
-            found = self._as_read[key] = [member[key] for member in self._members]
-            if isinstance(found[0], State):
-                raise InputError(f"chosen() needs members that hold plain values, but {key!r} is a group.")
-            if isinstance(found[0], Adding):
-                self._values[path] = Adding(path)
-            else:
-                value = pick(self._index, found)
-                self._values[path] = Column(settled(value), value._is_flag)
-                self._first_read[key] = value._node
-        return self._values[path]
-
-    def __setitem__(self, key: str | int, value: Any) -> None:
-        old = self[key]
-        if not (isinstance(old, Adding) and isinstance(value, Adding)):
-            super().__setitem__(key, value)
-            return
-        for number, member in enumerate(self._members):
-            with when(self._index == number):
-                member[key] = Adding(member[key].name, value.amounts)
-
-    def hand_back(self) -> None:
-        record = current()
-        for key, found in self._as_read.items():
-            if isinstance(found[0], Adding):
-                continue
-            if any(member[key] is not old for member, old in zip(self._members, found, strict=True)):
-                raise InputError(f"Inside `with chosen(...) as one`, change {key!r} only through `one`.")
-            new, read = self[key]._node, self._first_read[key]
-            if new is read:
-                continue
-            # Outside the open `when` blocks the change is 0, so their mask is not needed again.
-            change = record.apply("subtract", new, read)
-            for number, (member, old) in enumerate(zip(self._members, found, strict=True)):
-                node = record.replaced((self._index == number)._node, new, old._node, change)
-                member._values[member._locate(key)[0]] = Column(node, old._is_flag)
-
-
-@contextmanager
-def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
-    """`members[index]`, trial by trial, to read and change: `with chosen(target, s.foes) as foe:`.
-
-    Changes reach the members when the block ends.
-    """
-    place, members = Column(settled(index)), list(members)
-    within = condition((place >= 0) & (place < len(members)))
-    current().require(within._node, f"chosen() was given an index outside 0 to {len(members) - 1}.")
-    if place._node.is_constant or len(members) == 1:
-        yield members[min(max(place._node.low, 0), len(members) - 1)]
-        return
-    one = _Chosen(clamp(place, 0, len(members) - 1), members)
-    yield one
-    one.hand_back()

@@ -7,9 +7,9 @@ from operator import and_, or_
 from types import TracebackType
 from typing import Any
 
-from montecarlo.engine.rules.column import Column, Value, combine, condition, lift, settled, where
+from montecarlo.engine.rules.column import Column, Value, combine, condition, lift, settled, tabulated, where
 from montecarlo.engine.rules.leaks import check_for_leaks
-from montecarlo.engine.rules.record import Blank, Gap, current
+from montecarlo.engine.rules.record import Blank, Block, Gap, current
 
 
 class when:  # noqa: N801 - used like a statement
@@ -28,13 +28,19 @@ class when:  # noqa: N801 - used like a statement
 
     def __enter__(self) -> Column:
         """The trials that the block reaches."""
-        record = current()
-        self._outer = record.mask
+        record = self._record = current()
+        self._outer, self._beside = record.mask, record.blocks
         record.mask = record.both(record.mask, settled(self._test))
+        self._opened, record.blocks = record.size, []
         return Column(record.mask, is_flag=True)
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        current().mask = self._outer
+        record = self._record
+        if record.mask is self._outer or record.mask.is_constant:
+            self._beside += record.blocks
+        elif record.size > self._opened:
+            self._beside.append(Block(record.mask, self._opened, record.size, record.blocks))
+        record.mask, record.blocks = self._outer, self._beside
 
     def __bool__(self) -> bool:
         return bool(self._test)  # `if when(...)` gets the same advice as `if column`
@@ -74,30 +80,33 @@ def all_of(tests: Iterable[Column | bool]) -> Column:
 
 def pick(index: Value, options: Sequence[Value]) -> Column:
     """`options[index]`, trial by trial, counting from 0."""
-    place, record = lift(index), current()
-    if all(not isinstance(option, Column) for option in options):
-        picked = clamp(place, 0, len(options) - 1).map(options.__getitem__)  # type: ignore[arg-type]
+    place, record, last = lift(index), current(), len(options) - 1
+    node = place._node
+    if node.low >= 0 and node.high <= last:
+        picked, gaps = _one_of(Column(node), options), place._gaps
     else:
-        picked = _one_of(place, [lift(option) for option in options])
-    within = record.both(
-        record.apply("less_equal", record.false, place._node),
-        record.apply("less", place._node, record.constant(len(options))),
-    )
-    beyond = Gap(within, f"pick() was given an index outside 0 to {len(options) - 1}. clamp() it first.")
-    gaps = (*picked._gaps, *place._gaps, *([] if within is record.true else [beyond]))
-    return Column(picked._node, picked._is_flag, gaps)
+        within = record.both(
+            record.apply("less_equal", record.false, node),
+            record.apply("less_equal", node, record.constant(last)),
+        )
+        picked = _one_of(clamp(Column(node), 0, last), options)
+        gaps = (
+            *place._gaps,
+            Gap(within, f"pick() was given an index outside 0 to {last}. clamp() it first."),
+        )
+    return Column(picked._node, picked._is_flag, picked._gaps + gaps)
 
 
-def _one_of(place: Column, options: Sequence[Column]) -> Column:
-    # An index out of range is caught by pick(), but must not break the proof that one mask holds.
-    index = clamp(Column(place._node), 0, len(options) - 1)
-    masks = [index == number for number in range(len(options))]
-    if len(options) > 2 and not any(option._gaps for option in options):
-        node = current().one_of([mask._node for mask in masks], [option._node for option in options])
-        return Column(node, all(option._is_flag for option in options))
-    picked = options[0]
-    for mask, option in zip(masks[1:], options[1:], strict=True):
-        picked = where(mask, option, picked)
+def _one_of(index: Column, options: Sequence[Value]) -> Column:
+    if not any(isinstance(option, Column) for option in options):
+        return tabulated(index, options.__getitem__)  # type: ignore[arg-type]
+    columns = [lift(option) for option in options]
+    if not index._node.real and not any(column._gaps for column in columns):
+        node = current().pick(index._node, [column._node for column in columns])
+        return Column(node, all(column._is_flag for column in columns))
+    picked = columns[0]
+    for number, column in enumerate(columns[1:], start=1):
+        picked = where(index == number, column, picked)
     return picked
 
 
@@ -117,7 +126,8 @@ class Picked:
         elif not isinstance(found[0], Column | int | float):
             value = Picked(self._index, found)
         else:
-            value = lift(found[0]) if len(found) == 1 else pick(self._index, found)
+            alike = len(set(map(id, found))) == 1
+            value = lift(found[0]) if alike else pick(self._index, found)
         setattr(self, name, value)
         return value
 

@@ -1,0 +1,63 @@
+"""The start or one kind of step, as tapes ready to run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from montecarlo.engine.branching import blocks_with_work, with_branches, worth_branching
+from montecarlo.engine.collector import collector_paused
+from montecarlo.engine.program import ACTIVE, Recorded
+from montecarlo.engine.rules.nodes import Node, needed_for
+from montecarlo.engine.rules.record import Block, Record
+from montecarlo.engine.tape import Tape
+
+Watch = Callable[[Record], Sequence[Node]]
+# In a smaller batch, the extra calls of branches cost more than they save.
+FEWEST_WORTH_BRANCHING = 8192
+
+
+class Move:
+    """Each tape gives the changed state, what the counters gain and the broken checks, in that order."""
+
+    def __init__(self, recorded: Recorded, varying: Sequence[str], watch: Watch | None) -> None:
+        self.recorded, record = recorded, recorded.record
+        self.changes = {
+            name: node for name in varying if (node := recorded.results[name]) is not recorded.given.get(name)
+        }
+        self.watched = list(watch(record)) if watch else []
+        self._given = list(recorded.given.values())
+        self._outputs = [*self.changes.values(), *record.totals.values(), *(c.broken for c in record.checks)]
+        self.branched: Tape | None = None
+
+    def tape_for(self, rows: int) -> Tape:
+        """A tape that then gives the watched nodes."""
+        return self.branched if self.branched and rows >= FEWEST_WORTH_BRANCHING else self._masked
+
+    def scouting_tape(self) -> tuple[Tape, list[Block]]:
+        """A tape that then gives the mask of each of these blocks."""
+        blocks = blocks_with_work(self.recorded.record, self._nodes)
+        return self._tape(self._given, [*self._outputs, *(block.mask for block in blocks)]), blocks
+
+    @collector_paused()
+    def branch(self, shares: Mapping[Block, float], rows: int) -> None:
+        """Prepare for batches of so many rows, of which such a share enters each block."""
+        record, like = self.recorded.record, self.recorded.given[ACTIVE]
+        blocks = worth_branching(record, self._nodes, self._outputs, shares, rows)
+        self.branched = (
+            self._tape(*with_branches(record, self._given, self._outputs, blocks, like))
+            if blocks
+            else self._masked
+        )
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return needed_for(self._outputs, [])
+
+    @cached_property
+    def _masked(self) -> Tape:
+        return self._tape(self._given, [*self._outputs, *self.watched])
+
+    def _tape(self, given: Sequence[Node], outputs: Sequence[Node]) -> Tape:
+        replaced = [
+            node for name, node in zip(self.recorded.given, given, strict=True) if name in self.changes
+        ]
+        return Tape(given, outputs, overwriting=replaced, kept=len(self.changes))

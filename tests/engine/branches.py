@@ -1,0 +1,28 @@
+"""Forces blocks to run on their own rows, whatever that costs."""
+
+import random
+
+import numpy as np
+
+from montecarlo.engine import batch, move
+from montecarlo.engine.sampler import Sampler
+
+TRIALS = range(1500)
+
+
+def assert_branches_change_no_trial(scenario, seed, monkeypatch):
+    masked = Sampler(scenario, seed).scores(TRIALS)
+    rng, asked = random.Random(seed), []
+
+    def at_random(record, nodes, outputs, shares, rows):
+        asked.append(shares)
+        return {block for block in shares if seed % 4 == 0 or rng.random() < 0.6}
+
+    monkeypatch.setattr(move, "worth_branching", at_random)
+    monkeypatch.setattr(move, "FEWEST_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(batch, "FEWEST_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(batch, "_ROWS_THAT_REPAY_SCOUTING", 0)
+    branched = Sampler(scenario, seed).scores(TRIALS)
+    assert asked
+    for name, values in masked.items():
+        assert np.array_equal(branched[name], values), name
