@@ -9,7 +9,7 @@ import numpy as np
 
 from montecarlo.engine.move import FEWEST_WORTH_BRANCHING, Move, Watch
 from montecarlo.engine.program import ACTIVE, STEPS, Program, raise_if_broken
-from montecarlo.engine.rules.nodes import Node
+from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.tape import Array, DiceSource, Tape, type_for
 
 # A counter is kept as whole-number parts, each under its counter's name and its scale.
@@ -17,7 +17,7 @@ Part = tuple[str, float]
 Registers = dict[Any, Array]
 _SCOUTS, _STEPS_SCOUTED = 512, 8
 # Preparing branches takes about as long as playing the step in so many rows.
-_ROWS_THAT_REPAY_SCOUTING = 400_000
+_ROWS_THAT_REPAY_SCOUTING = 1_200_000
 
 
 class Ending:
@@ -26,8 +26,10 @@ class Ending:
     def __init__(self, program: Program) -> None:
         self._recorded = recorded = program.finished
         going = recorded.record.negated(recorded.results["finished"])
+        outputs = [going, *(check.broken for check in recorded.checks)]
+        self.reads_clock = recorded.given.get(STEPS) in needed_for(outputs, [])
         self._tape = Tape(
-            list(recorded.given.values()), [going, *(check.broken for check in recorded.checks)], kept=1
+            list(recorded.given.values()), outputs, kept=1
         )
 
     def still_going(self, registers: Registers, rows: int) -> Array:

@@ -1,7 +1,7 @@
 """Records a scenario's rules once, for the sampler, the solver and the narrator to run."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,6 @@ from montecarlo.engine.rules.nodes import Node, shape_of
 from montecarlo.engine.rules.record import Check, Record
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import RESERVED, Adding, Counter, State, flatten, storable
-from montecarlo.engine.rules.tables import Tables
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.spans import Span
 from montecarlo.engine.tape import Array
@@ -81,6 +80,7 @@ def _counter_ranges(
 class Program:
     """A scenario's start, steps and end, with a range for every value of its state."""
 
+    @collector_paused()
     def __init__(
         self, scenario: Scenario, *, narrating: bool = False, spans: Mapping[str, Span] | None = None
     ) -> None:
@@ -112,7 +112,7 @@ class Program:
     def drop_tables(self) -> None:
         """Record the steps with a column for each value, as the solver needs them."""
         self._with_tables = False
-        if any(step.record.tables and step.record.tables.is_used for step in self.steps):
+        if any(step.record.has_tables for step in self.steps):
             self._settle()
 
     def _widen(self, name: str, low: int, high: int) -> None:
@@ -200,7 +200,6 @@ class Program:
         }
         return Recorded(record, {ACTIVE: record.mask}, results)
 
-    @collector_paused()
     def _drafted_spans(self) -> dict[str, Span]:
         rooms = {name: roomy(span) for name, span in self.spans.items()}
         # Rules may fail in any way on values that no trial has. A true fault will show in the true record.
@@ -235,12 +234,11 @@ class Program:
         with record.recording():
             given, values = self._given(record, self._with_steps(spans))
             record.mask = given[ACTIVE] = record.given(ACTIVE, 0, 1)
-            record.tables = Tables(record, record.mask) if self._with_tables else None
             values["stage"] = stage
-            returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
+            with record.with_tables() if self._with_tables else nullcontext():
+                returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
             if returned is not None and not isinstance(returned, State):
                 raise InputError("step() returns nothing: it changes the state in place, as in `s.hp -= 1`.")
-            record.close_tallies()
         return Recorded(record, given, {name: values[name]._node for name in self.spans})
 
     def _record_finished(self, spans: Mapping[str, Span]) -> Recorded:

@@ -1,6 +1,6 @@
 """Gives each distinct row of values a lasting number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,14 @@ class RowNumbers:
                     word, used = word + 1, 0
                 self._pieces.append((index, skipped, width, word, used))
                 used += width
+        self._is_split = [real or high - low >= 1 << _PIECE_BITS for low, high, real in columns]
+        # For each word: its pieces, what each is multiplied by, and what their columns' lows come to.
+        self._words = []
+        for number in range(word + 1):
+            own = [piece for piece in self._pieces if piece[3] == number]
+            factors = np.array([1 << shift for *_, shift in own], np.int64)
+            lows = np.array([0 if self._is_split[index] else columns[index][0] for index, *_ in own], np.int64)
+            self._words.append((own, factors, factors @ lows))
         self._known = [np.empty(0, np.int64) for _ in range(word + 1)]
 
     def __len__(self) -> int:
@@ -44,19 +52,19 @@ class RowNumbers:
             numbers = codes[known:].astype(np.int64, copy=False)
         return numbers
 
-    def _packed(self, columns: Sequence[Array], rows: int) -> list[Array]:
-        words = [np.zeros(rows, np.int64) for _ in self._known]
-        for index, skipped, width, word, shift in self._pieces:
-            low, high, real = self._columns[index]
-            piece = columns[index].view(np.int64).copy() if real else columns[index].astype(np.int64)
-            if low and not real:
-                piece -= int(low)
-            if real or high - low >= 1 << _PIECE_BITS:
-                piece >>= skipped
-                piece &= (1 << width) - 1
-            piece <<= shift
-            words[word] |= piece
-        return words
+    def _packed(self, columns: Sequence[Array], rows: int) -> Iterator[Array]:
+        for own, factors, offset in self._words:
+            pieces = np.empty((len(own), rows), np.int64)
+            for piece, (index, skipped, width, _, _) in zip(pieces, own, strict=True):
+                low, _, real = self._columns[index]
+                if self._is_split[index]:
+                    piece[:] = columns[index].view(np.int64) if real else columns[index].astype(np.int64) - int(low)
+                    piece >>= skipped
+                    piece &= (1 << width) - 1
+                else:
+                    piece[:] = columns[index]
+            # The sum may wrap on the way, but the word fits.
+            yield np.einsum("i,ij->j", factors, pieces) - offset
 
     def unpack(self, numbers: Array | slice) -> list[Array]:
         """The columns of the rows with these numbers."""

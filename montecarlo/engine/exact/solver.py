@@ -63,7 +63,7 @@ class Solver:
             at_limit = step == self._program.step_limit
             (ending,) = ((mass[:, 0] > 0) & (at_limit | ~going)).nonzero()
             self._budget.spend(rows=len(ending))
-            ends.append((ending, np.full(len(ending), step), mass[ending], going[ending]))
+            ends.append((ending, np.full(len(ending), step), mass.take(ending, axis=0), going.take(ending)))
             if progress and step:
                 progress(1)
         states, steps, mass, going = map(np.concatenate, zip(*ends, strict=True))
@@ -107,7 +107,7 @@ class Solver:
         ending, stages, known = Ending(program), dict[int, _Stage](), 0
         last_use = {number: step for step, number in enumerate(program.schedule)}
         for step in range(program.step_limit + 1):
-            if len(states) > known:
+            if is_new := len(states) > known:
                 known = len(states)
                 budget.check_states(known)
                 self._columns = dict(zip(program.varying, states.unpack(slice(None)), strict=True))
@@ -116,14 +116,16 @@ class Solver:
                 ACTIVE: np.ones(known, np.int8),
             }
             given = {**self._columns, **clock}
-            going = ending.still_going(given, known).view(bool)
+            if is_new or ending.reads_clock:
+                going = ending.still_going(given, known).view(bool)
+                (ended,) = (~going).nonzero()
             yield step, mass, going
             live = going & (mass[:, 0] > 0)
             if step == program.step_limit or not live.any():
                 return
             number = program.schedule[step]
             stage = stages.pop(number, None) or _Stage(Chain(program, program.steps[number], states, budget))
-            mass[(~going).nonzero()] = 0
+            mass[ended] = 0
             mass = _advanced(stage, given, mass, live)
             # A step that reads the clock leads somewhere new each time, so its matrices are no use again.
             if STEPS not in stage.chain.inputs and step < last_use[number]:

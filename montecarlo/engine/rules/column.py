@@ -189,8 +189,10 @@ def lift(value: Any) -> Column:
     """The value as a column."""
     if isinstance(value, Column):
         return value
-    if type(value) in (int, bool):
-        return Column(current().constant(int(value)), type(value) is bool)
+    if type(value) is bool:
+        return Column(current().true if value else current().false, True)
+    if type(value) is int:
+        return Column(current().constant(value))
     return Column(current().constant(_plain(value)), type(value) is np.bool_)
 
 
@@ -215,11 +217,18 @@ def settled(value: Any) -> Node:
 
 
 def combine(op: str, a: Value, b: Value) -> Column:
+    node, gaps = _combined(op, a, b)
+    return Column(node, False, gaps)
+
+
+def _combined(op: str, a: Value, b: Value) -> tuple[Node, tuple[Gap, ...]]:
     record = current()
-    if type(b) is int and isinstance(a, Column):  # the commonest case by far
-        return Column(record.apply(op, a._node, record.constant(b)), False, a._gaps)
-    x, y = lift(a), lift(b)
-    return Column(record.apply(op, x._node, y._node), False, _joined(x._gaps, y._gaps))
+    if type(b) is int and type(a) is Column:  # the commonest cases by far
+        return record.apply(op, a._node, record.constant(b)), a._gaps
+    if type(a) is int and type(b) is Column:
+        return record.apply(op, record.constant(a), b._node), b._gaps
+    x, y = a if type(a) is Column else lift(a), b if type(b) is Column else lift(b)
+    return record.apply(op, x._node, y._node), _joined(x._gaps, y._gaps) if y._gaps else x._gaps
 
 
 def where(test: Column | bool, yes: Value, no: Value) -> Column:
@@ -291,16 +300,19 @@ def _only_where(mask: Node, gaps: tuple[Gap, ...]) -> tuple[Gap, ...]:
 
 
 def _compare(op: str, a: Value, b: Value, negate: bool = False) -> Column:
-    result, record = combine(op, a, b), current()
-    node = record.negated(result._node) if negate else result._node
-    if not result._gaps:
-        return Column(node, True)
-    for gap in result._gaps:
-        node = record.both(node, gap.present) if gap.compares_false else node
-    return Column(node, True, tuple(gap for gap in result._gaps if not gap.compares_false))
+    node, gaps = _combined(op, a, b)
+    node, lasting = current().negated(node) if negate else node, []
+    for gap in gaps:
+        if gap.compares_false:
+            node = current().both(node, gap.present)
+        else:
+            lasting.append(gap)
+    return Column(node, True, tuple(lasting))
 
 
-def _divisor(value: Value) -> Column:
+def _divisor(value: Value) -> Value:
+    if type(value) is int and value:
+        return value
     column, record = lift(value), current()
     is_zero = record.apply("equal", column._node, record.false)
     if is_zero is record.false:

@@ -4,6 +4,7 @@ A rule that cannot apply, such as a slip roll on firm ground, therefore costs no
 """
 
 from collections.abc import Hashable, Sequence
+from operator import invert
 from typing import Any
 
 from montecarlo.engine.rules.nodes import ALWAYS_WHOLE, ARITHMETIC, BOUNDS, TABLES, Node, Number
@@ -31,15 +32,12 @@ class Graph:
     ) -> Node:
         if low == high and op != "constant" and op not in TABLES:
             return self.constant(float(low) if real else low)
-        key = (op, args, detail, real)
-        node = self._made.get(key)
-        if node is None:
-            node = self._made[key] = Node(op, args, low, high, real, detail, len(self._made))
-        return node
+        made = self._made
+        return made.setdefault((op, args, detail, real), Node(op, args, low, high, real, detail, len(made)))
 
     def constant(self, value: Number) -> Node:
-        if isinstance(value, float):
-            return self.node("constant", (), value, value, True, value)
+        if type(value) is not int:
+            return self.node("constant", (), value, value, isinstance(value, float), value)
         node = self._whole_numbers.get(value)
         if node is None:
             node = self._whole_numbers[value] = self.node("constant", (), value, value, False, value)
@@ -153,8 +151,8 @@ class Graph:
             return a
         if b.implies(a):
             return b
-        facts = a.facts | b.facts | {a.fact, b.fact}
-        if not facts.isdisjoint([~fact for fact in (*b.facts, b.fact)]):
+        facts = a.facts.union(b.facts, (a.fact, b.fact))
+        if ~b.fact in facts or not facts.isdisjoint(map(invert, b.facts)):
             return self.false
         if b.op == "and" and b.args[0].fact in a.facts:
             b = b.args[1]

@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Callable, Hashable
-from itertools import product
 from typing import Any
 
 Number = int | float
@@ -86,10 +85,11 @@ def shape_of(outputs: list[Node]) -> Hashable:
 
 
 Bounds = tuple[Number, Number]
+_low, _high = operator.attrgetter("low"), operator.attrgetter("high")
 
 
 def _corners(function: Callable[[Any, Any], Any], a: Node, b: Node) -> Bounds:
-    values = [function(x, y) for x, y in product((a.low, a.high), (b.low, b.high))]
+    values = function(a.low, b.low), function(a.low, b.high), function(a.high, b.low), function(a.high, b.high)
     return min(values), max(values)
 
 
@@ -108,7 +108,7 @@ def _equal_bounds(a: Node, b: Node) -> Bounds:
 
 
 def _union(*nodes: Node) -> Bounds:
-    return min(node.low for node in nodes), max(node.high for node in nodes)
+    return min(map(_low, nodes)), max(map(_high, nodes))
 
 
 ARITHMETIC: dict[str, Callable[..., Bounds]] = {

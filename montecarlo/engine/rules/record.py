@@ -78,8 +78,9 @@ class Record(Graph):
         self.blocks: list[Block] = []
         # Without tables, a chosen member is read and changed through a mask for each member.
         self.tables: Tables | None = None
+        self.has_tables = False
         # For a counter of each member of a list, a table of what has been added to them.
-        self.tallies: dict[tuple[str, ...], Node] = {}
+        self._tallies: dict[tuple[str, ...], Node] = {}
         # For each label, the trials that have rolled it.
         self.labels: dict[str, Node] = {}
         self.rolls: list[Node] = []
@@ -125,16 +126,19 @@ class Record(Graph):
                     counter, amount, self.both(self.mask, self.apply("equal", index, self.constant(place)))
                 )
         elif not (added := self.select(self.mask, amount, self.false)).is_exactly(0):
-            table = self.tallies.get(counters) or self.tables.holding([self.false] * len(counters))
+            table = self._tallies.get(counters) or self.tables.holding([self.false] * len(counters))
             total = self.apply("add", self.tables.load(table, index), added)
-            self.tallies[counters] = self.tables.store(table, index, total, self.mask)
+            self._tallies[counters] = self.tables.store(table, index, total, self.mask)
 
-    def close_tallies(self) -> None:
-        """Hand each counter what `count_for_one` has gathered for it."""
-        for counters, table in self.tallies.items():
-            assert self.tables is not None
-            for counter, amount in zip(counters, self.tables.members(table), strict=True):
+    @contextmanager
+    def with_tables(self) -> Iterator[None]:
+        """For a step. At its end, each counter gets what `count_for_one` has gathered for it."""
+        tables = self.tables = Tables(self, self.mask)
+        yield
+        for counters, table in self._tallies.items():
+            for counter, amount in zip(counters, tables.members(table), strict=True):
                 self.count(counter, amount, self.true)
+        self.tables, self.has_tables = None, tables.is_used
 
     def blank(self, blank: Blank) -> str:
         self.blanks.append(blank)

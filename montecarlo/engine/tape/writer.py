@@ -25,6 +25,10 @@ _LOGIC = {
 _MOST_STAIRS = 6
 
 
+def _storage(node: Node) -> int:
+    return FLAG if node.is_bit else width_of(node)
+
+
 class Call(NamedTuple):
     kernel: Any
     out: int
@@ -162,7 +166,7 @@ class Writer:
     # The nodes of rules/tables.py. In a branch, a load or a store also has the branch's rows.
 
     def _write_table(self, node: Node, like: Node, *members: Node) -> tuple[int, int]:
-        width = width_of(node)
+        width = _storage(node)
         table = self._call(kernels.empty_table, self.keep(len(members)), self._types[width], self._held(like))
         for place, member in enumerate(members):
             table = self._call(kernels.put, table, self.keep(place), self.fetch(member, width))
@@ -209,12 +213,12 @@ class Writer:
     def _write_put(self, node: Node, old: Node, rows: Node, values: Node, like: Node) -> tuple[int, int]:
         if not old.is_constant:
             return self._changed(kernels.put, node, old, self._held(rows), values)
-        width = width_of(node)
+        width = _storage(node)
         column = self._call(kernels.spread, self._constant(old.low, width), self._held(like))
         return self._call(kernels.put, column, self._held(rows), self.fetch(values, width)), width
 
     def _changed(self, kernel: Any, node: Node, old: Node, places: int, values: Node) -> tuple[int, int]:
-        width = width_of(node)
+        width = _storage(node)
         register = self.fetch(old, width)
         owned = self._call(kernels.own, register, NOTHING, reusable=self._temporaries(register))
         return self._call(kernel, owned, places, self.fetch(values, width)), width
