@@ -234,6 +234,9 @@ class Program:
         with record.recording():
             given, values = self._given(record, self._with_steps(spans))
             record.mask = given[ACTIVE] = record.given(ACTIVE, 0, 1)
+            # Only trials that are not finished take a step, and rules often test for that again.
+            going = record.negated(self._finished_node(values))
+            record.mask.facts, record.checks = going.facts | {going.fact}, []
             values["stage"] = stage
             with record.with_tables() if self._with_tables else nullcontext():
                 returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
@@ -245,7 +248,10 @@ class Program:
         record = Record()
         with record.recording():
             given, values = self._given(record, spans)
-            answer = self.scenario.finished(State(values, self._layout, writable=False))
-            if answer is None:
-                raise InputError("finished() must return a condition, as in `return s.hp <= 0`.")
-            return Recorded(record, given, {"finished": settled(condition(answer))})
+            return Recorded(record, given, {"finished": self._finished_node(values)})
+
+    def _finished_node(self, values: dict[str, Any]) -> Node:
+        answer = self.scenario.finished(State(values, self._layout, writable=False))
+        if answer is None:
+            raise InputError("finished() must return a condition, as in `return s.hp <= 0`.")
+        return settled(condition(answer))

@@ -142,7 +142,12 @@ class Graph:
         return None
 
     def negated(self, a: Node) -> Node:
-        return a.args[0] if a.op == "not" else self.node("not", (a,), 1 - a.high, 1 - a.low)
+        if a.op == "not":
+            return a.args[0]
+        node = self.node("not", (a,), 1 - a.high, 1 - a.low)
+        if a.op == "or":
+            node.facts |= a.facts_if_false
+        return node
 
     def both(self, a: Node, b: Node) -> Node:
         if a.is_constant or b.is_constant:
@@ -169,10 +174,13 @@ class Graph:
             return a
         if a.fact == ~b.fact:
             return self.true
+        if a.op == b.op == "not":
+            return self.negated(self.both(a.args[0], b.args[0]))
         if a.op == b.op == "and" and a.args[0] is b.args[0] and a.args[1].fact == ~b.args[1].fact:
             return a.args[0]
         node = self.node("or", (a, b) if a.serial < b.serial else (b, a), 0, 1)
-        node.facts = a.facts & b.facts
+        node.facts |= a.facts & b.facts
+        node.facts_if_false = a.facts_if_false.union(b.facts_if_false, (~a.fact, ~b.fact))
         return node
 
     def select(self, mask: Node, yes: Node, no: Node) -> Node:

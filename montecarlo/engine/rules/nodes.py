@@ -23,6 +23,7 @@ class Node:
         "detail",
         "fact",
         "facts",
+        "facts_if_false",
         "high",
         "is_constant",
         "low",
@@ -46,7 +47,7 @@ class Node:
         self.case_mask = args[0] if op == "select" and args[1].is_constant and args[2].is_constant else None
         # A condition goes by its serial, or by ~serial of what it denies. `facts` hold wherever it does.
         self.fact: int = ~args[0].serial if op == "not" else serial
-        self.facts = _NO_FACTS
+        self.facts = self.facts_if_false = _NO_FACTS
 
     @property
     def is_bit(self) -> bool:
