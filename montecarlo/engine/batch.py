@@ -1,14 +1,14 @@
 """Plays a batch of trials side by side, a row a trial. Sampling and narration both rest on it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from montecarlo.engine.move import FEWEST_WORTH_BRANCHING, Move, Watch
-from montecarlo.engine.program import ACTIVE, STEPS, Program, raise_if_broken
+from montecarlo.engine.move import Move, Watch
+from montecarlo.engine.program import ACTIVE, STEPS, Program
+from montecarlo.engine.recorded import raise_if_broken
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.tape import Array, DiceSource, Tape, type_for
 
@@ -16,8 +16,7 @@ from montecarlo.engine.tape import Array, DiceSource, Tape, type_for
 Part = tuple[str, float]
 Registers = dict[Any, Array]
 _SCOUTS, _STEPS_SCOUTED = 512, 8
-# Preparing branches takes about as long as playing the step in so many rows.
-_ROWS_THAT_REPAY_SCOUTING = 1_200_000
+_SHARE_STILL_GOING = 0.85
 
 
 class Ending:
@@ -28,9 +27,7 @@ class Ending:
         going = recorded.record.negated(recorded.results["finished"])
         outputs = [going, *(check.broken for check in recorded.checks)]
         self.reads_clock = recorded.given.get(STEPS) in needed_for(outputs, [])
-        self._tape = Tape(
-            list(recorded.given.values()), outputs, kept=1
-        )
+        self._tape = Tape(list(recorded.given.values()), outputs, kept=1)
 
     def still_going(self, registers: Registers, rows: int) -> Array:
         going, *broken = self._tape([registers[name] for name in self._recorded.given])
@@ -46,7 +43,6 @@ class Player:
         self._varying = program.varying
         self._start = Move(program.start, program.varying, watch)
         self._steps = [Move(step, program.varying, watch) for step in program.steps]
-        self._rows_played: dict[Move, int] = defaultdict(int)
         self._ending = Ending(program)
         reach: dict[Part, tuple[float, bool]] = {}
         for move in self._steps:
@@ -77,31 +73,22 @@ class Player:
         return dict(zip(move.watched, watched, strict=True))
 
     def scout(self, batch: Registers, step: int, dice_of: Callable[[int, Registers], DiceSource]) -> None:
-        """Before a step that will be played often enough, send a few rows ahead to see where rules branch."""
-        schedule, rows = self.program.schedule, len(batch[ACTIVE])
-        move = self._steps[schedule[step]]
-        if move.branched or rows < FEWEST_WORTH_BRANCHING:
+        """Before a step that will be played often enough, send a few rows ahead to see where they go."""
+        number, rows = self.program.schedule[step], len(batch[ACTIVE])
+        alike = len(list(takewhile(number.__eq__, self.program.schedule[step : step + _STEPS_SCOUTED])))
+        move = self._steps[number]
+        if not move.repays_branching(rows, alike):
             return
-        self._rows_played[move] += rows
-        ahead = list(
-            takewhile(
-                lambda later: schedule[later] == schedule[step], range(len(schedule))[step:][:_STEPS_SCOUTED]
-            )
-        )
-        if self._rows_played[move] + rows * (len(ahead) - 1) < _ROWS_THAT_REPAY_SCOUTING:
-            return
-        (tape, blocks), scouts = (
-            move.scouting_tape(),
-            {name: column[:_SCOUTS].copy() for name, column in batch.items()},
-        )
+        tape, blocks = move.scouting_tape()
+        scouts = {name: column[:_SCOUTS].copy() for name, column in batch.items()}
         entries, going = np.zeros(len(blocks)), 0
-        for later in ahead:
+        for later in range(step, step + alike):
             going += int(np.count_nonzero(scouts[ACTIVE]))
-            entries += [
-                np.count_nonzero(mask) for mask in self._advanced(move, tape, scouts, dice_of(later, scouts))
-            ]
-        # Batches shrink as their trials finish, and carry some finished rows.
-        move.branch(dict(zip(blocks, entries * 0.85 / max(going, 1), strict=True)), rows // 2)
+            masks = self._advanced(move, tape, scouts, dice_of(later, scouts))
+            entries += [np.count_nonzero(mask) for mask in masks]
+        # A batch carries some finished rows, and shrinks as it drops them.
+        shares = entries / max(going, 1) * _SHARE_STILL_GOING
+        move.branch(dict(zip(blocks, shares, strict=True)), rows // 2)
 
     def can_adopt(self, other: "Player") -> bool:
         return (self._varying, self._parts.keys()) == (other._varying, other._parts.keys())
@@ -112,6 +99,7 @@ class Player:
         registers[ACTIVE] = self._ending.still_going(registers, len(registers[STEPS]))
 
     def retyped(self, registers: Registers) -> Registers:
+        """Some or all of the registers, in this player's types."""
         kinds: dict[Any, Any] = self._parts | {name: self.program.spans[name].dtype for name in self._varying}
         return {
             name: each.astype(kinds.get(name, each.dtype), copy=False) for name, each in registers.items()

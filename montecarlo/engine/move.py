@@ -5,14 +5,17 @@ from functools import cached_property
 
 from montecarlo.engine.branching import blocks_with_work, with_branches, worth_branching
 from montecarlo.engine.collector import collector_paused
-from montecarlo.engine.program import ACTIVE, Recorded
+from montecarlo.engine.program import ACTIVE
+from montecarlo.engine.recorded import Recorded
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.rules.record import Block, Record
 from montecarlo.engine.tape import Tape
 
 Watch = Callable[[Record], Sequence[Node]]
 # In a smaller batch, the extra calls of branches cost more than they save.
-FEWEST_WORTH_BRANCHING = 8192
+_FEWEST_WORTH_BRANCHING = 8192
+# Preparing branches takes about as long as they save in so many rows.
+_ROWS_THAT_REPAY_BRANCHING = 1_200_000
 
 
 class Move:
@@ -26,11 +29,19 @@ class Move:
         self.watched = list(watch(record)) if watch else []
         self._given = list(recorded.given.values())
         self._outputs = [*self.changes.values(), *record.totals.values(), *(c.broken for c in record.checks)]
-        self.branched: Tape | None = None
+        self._branched: Tape | None = None
+        self._rows_played = 0
 
     def tape_for(self, rows: int) -> Tape:
         """A tape that then gives the watched nodes."""
-        return self.branched if self.branched and rows >= FEWEST_WORTH_BRANCHING else self._masked
+        return self._branched if self._branched and rows >= _FEWEST_WORTH_BRANCHING else self._masked
+
+    def repays_branching(self, rows: int, steps: int) -> bool:
+        """Ask before each batch, which has so many steps of this kind ahead. It counts the rows so far."""
+        if self._branched or rows < _FEWEST_WORTH_BRANCHING:
+            return False
+        self._rows_played += rows
+        return self._rows_played + rows * (steps - 1) >= _ROWS_THAT_REPAY_BRANCHING
 
     def scouting_tape(self) -> tuple[Tape, list[Block]]:
         """A tape that then gives the mask of each of these blocks."""
@@ -42,7 +53,7 @@ class Move:
         """Prepare for batches of so many rows, of which such a share enters each block."""
         record, like = self.recorded.record, self.recorded.given[ACTIVE]
         blocks = worth_branching(record, self._nodes, self._outputs, shares, rows)
-        self.branched = (
+        self._branched = (
             self._tape(*with_branches(record, self._given, self._outputs, blocks, like))
             if blocks
             else self._masked

@@ -10,7 +10,8 @@ import numpy as np
 
 from montecarlo.engine.batch import Player, Registers
 from montecarlo.engine.keyed import START, KeyedDice, trial_tokens
-from montecarlo.engine.program import ACTIVE, OutgrownError, Program, Recorded
+from montecarlo.engine.program import ACTIVE, OutgrownError, Program
+from montecarlo.engine.recorded import Recorded
 from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.rules.record import BLANK_CLOSES, BLANK_OPENS, Record
 from montecarlo.engine.scenario import Scenario

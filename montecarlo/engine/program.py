@@ -1,27 +1,26 @@
 """Records a scenario's rules once, for the sampler, the solver and the narrator to run."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from montecarlo.engine.collector import collector_paused
 from montecarlo.engine.ranging import proposed_spans, roomy
+from montecarlo.engine.recorded import Recorded, counter_ranges
 from montecarlo.engine.rules.column import Column, condition, settled
-from montecarlo.engine.rules.nodes import Node, shape_of
-from montecarlo.engine.rules.record import Check, Record
+from montecarlo.engine.rules.nodes import Node
+from montecarlo.engine.rules.record import Record
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import RESERVED, Adding, Counter, State, flatten, storable
 from montecarlo.engine.scenario import Scenario
-from montecarlo.engine.spans import Span
+from montecarlo.engine.spans import Span, widened
 from montecarlo.engine.tape import Array
 from montecarlo.errors import InputError
 
 MOST_STEPS = 100_000
 MOST_STATE_VALUES = 10_000
 STEPS, ACTIVE = "steps", "<active>"
-_WIDEST = 1 << 62
 
 
 def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
@@ -30,51 +29,6 @@ def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
 
 class OutgrownError(Exception):
     """A value passed a guessed bound. The program has widened it, so all made from it is out of date."""
-
-
-@dataclass(frozen=True)
-class Recorded:
-    """One method of a scenario, recorded."""
-
-    record: Record
-    # The nodes for the state going in, by name. Values that never vary are left out.
-    given: dict[str, Node]
-    results: dict[str, Node]
-
-    @property
-    def checks(self) -> list[Check]:
-        return self.record.checks
-
-    def shape(self) -> Hashable:
-        counts = self.record.counts
-        nodes = [
-            *self.results.values(),
-            *(count.amount for count in counts),
-            *(c.broken for c in self.checks),
-        ]
-        return tuple(self.results), tuple(count[:2] for count in counts), shape_of(nodes)
-
-
-def raise_if_broken(checks: Sequence[Check], broken: Sequence[Array]) -> None:
-    for check, rows in zip(checks, broken, strict=True):
-        if rows.any():
-            raise InputError(check.complaint)
-
-
-def _counter_ranges(
-    counters: Sequence[str], steps: Sequence[Recorded], step_limit: int
-) -> dict[str, tuple[float, float, bool]]:
-    """For each counter: the least and greatest total, and whether it may be a fraction."""
-    ranges = dict.fromkeys(counters, (0.0, 0.0, False))
-    for step in steps:
-        own = dict.fromkeys(counters, (0.0, 0.0, False))
-        for (name, scale), total in step.record.totals.items():
-            (low, high, real), ends = own[name], (scale * total.low, scale * total.high)
-            own[name] = low + min(ends), high + max(ends), real or total.real or isinstance(scale, float)
-        for name, (low, high, real) in own.items():
-            least, most, was_real = ranges[name]
-            ranges[name] = min(least, low * step_limit), max(most, high * step_limit), real or was_real
-    return {name: each if each[2] else (int(each[0]), int(each[1]), False) for name, each in ranges.items()}
 
 
 class Program:
@@ -115,26 +69,6 @@ class Program:
         if any(step.record.has_tables for step in self.steps):
             self._settle()
 
-    def _widen(self, name: str, low: int, high: int) -> None:
-        """Make room for values that have turned up, and much more."""
-        span = self.spans[name]
-        if max(-low, high) >= _WIDEST // 8:
-            raise InputError(
-                f"The state's {name!r} grows too wide for 64 bits. Keep it in bounds with "
-                "mc.clamp(value, low, high), or end the trial sooner."
-            )
-        room = 3 * (max(high, span.high) - min(low, span.low))
-        down, up = (
-            span.low - low + room if low < span.low else 0,
-            high - span.high + room if high > span.high else 0,
-        )
-        self.spans = dict(self.spans)
-        # When one fighter's count outgrows its range, his comrades' counts are about to.
-        for other, alike in self.spans.items():
-            if other.rpartition(".")[2] == name.rpartition(".")[2]:
-                low, high = alike.low - down * alike.guessed_low, alike.high + up * alike.guessed_high
-                self.spans[other] = replace(alike, low=low, high=high)
-
     def widen_all(self) -> None:
         """Record the rules with no guess in them. This is for comparing programs: it would run slowly."""
         while (unguessed := {name: span.unguessed for name, span in self.spans.items()}) != self.spans:
@@ -149,7 +83,7 @@ class Program:
             if (node.low < span.low and values.min() < span.low) or (
                 node.high > span.high and values.max() > span.high
             ):
-                self._widen(name, int(values.min()), int(values.max()))
+                self.spans = widened(self.spans, name, int(values.min()), int(values.max()))
         if self.spans is not spans:
             self._settle()
             raise OutgrownError
@@ -222,7 +156,7 @@ class Program:
                 break
         self.varying = [name for name, span in self.spans.items() if span.low < span.high]
         self.finished = self._record_finished(self._with_steps(self.spans))
-        self.counter_ranges = _counter_ranges(self.counters, self.steps, self.step_limit)
+        self.counter_ranges = counter_ranges(self.counters, self.steps, self.step_limit)
 
     def _given(self, record: Record, spans: Mapping[str, Span]) -> tuple[dict[str, Node], dict[str, Any]]:
         nodes = {name: record.given(name, span.low, span.high) for name, span in spans.items()}

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.engine.program import ACTIVE, Program, Recorded, raise_if_broken
+from montecarlo.engine.program import ACTIVE, Program
 from montecarlo.engine.recent import program_of
+from montecarlo.engine.recorded import Recorded, raise_if_broken
 from montecarlo.engine.rules.column import Column, lift, settled
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.rules.record import Record

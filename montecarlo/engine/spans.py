@@ -1,5 +1,6 @@
 """The range of one value of a trial's state."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.tape import type_for
+from montecarlo.errors import InputError
 
 # How far past its known range a value that keeps growing is first allowed to go.
 _FIRST_ALLOWANCE = 60
-_BEYOND_ANY_GAME = 1 << 40
+_BEYOND_ANY_GAME, _WIDEST = 1 << 40, 1 << 62
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,23 @@ class Span:
             self.guessed_low or (guess and falls),
             self.guessed_high or (guess and rises),
         )
+
+
+def widened(spans: Mapping[str, Span], name: str, low: int, high: int) -> dict[str, Span]:
+    """The spans, with room for these values of one name, and much more."""
+    if max(-low, high) >= _WIDEST // 8:
+        raise InputError(
+            f"The state's {name!r} grows too wide for 64 bits. Keep it in bounds with "
+            "mc.clamp(value, low, high), or end the trial sooner."
+        )
+    span = spans[name]
+    room = 3 * (max(high, span.high) - min(low, span.low))
+    down = span.low - low + room if low < span.low else 0
+    up = high - span.high + room if high > span.high else 0
+    # When one fighter's count outgrows its range, his comrades' counts are about to.
+    return {
+        other: replace(each, low=each.low - down * each.guessed_low, high=each.high + up * each.guessed_high)
+        if other.rpartition(".")[2] == name.rpartition(".")[2]
+        else each
+        for other, each in spans.items()
+    }

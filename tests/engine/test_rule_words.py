@@ -272,3 +272,36 @@ def test_a_missing_method_is_named_with_an_example():
 
     with pytest.raises(mc.InputError, match=r"def start\(self, dice\)"):
         mc.run(Bare())
+
+
+def team_of(size):
+    return {"team": [{"hp": 10, "hits": mc.Counter()} for _ in range(size)]}
+
+
+def team_metrics(s):
+    return {f"{key}{n}": member[key] for n, member in enumerate(s.team) for key in ("hp", "hits")}
+
+
+@pytest.mark.parametrize("method", ["sample", "exact"])
+def test_a_member_listed_twice_is_chosen_twice_as_often(method):
+    def step(s, dice):
+        with mc.chosen(dice.roll("1d4", "whom") - 1, [s.team[0], s.team[0], s.team[0], s.team[1]]) as one:
+            one.hp -= 4
+            one.hits += 1
+
+    means = mc.run(scenario(step, team_of(2), team_metrics), method=method, seed=1).summary().estimate
+    assert means.to_dict() == pytest.approx({"hp0": 7, "hits0": 0.75, "hp1": 9, "hits1": 0.25}, abs=0.03)
+
+
+@pytest.mark.parametrize("method", ["sample", "exact"])
+def test_a_chosen_member_may_be_one_of_those_chosen_from(method):
+    def step(s, dice):
+        with (
+            mc.chosen(dice.roll("1d3", "first") - 1, list(s.team)[:3]) as first,
+            mc.chosen(dice.roll("1d3", "second") - 1, [first, s.team[3], s.team[4]]) as one,
+        ):
+            one.hp -= 9
+            one.hits += 1
+
+    means = mc.run(scenario(step, team_of(5), team_metrics), method=method, seed=1).summary().estimate
+    assert means.tolist() == pytest.approx([9, 1 / 9] * 3 + [7, 1 / 3] * 2, abs=0.06)

@@ -82,7 +82,7 @@ class _Router:
                 return _Route("take", [(node, self._trunk)])
             if node.serial < branch.opened and not self._is_cheaper_to_compute(node, branch):
                 return _Route("take", [(node, next(b for b in branch.outwards() if b.opened <= node.serial))])
-        if inner := self._changed_in(node, branch):
+        if node.op != "member" and (inner := self._changed_in(node, branch)):
             if node.op == "store":
                 return _Route("compute", [(node.args[0], branch), *((arg, inner) for arg in node.args[1:])])
             older = node

@@ -12,7 +12,8 @@ import numpy as np
 from montecarlo.engine.exact.budget import Budget
 from montecarlo.engine.exact.edges import Edges, Journeys
 from montecarlo.engine.exact.rows import RowNumbers
-from montecarlo.engine.program import Program, Recorded, raise_if_broken
+from montecarlo.engine.program import Program
+from montecarlo.engine.recorded import Recorded, raise_if_broken
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.rules.record import Check, Count
 from montecarlo.engine.tape import Array, Tape, type_for

@@ -35,7 +35,9 @@ class RowNumbers:
         for number in range(word + 1):
             own = [piece for piece in self._pieces if piece[3] == number]
             factors = np.array([1 << shift for *_, shift in own], np.int64)
-            lows = np.array([0 if self._is_split[index] else columns[index][0] for index, *_ in own], np.int64)
+            lows = np.array(
+                [0 if self._is_split[index] else columns[index][0] for index, *_ in own], np.int64
+            )
             self._words.append((own, factors, factors @ lows))
         self._known = [np.empty(0, np.int64) for _ in range(word + 1)]
 
@@ -58,7 +60,9 @@ class RowNumbers:
             for piece, (index, skipped, width, _, _) in zip(pieces, own, strict=True):
                 low, _, real = self._columns[index]
                 if self._is_split[index]:
-                    piece[:] = columns[index].view(np.int64) if real else columns[index].astype(np.int64) - int(low)
+                    piece[:] = (
+                        columns[index].view(np.int64) if real else columns[index].astype(np.int64) - int(low)
+                    )
                     piece >>= skipped
                     piece &= (1 << width) - 1
                 else:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from montecarlo.engine.rules.column import Column, Value, settled
+from montecarlo.engine.rules.column import Column, Value, lift, settled
 from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.rules.record import current
 from montecarlo.engine.rules.state import Adding, State
-from montecarlo.engine.rules.verbs import clamp
+from montecarlo.engine.rules.tables import Tables
+from montecarlo.engine.rules.verbs import clamp, pick, when
 from montecarlo.errors import InputError
 
 # With fewer members, a mask for each is quicker than a table.
@@ -19,70 +20,73 @@ class _Read(NamedTuple):
     """One value as it was first read: each member's, the chosen one's, and any table that holds them."""
 
     members: list[Column]
-    value: Node
+    value: Column
     table: Node | None
 
 
 class _Chosen(State):
     """Reads each value from the chosen member once, and keeps changes until they are handed back."""
 
-    _index: Node
+    _index: Column
     _members: Sequence[State]
     _read: dict[str | int, _Read]
+    _tables: Tables | None
 
-    def __init__(self, index: Node, members: Sequence[State]) -> None:
+    def __init__(self, index: Column, members: Sequence[State]) -> None:
         super().__init__({}, members[0]._layout, members[0]._writable, members[0]._prefix)
-        self.__dict__.update(_index=index, _members=members, _read={})
+        # A table has a row of its own for each member, so none may stand for another.
+        distinct = {member._prefix for member in members if type(member) is State}
+        tables = current().tables if len(distinct) == len(members) >= _FEWEST_WORTH_A_TABLE else None
+        self.__dict__.update(_index=index, _members=members, _read={}, _tables=tables)
 
     def __getitem__(self, key: str | int) -> Any:
         path, _ = self._locate(key)
         if path not in self._values:
             found = [member[key] for member in self._members]
-            if isinstance(found[0], State):
+            if any(isinstance(each, State) for each in found):
                 raise InputError(f"chosen() needs members that hold plain values, but {key!r} is a group.")
+            if len(set(map(type, found))) > 1:
+                raise InputError(f"chosen() needs {key!r} to be a Counter in every member, or in none.")
             if isinstance(found[0], Adding):
                 self._values[path] = Adding(path)
             else:
-                self._read[key] = read = self._first_read(found)
-                self._values[path] = Column(read.value, all(column._is_flag for column in found))
+                self._read[key] = self._first_read(found)
+                self._values[path] = self._read[key].value
         return self._values[path]
 
     def __setitem__(self, key: str | int, value: Any) -> None:
         old = self[key]
-        if not (isinstance(old, Adding) and isinstance(value, Adding)):
+        if not (isinstance(old, Adding) and isinstance(value, Adding) and value.name == old.name):
             super().__setitem__(key, value)
-            return
-        counters = tuple(member[key].name for member in self._members)
-        for amount in value.amounts:
-            current().count_for_one(counters, self._index, settled(amount))
+        elif self._tables and not any(lift(amount)._node.real for amount in value.amounts):
+            counters = tuple(member[key].name for member in self._members)
+            for amount in value.amounts:
+                current().count_for_one(counters, self._index._node, settled(amount))
+        else:
+            for number, member in enumerate(self._members):
+                with when(self._index == number):
+                    member[key] = Adding(member[key].name, value.amounts)
 
     def hand_back(self) -> None:
         for key, read in self._read.items():
             if any(member[key] is not old for member, old in zip(self._members, read.members, strict=True)):
                 raise InputError(f"Inside `with chosen(...) as one`, change {key!r} only through `one`.")
-            if (new := self[key]._node) is not read.value:
-                for member, old, node in zip(
-                    self._members, read.members, self._after(read, new), strict=True
-                ):
-                    member._values[member._locate(key)[0]] = Column(node, old._is_flag)
+            if (new := self[key])._node is read.value._node:
+                continue
+            if self._tables and read.table:
+                table = self._tables.store(read.table, self._index._node, new._node, current().mask)
+                for member, node in zip(self._members, self._tables.members(table), strict=True):
+                    member._values[member._locate(key)[0]] = Column(node, new._is_flag)
+            else:
+                for number, member in enumerate(self._members):
+                    with when(self._index == number):
+                        member[key] = new
 
     def _first_read(self, found: list[Column]) -> _Read:
-        record, nodes = current(), [column._node for column in found]
-        if record.tables is None or len(nodes) < _FEWEST_WORTH_A_TABLE or any(node.real for node in nodes):
-            return _Read(found, record.pick(self._index, nodes), None)
-        table = record.tables.holding(nodes)
-        return _Read(found, record.tables.load(table, self._index), table)
-
-    def _after(self, read: _Read, new: Node) -> list[Node]:
-        """Each member's value, once the chosen one's is `new`."""
-        record = current()
-        if record.tables and read.table:
-            return record.tables.members(record.tables.store(read.table, self._index, new, record.mask))
-        masks = (record.apply("equal", self._index, record.constant(n)) for n in range(len(read.members)))
-        return [
-            record.select(record.both(record.mask, mask), new, old._node)
-            for mask, old in zip(masks, read.members, strict=True)
-        ]
+        if self._tables is None or len({column._is_flag for column in found}) > 1:
+            return _Read(found, pick(self._index, found), None)
+        table = self._tables.holding([column._node for column in found])
+        return _Read(found, Column(self._tables.load(table, self._index._node), found[0]._is_flag), table)
 
 
 @contextmanager
@@ -99,6 +103,6 @@ def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
     if place._node.is_constant or len(members) == 1:
         yield members[min(max(place._node.low, 0), len(members) - 1)]
         return
-    one = _Chosen(clamp(place, 0, len(members) - 1)._node, members)
+    one = _Chosen(clamp(place, 0, len(members) - 1), members)
     yield one
     one.hand_back()

@@ -90,7 +90,12 @@ _low, _high = operator.attrgetter("low"), operator.attrgetter("high")
 
 
 def _corners(function: Callable[[Any, Any], Any], a: Node, b: Node) -> Bounds:
-    values = function(a.low, b.low), function(a.low, b.high), function(a.high, b.low), function(a.high, b.high)
+    values = (
+        function(a.low, b.low),
+        function(a.low, b.high),
+        function(a.high, b.low),
+        function(a.high, b.high),
+    )
     return min(values), max(values)
 
 

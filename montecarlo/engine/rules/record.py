@@ -119,13 +119,9 @@ class Record(Graph):
                 self.updates.setdefault(total, (mask, so_far))
 
     def count_for_one(self, counters: tuple[str, ...], index: Node, amount: Node) -> None:
-        """Add to `counters[index]`, under the mask."""
-        if self.tables is None or amount.real:
-            for place, counter in enumerate(counters):
-                self.count(
-                    counter, amount, self.both(self.mask, self.apply("equal", index, self.constant(place)))
-                )
-        elif not (added := self.select(self.mask, amount, self.false)).is_exactly(0):
+        """Add a whole number to `counters[index]`, under the mask."""
+        assert self.tables is not None
+        if not (added := self.select(self.mask, amount, self.false)).is_exactly(0):
             table = self._tallies.get(counters) or self.tables.holding([self.false] * len(counters))
             total = self.apply("add", self.tables.load(table, index), added)
             self._tallies[counters] = self.tables.store(table, index, total, self.mask)

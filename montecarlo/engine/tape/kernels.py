@@ -90,7 +90,7 @@ def empty_table(members: int, kind: np.dtype[Any], like: Array) -> Array:
 
 
 def member(table: Array, place: int, _: None) -> Array:
-    return table[place].copy()  # type: ignore[no-any-return]
+    return table[place]  # type: ignore[no-any-return]
 
 
 def cells(table: Array, index: Array, rows: Array | None) -> Array:

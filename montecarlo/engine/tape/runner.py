@@ -6,8 +6,9 @@ from typing import Any
 from montecarlo.engine.collector import collector_paused
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.tape.kernels import DiceSource
+from montecarlo.engine.tape.listing import DICE, Listing
 from montecarlo.engine.tape.widths import Array, width_of
-from montecarlo.engine.tape.writer import DICE, NOTHING, Writer
+from montecarlo.engine.tape.writer import Writer
 
 
 class Tape:
@@ -47,16 +48,16 @@ class Tape:
         return [registers[out] for out in self._outputs]
 
 
-def _allotted(writer: Writer, results: list[int], one_shape: bool) -> tuple[list[Any], dict[int, int]]:
+def _allotted(listing: Listing, results: list[int], one_shape: bool) -> tuple[list[Any], dict[int, int]]:
     """The calls that matter, with each result in a register of the list; and those registers.
 
     A result takes the register of the value that was spent last. That frees its array, whose memory is then
     used again while it is still in the cache.
     """
-    viewed = writer.viewed
+    viewed = listing.viewed
     read_later, memory_read_later = set(results), {viewed.get(result, result) for result in results}
     calls = []
-    for kernel, out, a, b, c, reusable in reversed(writer.code):
+    for kernel, out, a, b, c, reusable in reversed(listing.code):
         if out not in read_later:
             continue
         for operand in reusable if one_shape else ():
@@ -72,7 +73,7 @@ def _allotted(writer: Writer, results: list[int], one_shape: bool) -> tuple[list
     for kernel, out, a, b, c, spent in reversed(calls):
         free += [slots[operand] for operand in spent if operand in slots]
         if not free:
-            free.append(writer.keep(None))
+            free.append(listing.keep(None))
         slots[out] = free.pop()
-        code.append((kernel, slots[out], slots.get(a, a), slots.get(b, b), slots.get(c, c) if c else NOTHING))
+        code.append((kernel, slots[out], slots.get(a, a), slots.get(b, b), slots.get(c, c)))
     return code, slots

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from montecarlo.dice import Dice
 from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.tape import kernels
-from montecarlo.engine.tape.widths import BYTE, FLAG, LONG, REAL, TYPES, width_for, width_of
+from montecarlo.engine.tape.listing import DICE, NOTHING, Listing
+from montecarlo.engine.tape.widths import FLAG, LONG, REAL, TYPES, width_for, width_of
 
-# The first two registers. The given arrays follow. The results of calls are numbered from -1 downwards.
-NOTHING, DICE = 0, 1
+Home = tuple[int, int]
 _COMPARISONS = ("less", "less_equal", "equal")
 _EXTREMES = {op: partial(kernels.extreme, getattr(np, op)) for op in ("minimum", "maximum")}
-# For "and", and then for "or": the call for neither, the first, the second and both operands held negated.
+# The call when neither operand is held negated, the first, the second, and both.
 _LOGIC = {
     "and": (np.bitwise_and, np.less, np.greater, np.bitwise_or),
     "or": (np.bitwise_or, np.less_equal, np.greater_equal, np.bitwise_and),
@@ -29,42 +29,12 @@ def _storage(node: Node) -> int:
     return FLAG if node.is_bit else width_of(node)
 
 
-class Call(NamedTuple):
-    kernel: Any
-    out: int
-    a: int
-    b: int
-    c: int
-    # Operands that may be passed as `c`, to be overwritten, if nothing reads them later.
-    reusable: Sequence[int]
+class Writer(Listing):
+    """A `_write_` method gives its node's home: a register, and the type in it."""
 
-
-class Writer:
     def __init__(self, given: Sequence[Node], overwritable: Sequence[Node]) -> None:
-        self.registers: list[Any] = [None] * (DICE + 1 + len(given))
-        self.code: list[Call] = []
-        # For a register that is a view of another's memory, the other.
-        self.viewed: dict[int, int] = {}
-        self._homes = {node: (DICE + 1 + place, width_of(node)) for place, node in enumerate(given)}
-        self._overwritable = {self._held(node) for node in overwritable}
-        # Conditions whose homes hold their opposites. `and` and `or` can use those as they are.
-        self._opposites: dict[Node, int] = {}
-        self._made: dict[Any, int] = {}
+        super().__init__(given, overwritable)
         self.draws: dict[Dice, list[kernels.Draw]] = {}
-        self._types = [self.keep(kind) for kind in TYPES]
-
-    def keep(self, value: Any) -> int:
-        self.registers.append(value)
-        return len(self.registers) - 1
-
-    def fetch(self, node: Node, width: int) -> int:
-        """The register that holds a node in this type."""
-        if node.is_constant:
-            return self._constant(node.low, width)
-        if node not in self._homes:
-            self._homes[node] = self._ufunc(np.equal, self._opposites[node], self._constant(0, FLAG)), FLAG
-        register, stored_width = self._homes[node]
-        return register if stored_width == width else self._converted(register, stored_width, width)
 
     def write(self, node: Node) -> None:
         op, args = node.op, node.args
@@ -78,16 +48,6 @@ class Writer:
         elif op != "constant":
             self._homes[node] = getattr(self, f"_write_{op}", self._arithmetic)(node, *args)
 
-    def apart(self, registers: Sequence[int]) -> list[int]:
-        """These values, with a copy of any whose memory is shared, or is not the tape's."""
-        found, taken = [], set()
-        for register in registers:
-            memory = self.viewed.get(register, register)
-            is_own = memory not in taken and self._temporaries(register)
-            found.append(register if is_own else self._call(kernels.own, register, NOTHING))
-            taken.add(memory)
-        return found
-
     def _logic(self, node: Node) -> None:
         a, b = node.args
         held_a, held_b = self._opposites.get(a), self._opposites.get(b)
@@ -98,30 +58,27 @@ class Writer:
         else:
             self._homes[node] = register, FLAG
 
-    def _arithmetic(self, node: Node, a: Node, b: Node) -> tuple[int, int]:
+    def _arithmetic(self, node: Node, a: Node, b: Node) -> Home:
         width = max(width_of(node), width_of(a), width_of(b))
         if node.op in _EXTREMES and a.is_constant:
             a, b = b, a
-        kernel, operands = (
-            _EXTREMES.get(node.op) or getattr(np, node.op),
-            (self.fetch(a, width), self.fetch(b, width)),
-        )
+        kernel = _EXTREMES.get(node.op) or getattr(np, node.op)
+        operands = self.fetch(a, width), self.fetch(b, width)
         if node.op in _COMPARISONS:
             return self._call(kernel, *operands), FLAG
         return self._ufunc(kernel, *operands), width
 
-    def _write_floor(self, node: Node, value: Node) -> tuple[int, int]:
+    def _write_floor(self, node: Node, value: Node) -> Home:
         width = width_of(node)
         return self._call(kernels.floor, self.fetch(value, REAL), self._types[width]), width
 
-    def _write_select(self, node: Node, mask: Node, yes: Node, no: Node) -> tuple[int, int]:
+    def _write_select(self, node: Node, mask: Node, yes: Node, no: Node) -> Home:
         width = width_of(node)
         if no.is_exactly(0):
             return self._ufunc(np.multiply, self.fetch(mask, width), self.fetch(yes, width)), width
         if width == REAL:
-            return self._call(
-                np.where, self.fetch(mask, FLAG), self.fetch(yes, REAL), self.fetch(no, REAL)
-            ), REAL
+            options = self.fetch(yes, REAL), self.fetch(no, REAL)
+            return self._call(np.where, self.fetch(mask, FLAG), *options), REAL
         # no + mask * (yes - no). The difference may wrap, but the sum wraps back.
         if yes.is_constant and no.is_constant:
             change = self._constant(yes.low - no.low, width)
@@ -133,7 +90,7 @@ class Writer:
         masked = self._ufunc(np.multiply, self.fetch(mask, width), change)
         return self._ufunc(np.add, masked, self.fetch(no, width)), width
 
-    def _write_pick(self, node: Node, index: Node, *options: Node) -> tuple[int, int]:
+    def _write_pick(self, node: Node, index: Node, *options: Node) -> Home:
         width, total = width_of(node), NOTHING
         for place, option in enumerate(options):
             if not option.is_exactly(0):
@@ -143,7 +100,7 @@ class Writer:
                 total = self._ufunc(np.add, total, term) if total else term
         return total, width
 
-    def _write_look_up(self, node: Node, index: Node) -> tuple[int, int]:
+    def _write_look_up(self, node: Node, index: Node) -> Home:
         (first, values), width = node.detail, width_of(node)
         stairs = [(first + 1 + at, new - old) for at, (old, new) in enumerate(pairwise(values)) if new != old]
         if width == REAL or len(stairs) > _MOST_STAIRS:
@@ -158,34 +115,36 @@ class Writer:
             total = self._ufunc(np.add, total, term) if total else term
         return total, width
 
-    def _write_roll(self, node: Node, mask: Node, dice: Node | None = None) -> tuple[int, int]:
-        source, draw = self._homes[dice][0] if dice else DICE, kernels.Draw(*node.detail)
+    def _write_roll(self, node: Node, mask: Node, dice: Node | None = None) -> Home:
+        source, draw = self._held(dice) if dice else DICE, kernels.Draw(*node.detail)
         self.draws.setdefault(draw.dice, []).append(draw)
         return self._call(kernels.roll, source, self.keep(draw), self.fetch(mask, FLAG)), width_of(node)
 
     # The nodes of rules/tables.py. In a branch, a load or a store also has the branch's rows.
 
-    def _write_table(self, node: Node, like: Node, *members: Node) -> tuple[int, int]:
+    def _write_table(self, node: Node, like: Node, *members: Node) -> Home:
         width = _storage(node)
         table = self._call(kernels.empty_table, self.keep(len(members)), self._types[width], self._held(like))
         for place, member in enumerate(members):
             table = self._call(kernels.put, table, self.keep(place), self.fetch(member, width))
         return table, width
 
-    def _write_set_member(self, node: Node, table: Node, value: Node) -> tuple[int, int]:
+    def _write_set_member(self, node: Node, table: Node, value: Node) -> Home:
         return self._changed(kernels.put, node, table, self.keep(node.detail[1]), value)
 
-    def _write_member(self, node: Node, table: Node) -> tuple[int, int]:
-        return self._call(kernels.member, self._held(table), self.keep(node.detail)), self._homes[table][1]
+    def _write_member(self, node: Node, table: Node) -> Home:
+        whole, width = self._homes[table]
+        row = self._call(kernels.member, whole, self.keep(node.detail))
+        self.viewed[row] = self.viewed.get(whole, whole)
+        return row, width
 
-    def _write_load(self, _: Node, table: Node, index: Node, rows: Node | None = None) -> tuple[int, int]:
-        return self._call(kernels.take, self._held(table), self._cells(table, index, rows)), self._homes[
-            table
-        ][1]
+    def _write_load(self, _: Node, table: Node, index: Node, rows: Node | None = None) -> Home:
+        whole, width = self._homes[table]
+        return self._call(kernels.take, whole, self._cells(table, index, rows)), width
 
     def _write_store(
         self, node: Node, table: Node, index: Node, value: Node, rows: Node | None = None
-    ) -> tuple[int, int]:
+    ) -> Home:
         return self._changed(kernels.store, node, table, self._cells(table, index, rows), value)
 
     def _cells(self, table: Node, index: Node, rows: Node | None) -> int:
@@ -200,31 +159,28 @@ class Writer:
 
     # The nodes of engine/branching/.
 
-    def _write_rows(self, _: Node, mask: Node, like: Node) -> tuple[int, int]:
+    def _write_rows(self, _: Node, mask: Node, like: Node) -> Home:
         return self._call(kernels.rows_where, self.fetch(mask, FLAG), self._held(like)), LONG
 
-    def _write_dice(self, _: Node, rows: Node) -> tuple[int, int]:
+    def _write_dice(self, _: Node, rows: Node) -> Home:
         return self._call(kernels.among, DICE, self._held(rows)), LONG
 
-    def _write_take(self, node: Node, values: Node, rows: Node) -> tuple[int, int]:
+    def _write_take(self, node: Node, values: Node, rows: Node) -> Home:
         register, width = self._homes.get(values) or (self.fetch(values, FLAG), FLAG)
         return self._call(kernels.take, register, self._held(rows)), width
 
-    def _write_put(self, node: Node, old: Node, rows: Node, values: Node, like: Node) -> tuple[int, int]:
+    def _write_put(self, node: Node, old: Node, rows: Node, values: Node, like: Node) -> Home:
         if not old.is_constant:
             return self._changed(kernels.put, node, old, self._held(rows), values)
         width = _storage(node)
         column = self._call(kernels.spread, self._constant(old.low, width), self._held(like))
         return self._call(kernels.put, column, self._held(rows), self.fetch(values, width)), width
 
-    def _changed(self, kernel: Any, node: Node, old: Node, places: int, values: Node) -> tuple[int, int]:
+    def _changed(self, kernel: Any, node: Node, old: Node, places: int, values: Node) -> Home:
         width = _storage(node)
         register = self.fetch(old, width)
         owned = self._call(kernels.own, register, NOTHING, reusable=self._temporaries(register))
         return self._call(kernel, owned, places, self.fetch(values, width)), width
-
-    def _held(self, node: Node) -> int:
-        return self._homes[node][0]
 
     def _compared(self, kernel: Any, node: Node, value: int, width: int) -> int:
         """1 or 0 in this type, for how a node compares with a value in its range."""
@@ -234,37 +190,3 @@ class Writer:
                 kernel, self.fetch(node, own), self._constant(value, own)
             )
         return self._converted(self._made[kernel, node, value], FLAG, width)
-
-    def _converted(self, register: int, old: int, new: int) -> int:
-        if (register, new) not in self._made:
-            is_view = old <= BYTE and new <= BYTE
-            made = self._call(kernels.view if is_view else kernels.cast, register, self._types[new])
-            self._made[register, new] = made
-            if is_view:
-                self.viewed[made] = self.viewed.get(register, register)
-        return self._made[register, new]
-
-    def _constant(self, value: Any, width: int) -> int:
-        if ("constant", value, width) not in self._made:
-            half = 1 << (8 * TYPES[width].itemsize - 1)
-            wrapped = value if width == REAL else (value + half) % (2 * half) - half
-            self._made["constant", value, width] = self.keep(np.array(wrapped, TYPES[width]))
-        return self._made["constant", value, width]
-
-    def _temporaries(self, *registers: int) -> list[int]:
-        """Those whose memory belongs to the tape."""
-        memories = [self.viewed.get(register, register) for register in registers]
-        return [
-            register
-            for register, memory in zip(registers, memories, strict=True)
-            if memory < 0 or memory in self._overwritable
-        ]
-
-    def _ufunc(self, kernel: Any, a: int, b: int) -> int:
-        """A call whose result has its operands' type."""
-        return self._call(kernel, a, b, reusable=self._temporaries(a, b))
-
-    def _call(self, kernel: Any, a: int, b: int, c: int = NOTHING, reusable: Sequence[int] = ()) -> int:
-        out = -1 - len(self.code)
-        self.code.append(Call(kernel, out, a, b, c, reusable))
-        return out
