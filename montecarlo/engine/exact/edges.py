@@ -11,8 +11,6 @@ from montecarlo.engine.tape import Array
 
 # With fewer edges than this, making matrices costs more than it saves.
 _FEWEST_WORTH_MATRICES = 2000
-# Compressed rows are slower to make and quicker to use, so they wait until no new edges turn up.
-_USES_WORTH_COMPRESSING = 2
 
 
 class Journeys:
@@ -71,7 +69,6 @@ class Edges:
         # These lead from a probability to one column of a row, so their targets count columns too.
         self._gains: dict[int, _Terms] = {}
         self._sizes: Sequence[int] = ()
-        self._uses = 0
         self._products: list[tuple[int, Product, _Terms | None]] = []
 
     def add(self, journeys: Journeys) -> None:
@@ -99,8 +96,7 @@ class Edges:
     def carry(self, mass: Array, sizes: Sequence[int]) -> Array:
         """From mass on the first table to mass on the last, given how many rows each table has."""
         starts = [0, *accumulate(sizes)]
-        self._uses = self._uses + 1 if sizes == self._sizes else 0
-        if self._uses in (0, _USES_WORTH_COMPRESSING):
+        if sizes != self._sizes:
             self._sizes = sizes
             self._products = self._prepared(starts)
         # An edge may skip any number of tables, so all but the last share one array of mass.
@@ -123,10 +119,9 @@ class Edges:
         def product(terms: _Terms, rows: int) -> Product:
             if self.count < _FEWEST_WORTH_MATRICES:
                 return partial(terms.times, rows)
-            from scipy.sparse import coo_array
+            from scipy.sparse import csr_array
 
-            matrix = coo_array((terms.factors, terms[:2]), (rows, starts[-2]))
-            return (matrix.tocsr() if self._uses else matrix).__matmul__  # type: ignore[no-any-return]
+            return csr_array((terms.factors, terms[:2]), (rows, starts[-2])).__matmul__  # type: ignore[no-any-return]
 
         return [
             (
