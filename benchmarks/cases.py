@@ -24,10 +24,15 @@ DUEL = mc.load(
     },
 )
 FULL_DUEL = DUEL.replace({"rules.wounds": "full"})
+SKIRMISH = mc.load("shattered.skirmish")
 
 
 def melee(a_side: int) -> mc.Scenario:
     return FULL_DUEL.replace({"a": [_SWORDSMAN] * a_side, "b": [_SWORDSMAN] * a_side})
+
+
+def skirmish(a_side: int) -> mc.Scenario:
+    return SKIRMISH.replace({"a": [{}] * a_side, "b": [{}] * a_side})
 
 
 def walk(hexes: int) -> mc.Scenario:

@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import montecarlo as mc
-from benchmarks.cases import DUEL, FULL_DUEL, MARCH, melee, walk
+from benchmarks.cases import DUEL, FULL_DUEL, MARCH, SKIRMISH, melee, skirmish, walk
 from benchmarks.timing import Work, duration, ratio, seconds_each
 
 RUN_HEADER = ("run", "time")
@@ -30,7 +30,6 @@ def _sweep(cells: int, seed: int) -> object:
 
 
 def runs(rounds: int) -> Iterator[tuple[str, ...]]:
-    skirmish = mc.load("shattered.skirmish")
     jobs = {
         "the march, 1,000 trials": (MARCH, 1000),
         "the march, exact": (MARCH, None),
@@ -39,8 +38,8 @@ def runs(rounds: int) -> Iterator[tuple[str, ...]]:
         "a full-wounds duel, 100,000 trials": (FULL_DUEL, 100_000),
         "8 against 8, 1,000 trials": (melee(8), 1000),
         "8 against 8, 100,000 trials": (melee(8), 100_000),
-        "the default skirmish, 1,000 trials": (skirmish, 1000),
-        "the default skirmish, 100,000 trials": (skirmish, 100_000),
+        "the default skirmish, 1,000 trials": (SKIRMISH, 1000),
+        "the default skirmish, 100,000 trials": (SKIRMISH, 100_000),
     }
     times = seconds_each([Work(partial(_summary, *job)) for job in jobs.values()], rounds)
     return ((name, duration(each)) for name, each in zip(jobs, times, strict=True))
@@ -50,6 +49,12 @@ def _fighter_turns(a_side: int, trials: int) -> Work:
     fight = melee(a_side)
     seconds = mc.run(fight, trials=2000, seed=1, progress=False).estimate("seconds").estimate
     return Work(partial(_summary, fight, trials), trials * seconds * 2 * a_side)
+
+
+def _figure_rounds(a_side: int, trials: int) -> Work:
+    battle = skirmish(a_side)
+    rounds = mc.run(battle, trials=2000, seed=1, progress=False).estimate("rounds").estimate
+    return Work(partial(_summary, battle, trials), trials * rounds * 2 * a_side)
 
 
 def _peak_after(do: Callable[[int], object]) -> float:
@@ -72,8 +77,9 @@ def growth(rounds: int) -> Iterator[tuple[str, ...]]:
             Work(partial(_summary, walk(n), 10**6), n * 10**6) for n in (40, 400)
         ],
         ("sweep cells", "20 to 200 cells"): [Work(partial(_sweep, n), n) for n in (20, 200)],
-        ("fighter-turns", "1 to 8 a side"): [_fighter_turns(n, 100_000) for n in (1, 8)],
+        ("fighter-turns", "1 to 10 a side"): [_fighter_turns(n, 100_000) for n in (1, 10)],
         ("fighter-turns", "2 to 20 a side"): [_fighter_turns(n, 100_000) for n in (2, 20)],
+        ("figure-rounds", "1 to 10 a side in a skirmish"): [_figure_rounds(n, 100_000) for n in (1, 10)],
     }
     for names, works in jobs.items():
         small, large = seconds_each(works, min(rounds, 2), warm_up=False)

@@ -12,7 +12,6 @@ from montecarlo.engine.exact.rows import RowNumbers
 from montecarlo.engine.program import ACTIVE, STEPS, Program
 from montecarlo.engine.tape import Array, type_for
 
-
 # Any further, and it might explore states whose chances have long since dwindled to nothing.
 _STEPS_EXPLORED = 64
 
@@ -64,7 +63,7 @@ class Walk:
                 stages[number] = stage
 
     def _explore(self, stage: _Stage, step: int, new: Array) -> None:
-        """Expand these states, and those that the like steps ahead will reach, so as to make matrices seldom."""
+        """Expand these states, and those that like steps ahead will reach, so as to make few matrices."""
         schedule = self._program.schedule
         ahead = range(step, len(schedule))[: _STEPS_EXPLORED if stage.is_reusable else 1]
         for later in takewhile(lambda later: schedule[later] == schedule[step], ahead):
