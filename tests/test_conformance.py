@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine import move
+from montecarlo.engine import scouting
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.rules.leaks import check_for_leaks
 from montecarlo.engine.sampler import Sampler
@@ -105,7 +105,7 @@ def test_no_step_loops_over_trials(default, monkeypatch):
         return count
 
     sampler = Sampler(default, 1)
-    monkeypatch.setattr(move, "_ROWS_THAT_REPAY_BRANCHING", 0)
+    monkeypatch.setattr(scouting, "_ROWS_THAT_REPAY_BRANCHING", 0)
     sampler.tally(range(100_000))  # prepares its branches, which takes calls once
     assert calls(100_000) - calls(20_000) < 80_000
 

@@ -1,7 +1,6 @@
 """Plays a batch of trials side by side, a row a trial. Sampling and narration both rest on it."""
 
-from collections.abc import Callable, Iterable
-from itertools import takewhile
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ from montecarlo.engine.tape import Array, DiceSource, Tape, type_for
 # A counter is kept as whole-number parts, each under its counter's name and its scale.
 Part = tuple[str, float]
 Registers = dict[Any, Array]
-_SCOUTS, _STEPS_SCOUTED = 512, 8
-_SHARE_STILL_GOING = 0.85
 
 
 class Ending:
@@ -68,27 +65,20 @@ class Player:
 
         An OutgrownError comes once the step is made, so a new player can `adopt` the registers and go on.
         """
-        move = self._steps[self.program.schedule[step]]
-        watched = self._advanced(move, move.tape_for(len(registers[ACTIVE])), registers, dice)
+        move = self.move_of(step)
+        watched = self.advance_by(move.tape_for(len(registers[ACTIVE])), registers, step, dice)
         return dict(zip(move.watched, watched, strict=True))
 
-    def scout(self, batch: Registers, step: int, dice_of: Callable[[int, Registers], DiceSource]) -> None:
-        """Before a step that will be played often enough, send a few rows ahead to see where they go."""
-        number, rows = self.program.schedule[step], len(batch[ACTIVE])
-        alike = len(list(takewhile(number.__eq__, self.program.schedule[step : step + _STEPS_SCOUTED])))
-        move = self._steps[number]
-        if not move.repays_branching(rows, alike):
-            return
-        tape, blocks = move.scouting_tape()
-        scouts = {name: column[:_SCOUTS].copy() for name, column in batch.items()}
-        entries, going = np.zeros(len(blocks)), 0
-        for later in range(step, step + alike):
-            going += int(np.count_nonzero(scouts[ACTIVE]))
-            masks = self._advanced(move, tape, scouts, dice_of(later, scouts))
-            entries += [np.count_nonzero(mask) for mask in masks]
-        # A batch carries some finished rows, and shrinks as it drops them.
-        shares = entries / max(going, 1) * _SHARE_STILL_GOING
-        move.branch(dict(zip(blocks, shares, strict=True)), rows // 2)
+    def advance_by(self, tape: Tape, registers: Registers, step: int, dice: DiceSource) -> list[Array]:
+        """`advance`, by one of the move's tapes. It returns that tape's extra outputs."""
+        move = self.move_of(step)
+        extras = self._make(move, tape, registers, dice)
+        registers[STEPS] += registers[ACTIVE]
+        self._fit(move, registers)
+        return extras
+
+    def move_of(self, step: int) -> Move:
+        return self._steps[self.program.schedule[step]]
 
     def can_adopt(self, other: "Player") -> bool:
         return (self._varying, self._parts.keys()) == (other._varying, other._parts.keys())
@@ -123,14 +113,7 @@ class Player:
                 )
         return {**registers, **totals}
 
-    def _advanced(self, move: Move, tape: Tape, registers: Registers, dice: DiceSource) -> list[Array]:
-        rest = self._make(move, tape, registers, dice)
-        registers[STEPS] += registers[ACTIVE]
-        self._fit(move, registers)
-        return rest
-
     def _make(self, move: Move, tape: Tape, registers: Registers, dice: DiceSource) -> list[Array]:
-        """Run a tape, and return those of its outputs that are not every tape's."""
         record, rows = move.recorded.record, len(registers[ACTIVE])
         outputs = iter(tape([registers[name] for name in move.recorded.given], dice))
         for name, values in zip(move.changes, outputs, strict=False):

@@ -13,13 +13,11 @@ from montecarlo.engine.tape import Tape
 
 Watch = Callable[[Record], Sequence[Node]]
 # In a smaller batch, the extra calls of branches cost more than they save.
-_FEWEST_WORTH_BRANCHING = 8192
-# Preparing branches takes about as long as they save in so many rows.
-_ROWS_THAT_REPAY_BRANCHING = 1_200_000
+FEWEST_WORTH_BRANCHING = 8192
 
 
 class Move:
-    """Each tape gives the changed state, what the counters gain and the broken checks, in that order."""
+    """Each tape gives the changed state, the counters' gains and the broken checks, and then its extras."""
 
     def __init__(self, recorded: Recorded, varying: Sequence[str], watch: Watch | None) -> None:
         self.recorded, record = recorded, recorded.record
@@ -30,21 +28,17 @@ class Move:
         self._given = list(recorded.given.values())
         self._outputs = [*self.changes.values(), *record.totals.values(), *(c.broken for c in record.checks)]
         self._branched: Tape | None = None
-        self._rows_played = 0
+
+    @property
+    def has_chosen_branches(self) -> bool:
+        return self._branched is not None
 
     def tape_for(self, rows: int) -> Tape:
-        """A tape that then gives the watched nodes."""
-        return self._branched if self._branched and rows >= _FEWEST_WORTH_BRANCHING else self._masked
-
-    def repays_branching(self, rows: int, steps: int) -> bool:
-        """Ask before each batch, which has so many steps of this kind ahead. It counts the rows so far."""
-        if self._branched or rows < _FEWEST_WORTH_BRANCHING:
-            return False
-        self._rows_played += rows
-        return self._rows_played + rows * (steps - 1) >= _ROWS_THAT_REPAY_BRANCHING
+        """Its extras are the watched nodes. A move that has some is never branched."""
+        return self._branched if self._branched and rows >= FEWEST_WORTH_BRANCHING else self._masked
 
     def scouting_tape(self) -> tuple[Tape, list[Block]]:
-        """A tape that then gives the mask of each of these blocks."""
+        """A tape whose extras are the masks of these blocks."""
         blocks = blocks_with_work(self.recorded.record, self._nodes)
         return self._tape(self._given, [*self._outputs, *(block.mask for block in blocks)]), blocks
 

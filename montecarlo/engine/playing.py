@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from montecarlo.engine.batch import Player, Registers
 from montecarlo.engine.keyed import START, KeyedDice, trial_tokens
 from montecarlo.engine.program import ACTIVE, OutgrownError, Program
 from montecarlo.engine.scoring import Scoring
+from montecarlo.engine.scouting import Scouting
 from montecarlo.engine.tape import Array
 
 PLACE, _TOKENS = "<place>", "<tokens>"
@@ -71,6 +73,7 @@ class Playing:
 
     def _prepare(self) -> None:
         self._player = Player(self._program)
+        self._scouting = Scouting(self._player, partial(_dice, self._seed))
         self.scoring = Scoring(self._program, timelines=self._timelines)
         self._wanted = self._player.registers_for(self.scoring.inputs)
 
@@ -81,9 +84,9 @@ class Playing:
 
     def _advance(self, batch: Registers, step: int, others: Iterable[Registers]) -> None:
         with self._widening(batch, others):
-            self._player.scout(batch, step, self._dice)
+            self._scouting.look_ahead(batch, step)
         with self._widening(batch, others):
-            self._player.advance(batch, step, self._dice(step, batch))
+            self._player.advance(batch, step, _dice(self._seed, step, batch))
 
     @contextmanager
     def _widening(self, batch: Registers, others: Iterable[Registers]) -> Iterator[None]:
@@ -98,8 +101,9 @@ class Playing:
             for each in (batch, *others):
                 self._player.adopt(each)
 
-    def _dice(self, step: int, batch: Registers) -> KeyedDice:
-        return KeyedDice(self._seed, step, batch[_TOKENS])
+
+def _dice(seed: int, step: int, batch: Registers) -> KeyedDice:
+    return KeyedDice(seed, step, batch[_TOKENS])
 
 
 def _rows(batch: Registers) -> int:

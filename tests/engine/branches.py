@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from montecarlo.engine import move
+from montecarlo.engine import move, scouting
 from montecarlo.engine.sampler import Sampler
 
 TRIALS = range(1500)
@@ -19,8 +19,9 @@ def assert_branches_change_no_trial(scenario, seed, monkeypatch):
         return {block for block in shares if seed % 4 == 0 or rng.random() < 0.6}
 
     monkeypatch.setattr(move, "worth_branching", at_random)
-    monkeypatch.setattr(move, "_FEWEST_WORTH_BRANCHING", 0)
-    monkeypatch.setattr(move, "_ROWS_THAT_REPAY_BRANCHING", 0)
+    monkeypatch.setattr(move, "FEWEST_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(scouting, "FEWEST_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(scouting, "_ROWS_THAT_REPAY_BRANCHING", 0)
     branched = Sampler(scenario, seed).scores(TRIALS)
     assert asked
     for name, values in masked.items():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine import playing
+from montecarlo.engine import move, playing
 from montecarlo.engine.program import Program
 from montecarlo.engine.rules.nodes import needed_for
 from montecarlo.engine.sampler import Sampler
@@ -113,3 +113,18 @@ def test_the_garbage_collector_is_left_as_it_was(collecting):
         assert gc.isenabled() == collecting
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(("trials", "branches"), [(5000, 0), (50_000, 0), (400_000, 1)])
+def test_branches_are_prepared_only_for_a_run_that_repays_them(trials, branches, monkeypatch):
+    shares = []
+    monkeypatch.setattr(move, "worth_branching", lambda *args: shares.append(args[3]) or set())
+
+    class Rare(WaitForSix):
+        def step(self, s, dice):
+            super().step(s, dice)
+            with mc.when(dice.roll("1d10", "chance") == 1):
+                s.ones += dice.roll("1d6", "more")
+
+    mc.run(Rare(), trials=trials, seed=1)
+    assert [list(each.values()) for each in shares] == [[pytest.approx(0.1, abs=0.03)]] * branches
