@@ -112,25 +112,31 @@ class Edges:
         return mass
 
     def _prepared(self, starts: list[int]) -> list[tuple[int, Product, _Terms | None]]:
+        # A table with one way into each row is skipped: its mass is a fixed share of an earlier row's.
+        origins, shares = np.arange(starts[-2]), np.ones(starts[-2])
+
         def placed(terms: _Terms, width: int) -> _Terms:
             row = terms.sources // self._tables
-            return terms._replace(sources=(row + np.take(starts, terms.sources - row * self._tables)) * width)
+            places = row + np.take(starts, terms.sources - row * self._tables)
+            return _Terms(terms.targets, origins.take(places) * width, terms.factors * shares.take(places))
 
-        def product(terms: _Terms, rows: int) -> Product:
-            if self.count < _FEWEST_WORTH_MATRICES:
-                return partial(terms.times, rows)
-            from scipy.sparse import csr_array
+        products = []
+        for table in sorted(self._chances):
+            terms, rows = placed(self._chances[table], 1), self._sizes[table]
+            gains = placed(self._gains[table], self._columns) if table in self._gains else None
+            if gains is None and len(terms.targets) == rows and table < self._tables - 1:
+                own = starts[table] + terms.targets
+                origins[own], shares[own] = terms.sources, terms.factors
+            else:
+                products.append((table, self._product(terms, (rows, starts[-2])), gains))
+        return products
 
-            return csr_array((terms.factors, terms[:2]), (rows, starts[-2])).__matmul__  # type: ignore[no-any-return]
+    def _product(self, terms: _Terms, shape: tuple[int, int]) -> Product:
+        if self.count < _FEWEST_WORTH_MATRICES:
+            return partial(terms.times, shape[0])
+        from scipy.sparse import csr_array
 
-        return [
-            (
-                table,
-                product(placed(self._chances[table], 1), self._sizes[table]),
-                placed(self._gains[table], self._columns) if table in self._gains else None,
-            )
-            for table in sorted(self._chances)
-        ]
+        return csr_array((terms.factors, terms[:2]), shape).__matmul__  # type: ignore[no-any-return]
 
 
 def _extend(by_table: dict[int, _Terms], table: int, terms: _Terms) -> None:
