@@ -17,7 +17,7 @@ _BYTE_VALUES = 256
 # numpy takes an array more quickly than a Python number.
 _BYTES = [np.array(value, np.uint8) for value in range(_BYTE_VALUES)]
 _MOST_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
-_BLOCK = 1 << 17  # rolls whose working arrays stay in the processor's cache
+_BLOCK = 1 << 18  # rolls whose working arrays stay in the processor's cache
 
 # glibc hands freed memory back to the system, and pays page faults to get it again, until it has seen one
 # big block freed. Those faults would cost more than the dice, here and in the sampler.

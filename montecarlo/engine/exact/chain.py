@@ -93,8 +93,11 @@ class Chain:
     def __init__(self, program: Program, recorded: Recorded, states: RowNumbers, budget: Budget) -> None:
         self._program, self._states, self._budget = program, states, budget
         self._results = {name: recorded.results[name] for name in program.varying}
-        self.inputs, self._links = _cut_at_rolls(recorded, list(self._results.values()))
+        self.inputs, self._links, tolls = _cut_at_rolls(recorded, list(self._results.values()))
         self._edges = Edges(len(self._links) + 1, 1 + len(program.counters))
+        self._counter_columns = {name: column for column, name in enumerate(program.counters, start=1)}
+        for count, table in tolls:
+            self._edges.tolls[table].append((self._counter_columns[count.counter], float(count.scale)))
         self._journeys = Journeys()
         self._sources = 0
 
@@ -154,13 +157,15 @@ class Chain:
     def _counted(self, link: _Link, edges: Array, outputs: list[Array]) -> _Travellers:
         passed = len(outputs) - len(link.counts)
         for count, amounts in zip(link.counts, outputs[passed:], strict=True):
-            column = 1 + self._program.counters.index(count.counter)
+            column = self._counter_columns[count.counter]
             self._journeys.gain(column, edges, amounts if count.scale == 1 else amounts * float(count.scale))
         return _Travellers(edges, outputs[:passed])
 
 
-def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str], list[_Link]]:
-    """The given values that the step reads, and its links."""
+def _cut_at_rolls(
+    recorded: Recorded, results: list[Node]
+) -> tuple[Sequence[str], list[_Link], list[tuple[Count, int]]]:
+    """The given values that the step reads, its links, and the counts that are of all who make one's roll."""
     counts = recorded.record.counts
     checks = [check for check in recorded.checks if not check.sampling_only]
     effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
@@ -175,6 +180,10 @@ def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str
         last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
     last_needed.update(dict.fromkeys(results, len(rolls)))
 
+    tables = {roll.args[0]: table for table, roll in enumerate(rolls) if roll}
+    tolls = [(count, tables[count.amount]) for count in counts if count.amount in tables]
+    counts = [count for count in counts if count.amount not in tables]
+
     inputs = [name for name, node in recorded.given.items() if node in made]
     taken, links = [recorded.given[name] for name in inputs], []
     for place, roll in enumerate(rolls):
@@ -185,4 +194,4 @@ def _cut_at_rolls(recorded: Recorded, results: list[Node]) -> tuple[Sequence[str
             _Link(roll, taken, passed if place < len(rolls) - 1 else results, own_counts, own_checks)
         )
         taken = passed
-    return inputs, links
+    return inputs, links, tolls

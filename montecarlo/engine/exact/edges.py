@@ -1,5 +1,6 @@
 """The ways from each row to the next, and the sparse matrices that carry probability along them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
@@ -68,6 +69,8 @@ class Edges:
         self._chances: dict[int, _Terms] = {}
         # These lead from a probability to one column of a row, so their targets count columns too.
         self._gains: dict[int, _Terms] = {}
+        # What all who reach a table gain there: a column, and an amount. That is quicker than edge by edge.
+        self.tolls: dict[int, list[tuple[int, float]]] = defaultdict(list)
         self._sizes: Sequence[int] = ()
         self._products: list[tuple[int, Product, _Terms | None]] = []
 
@@ -106,7 +109,9 @@ class Edges:
             mass = np.ascontiguousarray(chances(passing))
             if gains:
                 places, sources, factors = gains
-                np.add.at(mass.reshape(-1), places, passing.take(sources) * factors)
+                np.add.at(mass.reshape(-1), places, passing.take(sources, mode="clip") * factors)
+            for column, amount in self.tolls.get(table, ()):
+                mass[:, column] += amount * mass[:, 0]
             if table < self._tables - 1:
                 passing[starts[table] : starts[table + 1]] = mass
         return mass
@@ -124,7 +129,8 @@ class Edges:
         for table in sorted(self._chances):
             terms, rows = placed(self._chances[table], 1), self._sizes[table]
             gains = placed(self._gains[table], self._columns) if table in self._gains else None
-            if gains is None and len(terms.targets) == rows and table < self._tables - 1:
+            is_plain = gains is None and table not in self.tolls and table < self._tables - 1
+            if is_plain and len(terms.targets) == rows:
                 own = starts[table] + terms.targets
                 origins[own], shares[own] = terms.sources, terms.factors
             else:
