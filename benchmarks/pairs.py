@@ -96,6 +96,8 @@ def _icepool_duel() -> tuple[dict[str, float], float]:
 
 def exact(rounds: int) -> Iterator[Row]:
     work = Work(lambda _: mc.run(DUEL.replace({}), method="exact").summary())
+    # icepool's one run lasts through the machine's fast and slow spells, so ours are spread over as many.
+    rounds *= 10
     (before,) = seconds_each([work], rounds)
     # In a process of its own, or its caches would slow every later garbage collection here.
     with ProcessPoolExecutor(1) as pool:
