@@ -112,8 +112,8 @@ def exact(rounds: int) -> Iterator[Row]:
 def workers(rounds: int) -> Iterator[Row]:
     grid = {"a.dx": range(8, 16), "ground": ["firm", "old ice", "new ice"]}
     jobs = {
-        "8 million duels": lambda n: mc.run(
-            DUEL, trials=1 << 23, seed=1, workers=n, progress=False
+        "17 million duels": lambda n: mc.run(
+            DUEL, trials=1 << 24, seed=1, workers=n, progress=False
         ).summary(),
         "a sweep of 24 cells": lambda n: (
             mc.sweep(DUEL, over=grid, trials=200_000, seed=1, workers=n, progress=False).table

@@ -73,7 +73,7 @@ class Player:
         """`advance`, by one of the move's tapes. It returns that tape's extra outputs."""
         move = self.move_of(step)
         extras = self._make(move, tape, registers, dice)
-        registers[STEPS] += registers[ACTIVE]
+        registers[STEPS] = registers[STEPS] + registers[ACTIVE]  # an extra output may be the old array
         self._fit(move, registers)
         return extras
 

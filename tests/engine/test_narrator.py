@@ -39,3 +39,12 @@ def test_a_script_can_stop_early():
 def test_a_script_that_does_not_fit_says_so(script, message):
     with pytest.raises(mc.InputError, match=message):
         mc.play(WaitForSix(), script)
+
+
+def test_a_story_shows_the_state_as_the_sentence_found_it():
+    def step(s, dice):
+        dice.say(f"after {s.steps} steps x is {s.x}")
+        s.x += 5
+
+    told = mc.play(scenario(step, steps=2), []).lines
+    assert told == ("step 1: after 0 steps x is 0", "step 2: after 1 steps x is 5")

@@ -305,3 +305,20 @@ def test_a_chosen_member_may_be_one_of_those_chosen_from(method):
 
     means = mc.run(scenario(step, team_of(5), team_metrics), method=method, seed=1).summary().estimate
     assert means.tolist() == pytest.approx([9, 1 / 9] * 3 + [7, 1 / 3] * 2, abs=0.06)
+
+
+def test_a_quotient_may_choose_a_member_if_it_is_whole():
+    def choosing(index):
+        def step(s, dice):
+            with mc.chosen(index(dice.roll("1d4", "whom")), s.team) as one:
+                one.hits += 1
+
+        return mc.run(scenario(step, team_of(3), team_metrics), method="exact").summary().estimate
+
+    assert choosing(lambda die: (die - die % 2) / 2)[["hits0", "hits1", "hits2"]].tolist() == [
+        0.25,
+        0.5,
+        0.25,
+    ]
+    with pytest.raises(mc.InputError, match="fraction"):
+        choosing(lambda die: die / 2)

@@ -60,5 +60,9 @@ class Branch:
 
 
 def _outermost(blocks: Sequence[Block], kept: Container[Block]) -> Iterator[Block]:
-    for block in blocks:
-        yield from [block] if block in kept else _outermost(block.inner, kept)
+    waiting = list(reversed(blocks))
+    while waiting:
+        if (block := waiting.pop()) in kept:
+            yield block
+        else:
+            waiting += reversed(block.inner)

@@ -20,16 +20,19 @@ _ROWS_A_CALL = 15_000
 _CALLS_TO_ENTER = 8
 # An inner block with less than this share of an outer one's rows will fetch its own values.
 _RARE = 0.15
+# Blocks nested deeper than this stay masks, since branches are walked by recursion.
+_DEEPEST = 32
 
 
 def blocks_with_work(record: Record, nodes: Sequence[Node]) -> list[Block]:
     """The blocks in which any of these nodes, which are in order of serial, were made."""
-    serials, found, waiting = [node.serial for node in nodes if not node.is_constant], [], list(record.blocks)
-    while waiting:
-        block = waiting.pop()
-        if bisect_left(serials, block.opened) < bisect_left(serials, block.closed):
-            found.append(block)
-            waiting += block.inner
+    serials, found, level = [node.serial for node in nodes if not node.is_constant], [], record.blocks
+    for _ in range(_DEEPEST):
+        busy = [
+            each for each in level if bisect_left(serials, each.opened) < bisect_left(serials, each.closed)
+        ]
+        found += busy
+        level = [inner for block in busy for inner in block.inner]
     return found
 
 

@@ -97,7 +97,10 @@ def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
     """
     place, members = Column(settled(index)), list(members)
     if place._node.real:
-        raise InputError("chosen() needs a whole number for its index. Round it down with //.")
+        current().require(
+            (place // 1 == place)._node, "chosen() was given a fraction. Round it down with //."
+        )
+        place //= 1
     within = (place >= 0) & (place < len(members))
     current().require(within._node, f"chosen() was given an index outside 0 to {len(members) - 1}.")
     if place._node.is_constant or len(members) == 1:

@@ -8,6 +8,13 @@ from operator import invert
 from typing import Any
 
 from montecarlo.engine.rules.nodes import ALWAYS_WHOLE, ARITHMETIC, BOUNDS, TABLES, Node, Number
+from montecarlo.errors import InputError
+
+_DIVISIONS = ("divide", "floor_divide", "remainder")
+# Bounds that are squared again and again would take for ever to work out.
+_BEYOND_WORKING_OUT = 1 << 1000
+# A comparison is moved back through only so many operations, or a long rule would overflow the stack.
+_MOST_MOVES = 6
 
 
 class Graph:
@@ -19,6 +26,7 @@ class Graph:
         self._applied: dict[Hashable, Node] = {}
         # For a node that is known to equal an older one wherever some mask is false: the mask, and the older.
         self.updates: dict[Node, tuple[Node, Node]] = {}
+        self._moves = 0
         self.true = self.constant(1)
         self.false = self.constant(0)
 
@@ -51,8 +59,14 @@ class Graph:
         return node
 
     def _first_applied(self, op: str, args: tuple[Node, ...]) -> Node:
+        if op in _DIVISIONS and args[1].is_exactly(0):  # in a branch that no row can enter
+            return self.apply(op, args[0], self.true)
         real = op == "divide" or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
         low, high = BOUNDS[op](*args)
+        if op == "multiply" and max(-low, high) > _BEYOND_WORKING_OUT:
+            raise InputError(
+                "A product in the rules is far too wide for 64 bits. Keep it in bounds with mc.clamp."
+            )
         if low == high:
             return self.constant(float(low) if real else low)
         mask = args[0].case_mask or args[-1].case_mask
@@ -112,7 +126,12 @@ class Graph:
             return self._equal(a, b.low) if b.is_constant else self.apply(op, b, a) if a.is_constant else None
         if a.is_constant:
             return self.negated(self.at_most(b, a.low - 1))
-        return self._at_most(a, b.low) if b.is_constant else None
+        if not b.is_constant or self._moves == _MOST_MOVES:
+            return None
+        self._moves += 1
+        moved = self._at_most(a, b.low)
+        self._moves -= 1
+        return moved
 
     def at_most(self, a: Node, value: int) -> Node:
         return self.apply("less_equal", a, self.constant(value))
@@ -126,7 +145,7 @@ class Graph:
         if a.args and (last := a.args[-1]).is_constant:
             if a.op == "add":
                 return self.at_most(a.args[0], value - last.low)
-            if a.op in ("minimum", "maximum") and a.args[0].op not in ("minimum", "maximum"):
+            if a.op in ("minimum", "maximum"):
                 return self.at_most(a.args[0], value)
             if a.op == "select" and a.args[1].op != "select":
                 return self.select(a.args[0], self.at_most(a.args[1], value), self.at_most(last, value))

@@ -58,9 +58,14 @@ class Node:
 
     def implies(self, other: "Node") -> bool:
         """Whether `other` is proved to hold wherever this condition does."""
-        if self is other or other.fact in self.facts or other.low == 1 or self.high == 0:
-            return True
-        return other.op == "and" and self.implies(other.args[0]) and self.implies(other.args[1])
+        facts, parts = self.facts, [other]
+        while parts and self.high:
+            part = parts.pop()
+            if part is not self and part.fact not in facts and part.low != 1:
+                if part.op != "and":
+                    return False
+                parts += part.args
+        return True
 
 
 def needed_for(outputs: list[Node], given: list[Node]) -> list[Node]:
