@@ -322,3 +322,16 @@ def test_a_quotient_may_choose_a_member_if_it_is_whole():
     ]
     with pytest.raises(mc.InputError, match="fraction"):
         choosing(lambda die: die / 2)
+
+
+@pytest.mark.parametrize("method", ["sample", "exact"])
+def test_a_change_to_the_chosen_member_arrives_when_the_block_ends(method):
+    # The last member names the fourth, whose 0 hp become 2 only after the first step has counted them.
+    def step(s, dice):
+        with mc.chosen(s.team[4].hp % 5, s.team) as one:
+            one.hp = 2
+            s.total += s.team[3].hp // one.hp
+
+    start = {"total": mc.Counter(), "team": [{"hp": hp} for hp in (1, 3, 2, 0, 3)]}
+    made = scenario(step, start, lambda s: {"total": s.total}, steps=6)
+    assert mc.run(made, method=method, trials=10).estimate("total").estimate == pytest.approx(5)
