@@ -90,8 +90,8 @@ class Dice:
         `uniform(k, m)` gives the roll's k-th independent word: a fresh array of integers uniform on
         [0, m), in the narrowest unsigned dtype, which this may overwrite.
         """
-        plan = self._plan or draws.Plan(self._formula)
-        object.__setattr__(self, "_plan", plan)
+        if (plan := self._plan) is None:
+            object.__setattr__(self, "_plan", plan := draws.Plan(self._formula))
         return plan.draw(uniform)
 
     def __add__(self, bonus: int) -> Dice:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from contextlib import nullcontext, suppress
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from montecarlo.engine.collector import collector_paused
@@ -62,6 +63,11 @@ class Program:
             raise InputError("The two scenarios keep different states.")
         self.spans = self._drafted_spans() if spans is None else dict(spans)
         self._settle()
+
+    def like_steps(self, step: int, most: int) -> range:
+        """This step and those straight after it that have its stage, up to so many."""
+        alike = takewhile(self.schedule[step].__eq__, self.schedule[step : step + most])
+        return range(step, step + len(list(alike)))
 
     def drop_tables(self) -> None:
         """Record the steps with a column for each value, as the solver needs them."""

@@ -1,7 +1,6 @@
 """Sends a few rows ahead of a big batch, to learn whether and where its step should branch."""
 
 from collections.abc import Callable
-from itertools import takewhile
 
 import numpy as np
 
@@ -33,15 +32,14 @@ class Scouting:
         self._played[move] = played + rows
         if played < self._forecast.get(move, 0):
             return
-        schedule = self._player.program.schedule
-        alike = len(list(takewhile(schedule[step].__eq__, schedule[step : step + _STEPS_FORESEEN])))
-        if played + rows * alike < _ROWS_THAT_REPAY_BRANCHING:
+        alike = self._player.program.like_steps(step, _STEPS_FORESEEN)
+        if played + rows * len(alike) < _ROWS_THAT_REPAY_BRANCHING:
             return
-        steps = range(step, step + min(alike, _STEPS_SCOUTED))
+        steps = alike[:_STEPS_SCOUTED]
         going, _ = self._sent(batch, steps, move.tape_for(_SCOUTS))
         # Beyond the steps scouted, trials are taken to finish as fast as they did in the last few.
         staying = (going[-1] / max(going[-3:][0], 1)) ** 0.5
-        later = going[-1] * sum(staying**n for n in range(1, 1 + alike - len(steps)))
+        later = going[-1] * sum(staying**n for n in range(1, 1 + len(alike) - len(steps)))
         self._forecast[move] = played + rows * (sum(going) + later) / _SCOUTS
         if self._forecast[move] >= _ROWS_THAT_REPAY_BRANCHING:
             tape, blocks = move.scouting_tape()

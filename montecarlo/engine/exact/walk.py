@@ -1,7 +1,6 @@
 """Carries probability from state to state, step by step."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 import numpy as np
 
@@ -64,9 +63,7 @@ class Walk:
 
     def _explore(self, stage: _Stage, step: int, new: Array) -> None:
         """Expand these states, and those that like steps ahead will reach, so as to make few matrices."""
-        schedule = self._program.schedule
-        ahead = range(step, len(schedule))[: _STEPS_EXPLORED if stage.is_reusable else 1]
-        for later in takewhile(lambda later: schedule[later] == schedule[step], ahead):
+        for later in self._program.like_steps(step, _STEPS_EXPLORED if stage.is_reusable else 1):
             if later > step:
                 known = len(self._going)
                 new = known + self._going_at(later)[known:].nonzero()[0]

@@ -28,7 +28,7 @@ class Listing:
         self.registers: list[Any] = [None] * (DICE + 1 + len(given))
         self.code: list[Call] = []
         # For a register that is a view of another's memory, the other.
-        self.viewed: dict[int, int] = {}
+        self._viewed: dict[int, int] = {}
         # For each node that has been written: its register, and the type that it is in there.
         self._homes = {node: (DICE + 1 + place, width_of(node)) for place, node in enumerate(given)}
         self._overwritable = {self._held(node) for node in overwritable}
@@ -41,6 +41,10 @@ class Listing:
     def keep(self, value: Any) -> int:
         self.registers.append(value)
         return len(self.registers) - 1
+
+    def memory_of(self, register: int) -> int:
+        """The register whose memory this one uses: its own, unless it is a view."""
+        return self._viewed.get(register, register)
 
     def fetch(self, node: Node, width: int) -> int:
         """The register that holds a node in this type."""
@@ -55,7 +59,7 @@ class Listing:
         """These values, with a copy of any whose memory is shared, or is not the tape's."""
         found, taken = [], set()
         for register in registers:
-            memory = self.viewed.get(register, register)
+            memory = self.memory_of(register)
             is_own = memory not in taken and self._temporaries(register)
             found.append(register if is_own else self._call(kernels.own, register, NOTHING))
             taken.add(memory)
@@ -70,7 +74,7 @@ class Listing:
             made = self._call(kernels.view if is_view else kernels.cast, register, self._types[new])
             self._made[register, new] = made
             if is_view:
-                self.viewed[made] = self.viewed.get(register, register)
+                self._viewed[made] = self.memory_of(register)
         return self._made[register, new]
 
     def _constant(self, value: Any, width: int) -> int:
@@ -82,7 +86,7 @@ class Listing:
 
     def _temporaries(self, *registers: int) -> list[int]:
         """Those whose memory belongs to the tape."""
-        memories = [self.viewed.get(register, register) for register in registers]
+        memories = [self.memory_of(register) for register in registers]
         return [
             register
             for register, memory in zip(registers, memories, strict=True)

@@ -54,19 +54,19 @@ def _allotted(listing: Listing, results: list[int], one_shape: bool) -> tuple[li
     A result takes the register of the value that was spent last. That frees its array, whose memory is then
     used again while it is still in the cache.
     """
-    viewed = listing.viewed
-    read_later, memory_read_later = set(results), {viewed.get(result, result) for result in results}
+    memory_of = listing.memory_of
+    read_later, memory_read_later = set(results), {memory_of(result) for result in results}
     calls = []
     for kernel, out, a, b, c, reusable in reversed(listing.code):
         if out not in read_later:
             continue
         for operand in reusable if one_shape else ():
-            if viewed.get(operand, operand) not in memory_read_later:
+            if memory_of(operand) not in memory_read_later:
                 c = operand
                 break
         spent = {a, b, c} - read_later
         read_later |= spent
-        memory_read_later.update([viewed.get(operand, operand) for operand in spent])
+        memory_read_later.update([memory_of(operand) for operand in spent])
         calls.append((kernel, out, a, b, c, spent))
 
     code, slots, free = [], dict[int, int](), list[int]()

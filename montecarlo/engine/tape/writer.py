@@ -135,7 +135,7 @@ class Writer(Listing):
     def _write_member(self, node: Node, table: Node) -> Home:
         whole, width = self._homes[table]
         row = self._call(kernels.member, whole, self.keep(node.detail))
-        self.viewed[row] = self.viewed.get(whole, whole)
+        self._viewed[row] = self.memory_of(whole)
         return row, width
 
     def _write_load(self, _: Node, table: Node, index: Node, rows: Node | None = None) -> Home:
