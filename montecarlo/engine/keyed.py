@@ -14,17 +14,18 @@ import numpy as np
 from montecarlo.engine.tape import Array, Draw
 
 START = -1  # the step number that keys the dice of `start`
-_Keys = tuple[Array, Array]
+_Keys = tuple[Array, Array, Array]
 _WORD = 1 << 32
-_ODD_BELOW = np.array([[0], [1]], np.uint32)
+_ODD_BELOW = np.array([[0], [1], [1]], np.uint32)
+_HALF = np.array(16, np.uint32)
 # With so few trials, the calls would cost more than the dice.
 _MOST_DRAWN_TOGETHER = 4096
 
 
 def _keys(names: Sequence[str], word: int) -> Array:
-    """Two rows, with a 32-bit key for that word of each name. Those in the second are odd."""
-    digests = [blake2b(f"{name}/{word}".encode(errors="replace"), digest_size=8).digest() for name in names]
-    return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 2).T | _ODD_BELOW  # type: ignore[no-any-return]
+    """Three rows, with a 32-bit key for that word of each name. Those below the first are odd."""
+    digests = [blake2b(f"{name}/{word}".encode(errors="replace"), digest_size=12).digest() for name in names]
+    return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 3).T | _ODD_BELOW  # type: ignore[no-any-return]
 
 
 def trial_tokens(seed: int, trials: Array) -> Array:
@@ -38,6 +39,17 @@ def trial_tokens(seed: int, trials: Array) -> Array:
     return tokens
 
 
+def _hashed(tokens: Array, keys: _Keys | Array) -> Array:
+    """A roll's word for each token, one to one."""
+    flips, first, second = keys
+    words: Array = tokens ^ flips
+    words *= first
+    # Without this fold the two products are one, and two rolls whose factors are related move together.
+    words ^= words >> _HALF
+    words *= second
+    return words
+
+
 @lru_cache(maxsize=1024)
 def _division(size: int) -> tuple[Array, np.dtype[Any]]:
     """What a word is divided by, and a type that holds every quotient."""
@@ -46,9 +58,8 @@ def _division(size: int) -> tuple[Array, np.dtype[Any]]:
 
 def _uniform(tokens: Array, names: Sequence[str], word: int, size: int, keys: _Keys | None = None) -> Array:
     """Exactly uniform integers under `size`, a row for each name. With one name's `keys`, just its row."""
-    (divisor, kind), (flips, factors) = _division(size), keys or _keys(names, word)[:, :, np.newaxis]
-    words = tokens ^ flips
-    words *= factors
+    divisor, kind = _division(size)
+    words = _hashed(tokens, keys or _keys(names, word)[:, :, np.newaxis])
     # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
     words //= divisor
     values: Array = words.astype(kind)
@@ -75,8 +86,10 @@ class KeyedDice:
                 self._drawn.update(zip(alike, totals, strict=True))
         else:
             every = [draw for alike in draws for draw in alike]
-            keys = _keys(self._names(every), 0)
-            self._first_keys = {draw: (keys[0, n, ...], keys[1, n, ...]) for n, draw in enumerate(every)}
+            flips, first, second = _keys(self._names(every), 0)
+            self._first_keys = {
+                draw: (flips[n, ...], first[n, ...], second[n, ...]) for n, draw in enumerate(every)
+            }
 
     def among(self, rows: Array) -> "KeyedDice":
         some = KeyedDice(self._seed, self._step, self._tokens.take(rows, mode="clip"))

@@ -1,6 +1,6 @@
 """Fast dice must still be fair: even faces, and no link between any two rolls."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -59,6 +59,55 @@ def test_six_rolls_of_a_trial_are_jointly_even():
         cells = sum((rolls("1d4", seed=seed, step=step).astype(int) - 1) * 4**step for step in range(6))
         p_values.append(chisquare(np.bincount(cells, minlength=4**6)).pvalue)
     assert_uniform(p_values)
+
+
+def strongest_link(*words):
+    """The greatest power among the waves of the words' joint top bits. By chance each is exponential."""
+    bits = 12 // len(words)
+    cells = sum((word >> 32 - bits) << bits * place for place, word in enumerate(words))
+    counts = np.bincount(cells, minlength=1 << 12).reshape([1 << bits] * len(words))
+    return (abs(np.fft.fftn(counts)).ravel()[1:] ** 2).max() / len(cells)
+
+
+# Chance passes this once in 10 ** 9 tables of 4,096 cells.
+NO_LINK = 29
+KINSHIPS = [
+    lambda key: key,
+    lambda key: -key,
+    lambda key: 3 * key,
+    lambda key: -5 * key,
+    lambda key: key ^ 2,
+    lambda key: key ^ 1 << 16,
+    lambda key: key ^ 1 << 31,
+]
+
+
+@pytest.mark.parametrize("rolled", [2, 3])
+@pytest.mark.parametrize("unrelated", range(3))
+def test_rolls_are_independent_though_two_of_their_three_keys_are_related(unrelated, rolled):
+    tokens, related = trial_tokens(1, np.arange(TRIALS)), [row for row in range(3) if row != unrelated]
+    for case, kinships in enumerate(product(KINSHIPS, repeat=2)):
+        keys = keyed._keys([f"{case}/{roll}" for roll in range(rolled)], 0)
+        for row, kin in zip(related, kinships, strict=True):
+            for roll in range(1, rolled):
+                keys[row, roll] = kin(int(keys[row, roll - 1])) % 2**32
+        assert strongest_link(*keyed._hashed(tokens, keys[:, :, np.newaxis])) < NO_LINK
+
+
+def test_the_most_closely_related_factors_among_many_labels_leave_no_link():
+    tokens, keys = trial_tokens(1, np.arange(TRIALS)), keyed._keys([str(n) for n in range(50_000)], 0)
+    for row in (1, 2):
+        order = np.argsort(keys[row] << 8)
+        twins = np.flatnonzero(np.diff(keys[row, order] << 8) == 0)[:60]
+        assert len(twins) == 60
+        for place in twins:
+            pair = keys[:, order[place : place + 2], np.newaxis]
+            assert strongest_link(*keyed._hashed(tokens, pair)) < NO_LINK
+
+
+def test_attack_and_defence_are_independent_over_ten_million_trials():
+    attack, defend = (rolls(seed=92304, label=label, trials=10**7) for label in ("attack", "defend"))
+    assert independence(attack, defend) > 0.001
 
 
 @pytest.mark.parametrize("dice", ["3d", "7d6", "1d99991", "4d6kh3"])
