@@ -123,7 +123,7 @@ class Scenario(Params):
         from montecarlo.engine.masking import warn_of_masked_changes
 
         changed = super().replace(changes)
-        warn_of_masked_changes(self, changed)
+        warn_of_masked_changes(self, changed, changes)
         return changed
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -117,7 +117,7 @@ class Source:
             raise type(faults[-1])("\n".join(map(str, faults)))
         if settings:
             with suppress(InputError):  # a scenario of the user's own may have no defaults to compare with
-                warn_of_masked_changes(self.scenario_class(), scenario)
+                warn_of_masked_changes(self.scenario_class(), scenario, {**settings, **changes})
         return scenario
 
     def _placed(self, error: InputError) -> InputError:

@@ -1,6 +1,7 @@
 """Warnings of values that a roster or an override leaves as they were."""
 
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -63,3 +64,25 @@ def test_damage_from_a_sheets_own_table_is_said_not_to_follow_st(tmp_path):
 def test_house_rules_of_another_scenario_are_said_to_change_nothing(tmp_path):
     rules = mc.load_house_rules(written(tmp_path, "house.toml", "[rules]\nstumble_injury = 2"))
     assert "None of these" in told(lambda: mc.compare(mc.gurps.Retreat(), rules, trials=10))
+
+
+def test_the_values_of_a_whole_character_were_set_by_nobody(tmp_path):
+    file = save(tmp_path, sheet(calc={"thrust": "1d", "swing": "2d"}))
+    him = mc.load("gurps.fight", {"a": file}).a
+    assert him.st != mc.gurps.Crossing().character.st
+    roster = written(tmp_path, "one.csv", "Name,DX,IQ,Per\nAnn,12,13,12")
+    for whole in (file, roster, mc.gurps.Character(iq=13, per=12)):
+        assert not told(lambda whole=whole: mc.load("gurps.crossing", {"character": whole, "yards": 5}))
+    saved = written(tmp_path, "my.toml", f'scenario = "gurps.crossing"\ncharacter = "{Path(file).name}"')
+    assert not told(lambda: mc.load(saved))
+
+
+def test_a_change_to_a_new_character_is_measured_from_him():
+    changes = {"character": mc.gurps.Character(iq=13, per=12), "character.iq": 10}
+    assert "character.iq has no effect" in told(lambda: mc.load("gurps.crossing", changes))
+    assert not told(lambda: mc.load("gurps.crossing", {**changes, "character.iq": 13}))
+
+
+def test_a_level_that_follows_an_attribute_was_set_by_nobody():
+    crossing = mc.gurps.Crossing(character={"weapon": {"skill": "DX+2", "parry": 10}})
+    assert not told(lambda: crossing.replace({"character.dx": 13}))
