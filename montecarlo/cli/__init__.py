@@ -12,6 +12,6 @@ for _commands in (running, reporting, balancing, exploring, rolling):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command. It always ends in SystemExit: 0, 2 for bad input, or 130 for Ctrl-C."""
+    """Run a command. It ends in SystemExit: 0, 2 for bad input, 130 for Ctrl-C, or 143 for SIGTERM."""
     with guarded():
         app(arguments, prog_name="montecarlo")

@@ -1,7 +1,9 @@
 """Turns bad input into a message and exit 2. Only a fault of the program's own shows a traceback."""
 
 import io
+import signal
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -12,7 +14,11 @@ from typing import Any
 from montecarlo.cli.output import tell
 from montecarlo.errors import InputError, InputWarning
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, TERMINATED = 2, 130, 143
+
+
+class _Terminated(BaseException):
+    """SIGTERM. It is no SystemExit, which would be taken for a plugin's own call of sys.exit."""
 
 
 @contextmanager
@@ -21,10 +27,12 @@ def guarded() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with _plain_warnings():
+        with _plain_warnings(), _exit_on_sigterm():
             yield
     except KeyboardInterrupt:
         raise SystemExit(INTERRUPTED) from None
+    except _Terminated:
+        raise SystemExit(TERMINATED) from None
     except Exception as error:
         if (message := message_for(error)) is None:
             raise
@@ -44,6 +52,23 @@ def message_for(error: Exception) -> str | None:
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else str(error)
     return None
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """Unwind as for Ctrl-C, so that workers are stopped and temporary files removed."""
+    if threading.current_thread() is not threading.main_thread():  # only that may set a handler
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise _Terminated
+
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager

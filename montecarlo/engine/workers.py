@@ -1,6 +1,7 @@
 """Spreads tasks over this machine's processes, or over a Dask cluster, and returns their answers in order."""
 
 import ctypes
+import multiprocessing
 import os
 import pickle
 import signal
@@ -11,7 +12,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from typing import Any, Self, TypeVar
 
 from montecarlo.engine.params import Params
@@ -37,7 +39,12 @@ class Crew:
     """Whoever does the work: this process alone, `workers` processes, or the cluster at `scheduler`."""
 
     def __init__(self, workers: int = 1, scheduler: str | None = None) -> None:
-        self.size = min(workers, max(2, os.cpu_count() or 1))
+        self.size = workers
+        if workers > 2:
+            from joblib import cpu_count
+
+            # Unlike os.cpu_count, it heeds CPU affinity and a container's quota.
+            self.size = min(workers, max(2, cpu_count()))
         self._scheduler = scheduler
         self._client: Any = None
 
@@ -89,9 +96,10 @@ class Crew:
 
         done = deaths = 0
         parcels = _packed(work, tasks)
+        tether = {"initializer": _end_with_parent, "initargs": (_lifeline()[0],)}
         while done < len(tasks):
             try:
-                with Parallel(self.size, backend="loky", return_as="generator") as parallel:
+                with Parallel(self.size, backend="loky", return_as="generator", **tether) as parallel:
                     with _deaf_children():
                         answers = parallel(delayed(_unpack_and_do)(parcel) for parcel in parcels[done:])
                     with closing(answers):
@@ -162,6 +170,23 @@ def _connected(address: str) -> Any:
             f"No Dask scheduler answers at {address!r} ({error}). Give the address that `dask scheduler` "
             "prints, such as tcp://127.0.0.1:8786."
         ) from None
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that is never written to. Only this process holds its writing end, which closes when it dies."""
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _end_with_parent(lifeline: Any) -> None:
+    """Make a worker exit, busy or idle, when its parent has gone. A killed parent cannot stop it."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

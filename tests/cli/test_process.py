@@ -39,12 +39,13 @@ def test_a_closed_pipe():
 
 
 @posix
-def test_ctrl_c(tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_ctrl_c_and_sigterm(tmp_path, stop, status):
     plugin = written(tmp_path, "slow.py", "import time\nprint('ready', flush=True)\ntime.sleep(60)")
     process = started(
         "list", "--plugin", plugin, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
     process.stdout.readline()
-    process.send_signal(signal.SIGINT)
+    process.send_signal(stop)
     assert process.communicate()[1].strip() == b""
-    assert process.returncode == 130
+    assert process.returncode == status

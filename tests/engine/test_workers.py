@@ -149,6 +149,32 @@ def test_a_script_works_under_spawn_and_ctrl_c_stops_it_and_its_workers(tmp_path
     assert len(list(tmp_path.glob("*.pid"))) >= 2
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It uses a process group to clear up.")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_workers_end_with_a_script_that_is_killed(tmp_path, name):
+    (tmp_path / "coin.py").write_text(SCRIPT)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "coin.py"], cwd=tmp_path, start_new_session=True, **pipes
+    ) as script:
+        try:
+            assert script.stdout.readline() == "True\n"
+            script.send_signal(getattr(signal, name))
+            # The workers hold these pipes too, so this returns only when they have all gone.
+            script.communicate(timeout=60)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(script.pid, signal.SIGKILL)
+    assert script.returncode == -getattr(signal, name)
+    assert len(list(tmp_path.glob("*.pid"))) >= 2
+
+
+def test_workers_are_capped_by_the_cores_allowed_and_not_by_the_machines(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    assert [workers.Crew(asked).size for asked in (1, 2, 3, 32)] == [1, 2, 3, 3]
+
+
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
