@@ -1,7 +1,7 @@
 # Each target builds the virtual environment that it needs, under .venv*/.
 PYTHON ?= python3
 
-.PHONY: report test lab bench studies notebooks install-check clean
+.PHONY: report test lab bench studies notebooks install-check lowest-check clean
 
 report: .venv/installed
 	.venv/bin/montecarlo report --out out
@@ -36,6 +36,10 @@ install-check:
 	"$$away/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$$away" .; \
 	"$$away/venv/bin/pip" install --quiet "$$away"/*.whl; \
 	cd "$$away"; venv/bin/montecarlo report --out out; test -s out/index.html
+
+# The same and a few commands more, on the lowest version of each dependency that pyproject.toml allows.
+lowest-check:
+	PYTHON=$(PYTHON) .ci/lowest
 
 clean:
 	rm -rf .venv .venv-test .venv-notebook .venv-bench out
