@@ -133,6 +133,13 @@ def carry_out(scenario: Scenario, plan: Plan, crew: Crew) -> Result:
             if plan.method == "exact":
                 raise
             notes = ("This was too big to solve exactly, so it was sampled.",)
+        except MemoryError:
+            if plan.method == "exact":
+                raise TooBigError(
+                    f"{scenario.scenario_name} is too big to solve exactly: memory ran short. "
+                    f"{scenario.to_shrink} Or use the method 'sample' or 'auto'."
+                ) from None
+            notes = ("Memory ran short in solving this exactly, so it was sampled.",)
     return _checked(_sampled(scenario, plan, crew, notes))
 
 

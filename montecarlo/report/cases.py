@@ -112,7 +112,7 @@ def _case(scenario: Scenario, done: Result | None, needs: Needs, name: str, plan
         if plan.method == "auto":
             try:
                 return _meeting(carry_out(scenario, replace(plan, method="exact"), crew), needs)
-            except InputError:
+            except (InputError, MemoryError):  # a timeline is solved anew
                 plan = replace(plan, method="sample")
         return _meeting(carry_out(scenario, plan, crew) if done is None else done, needs)
     except InputError as error:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine.exact import chain
 from montecarlo.engine.exact.rows import RowNumbers
 from montecarlo.engine.likeness import Likeness
 from tests.engine.toys import WaitForSix, odds, scenario
@@ -46,6 +47,29 @@ def test_past_the_budget_exact_refuses_with_advice_and_auto_samples():
     assert (fallen_back.method, fallen_back.trials) == ("sample", 100)
     assert "too big" in repr(fallen_back)
     assert mc.run(made, method="auto").method == "exact"
+
+
+def test_a_long_step_is_refused_before_most_of_its_rolls_are_prepared(monkeypatch):
+    def step(s, dice):
+        faces = [dice.roll("1d6", f"die {number}") for number in range(100)]
+        s.x = sum(face == faces[-1] for face in faces)
+
+    prepared, tape = [], chain.Tape
+    monkeypatch.setattr(chain, "Tape", lambda *nodes: prepared.append(nodes) or tape(*nodes))
+    assert mc.run(scenario(step), method="auto", max_states=100, trials=10).method == "sample"
+    # The fifth die makes 6 ** 5 rows, and the budget allows 3,000.
+    assert 0 < len(prepared) < 10
+
+
+def test_short_of_memory_auto_samples_and_exact_says_so(monkeypatch):
+    monkeypatch.setattr(RowNumbers, "number", lambda *_: np.empty(1 << 60, np.int8))
+    made, options = scenario(add_2d6, steps=3), {"trials": 100, "seed": 1}
+    fallen_back = mc.run(made, method="auto", **options)
+    assert fallen_back.summary().equals(mc.run(made, **options).summary())
+    assert "Memory ran short" in repr(fallen_back)
+    assert mc.compare(WaitForSix(), made, method="auto", **options).method == "sample"
+    with pytest.raises(mc.InputError, match="memory ran short"):
+        mc.run(made, method="exact")
 
 
 def test_a_roll_with_too_many_faces_is_refused_before_they_are_tried():

@@ -4,11 +4,14 @@ Between two rolls, a row holds just the values that the rest of the step still n
 the same merge by themselves, and each distinct row is expanded only once, however often it is reached.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from montecarlo.engine.collector import collector_paused
 from montecarlo.engine.exact.budget import Budget
 from montecarlo.engine.exact.edges import Edges, Journeys
 from montecarlo.engine.exact.rows import RowNumbers
@@ -36,7 +39,10 @@ def _joined(parts: list[_Travellers]) -> _Travellers:
 
 
 class _Link:
-    """A roll, or the top of the step, and all that is worked out before the next roll."""
+    """A roll, or the top of the step, and all that is worked out before the next roll.
+
+    What is costly to make waits until rows come, since a problem that is too big runs out of budget early.
+    """
 
     def __init__(
         self,
@@ -47,14 +53,21 @@ class _Link:
         checks: list[Check],
     ) -> None:
         self.roll, self.counts, self._checks = roll, counts, checks
-        outputs = [*passed, *(count.amount for count in counts), *(check.broken for check in checks)]
-        self._tape = Tape([*taken, roll] if roll else taken, outputs)
+        self._taken, self._passed = taken, passed
         self.weight = 1 + len(taken) // _USUAL_WIDTH
         if roll:
             self.mask_place = taken.index(roll.args[0])
-            self.rollers = RowNumbers([(node.low, node.high, node.real) for node in taken])
             totals, self._chances = roll.detail[0].odds()
             self.faces = totals.astype(type_for(roll.low, roll.high))
+
+    @cached_property
+    def rollers(self) -> RowNumbers:
+        return RowNumbers([(node.low, node.high, node.real) for node in self._taken])
+
+    @cached_property
+    def _tape(self) -> Tape:
+        effects = [*(count.amount for count in self.counts), *(check.broken for check in self._checks)]
+        return Tape([*self._taken, self.roll] if self.roll else self._taken, [*self._passed, *effects])
 
     def without_rolling(self, columns: list[Array], rows: int) -> list[Array]:
         """The values passed on, and then the amounts counted, by rows that do not make the roll."""
@@ -162,6 +175,7 @@ class Chain:
         return _Travellers(edges, outputs[:passed])
 
 
+@collector_paused()
 def _cut_at_rolls(
     recorded: Recorded, results: list[Node]
 ) -> tuple[Sequence[str], list[_Link], list[tuple[Count, int]]]:
@@ -184,14 +198,19 @@ def _cut_at_rolls(
     tolls = [(count, tables[count.amount]) for count in counts if count.amount in tables]
     counts = [count for count in counts if count.amount not in tables]
 
+    made_in, counts_in, checks_in = defaultdict(list), defaultdict(list), defaultdict(list)
+    for node in nodes:
+        made_in[made[node]].append(node)
+    for count in counts:
+        counts_in[max(made.get(count.amount, 0), 0)].append(count)
+    for check in checks:
+        checks_in[max(made.get(check.broken, 0), 0)].append(check)
+
     inputs = [name for name, node in recorded.given.items() if node in made]
     taken, links = [recorded.given[name] for name in inputs], []
     for place, roll in enumerate(rolls):
-        passed = [node for node in nodes if made[node] <= place < last_needed.get(node, -1)]
-        own_counts = [count for count in counts if max(made.get(count.amount, 0), 0) == place]
-        own_checks = [check for check in checks if max(made.get(check.broken, 0), 0) == place]
-        links.append(
-            _Link(roll, taken, passed if place < len(rolls) - 1 else results, own_counts, own_checks)
-        )
+        passed = [node for node in (*taken, *made_in[place]) if place < last_needed.get(node, -1)]
+        outputs = passed if place < len(rolls) - 1 else results
+        links.append(_Link(roll, taken, outputs, counts_in[place], checks_in[place]))
         taken = passed
     return inputs, links, tolls
