@@ -12,9 +12,11 @@ from montecarlo import plots
 from montecarlo.balance import wording
 from montecarlo.balance.answer import Answer, with_caveat
 from montecarlo.balance.grid import changed
+from montecarlo.balance.masks import masked_differences
 from montecarlo.balance.measuring import Figures, all_metrics, measure, spelt
 from montecarlo.balance.pairing import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, Pairing, solved
 from montecarlo.engine import Scenario, display
+from montecarlo.engine.overrides import flattened
 from montecarlo.engine.parameters import parameters
 from montecarlo.engine.running import Plan, RunOptions
 from montecarlo.engine.scoring import MetricInfo, metrics_of
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COLUMNS = ["base", "variant", "difference", "ci_low", "ci_high", "verdict", "reason"]
-_MOST_DRAWN = 12
+_MOST_DRAWN, _MOST_MASKS = 12, 2
 
 
 @runtime_checkable
@@ -66,7 +68,17 @@ def compare(
                 raise InputError(alone.reason)
             contrast = replace(contrast, base=alone, variant=alone if contrast.alike else contrast.variant)
     metrics = {info.name: info for info in kept} or all_metrics([contrast.base, contrast.variant])
+    if other is not None and not contrast.variant.reason:
+        contrast = replace(contrast, masks=_masks(base, other, variant, contrast.alike))
     return Comparison(base, other, _name_of(base, other, variant), metrics, contrast, plan.seed)
+
+
+def _masks(base: Scenario, other: Scenario, given: Any, alike: bool) -> list[str]:
+    """What masks the whole change, or one override of several."""
+    keys = list(flattened(type(base), given)) if isinstance(given, Mapping) else []
+    if alike:
+        return masked_differences(base, other)
+    return masked_differences(base, other, keys) if len(keys) > 1 else []
 
 
 def _variant_of(base: Scenario, variant: Any) -> tuple[Scenario | None, str]:
@@ -140,11 +152,15 @@ class Comparison(Answer):
             percent=[info.is_chance for info in infos], unit=[info.unit for info in infos]
         )
         caveats = [f"({info.name}: {info.caveat})" for info in infos if info.caveat and len(self.metrics) > 1]
-        title = self.finding(metric) if metric else " ".join([self.finding(), *caveats[:1]])
+        title = self._verdict(metric) if metric else " ".join([self._verdict(None), *caveats[:1]])
         return plots.differences(table, ax=ax, title=title)
 
     def finding(self, metric: str | None = None) -> str:
         """Of one metric, or with none named, which of them change."""
+        masks = self.contrast.masks[:_MOST_MASKS] if self.contrast.alike else ()
+        return " ".join([self._verdict(metric), *masks])
+
+    def _verdict(self, metric: str | None) -> str:
         contrast = self.contrast
         if contrast.variant.reason:
             mark = "is not allowed" if self.variant is None else "could not be run"
@@ -202,6 +218,6 @@ class Comparison(Answer):
             return [self.finding()]
         one_sided = [name for name in self.metrics if self.contrast.why_not(name)]
         if len(one_sided) == 1:
-            return [self.contrast.why_not(one_sided[0])]
+            return [*self.contrast.masks, self.contrast.why_not(one_sided[0])]
         advice = f"No difference can be given for {wording.listed(one_sided, ', ')}. The table says why."
-        return [advice] if one_sided else []
+        return [*self.contrast.masks, *[advice] * bool(one_sided)]

@@ -41,6 +41,8 @@ class Contrast:
     differences: Mapping[str, Estimate] = field(default_factory=dict)
     # The two are proved to play alike, so neither was run.
     alike: bool = False
+    # A sentence for each value that keeps the change, or a part of it, out of play.
+    masks: Sequence[str] = ()
 
     def __getitem__(self, metric: str) -> Estimate:
         if self.alike or (metric == UNFINISHED and self.differences and metric not in self.differences):

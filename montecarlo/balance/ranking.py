@@ -1,6 +1,6 @@
 """sensitivity: which numbers and switches matter to a metric."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
@@ -10,6 +10,7 @@ from montecarlo import plots
 from montecarlo.balance import wording
 from montecarlo.balance.answer import Answer, with_caveat
 from montecarlo.balance.grid import each_warning_once
+from montecarlo.balance.masks import Mask, masks_of, sentences
 from montecarlo.balance.measuring import Figures, measure, spelt, spread
 from montecarlo.balance.pairing import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, Pairing, solved
 from montecarlo.balance.steps import Step, steps_of
@@ -35,7 +36,7 @@ _COLUMNS = [
 ]
 # The steps of a task share the base's trials.
 _STEPS_A_TASK = 24
-_MOST_SHOWN = 20
+_MOST_SHOWN, _MOST_MASKS = 20, 3
 # There are many runs, and paired ones need few trials to be ranked.
 _DEFAULT_TRIALS = 20_000
 
@@ -78,7 +79,22 @@ def sensitivity(
         batches = [steps[first : first + _STEPS_A_TASK] for first in range(0, len(steps), _STEPS_A_TASK)]
         tasks = [(scenario, exact, info.name, batch) for batch in batches]
         contrasts = [each for part in spread(_try_steps, tasks, plan, crew, "batches") for each in part]
-    return Sensitivity(scenario, info, base, list(zip(steps, contrasts, strict=True)), plan.seed)
+    tried = list(zip(steps, contrasts, strict=True))
+    # A number that counts when moved one way is in play, and has only met a threshold the other way.
+    in_play = {
+        key
+        for step, contrast in tried
+        if not (contrast.alike or contrast.variant.reason)
+        for key in step.overrides
+    }
+    idle = [
+        pair
+        for step, contrast in tried
+        if contrast.alike
+        for pair in step.overrides.items()
+        if pair[0] not in in_play
+    ]
+    return Sensitivity(scenario, info, base, tried, plan.seed, masks_of(scenario, idle))
 
 
 def _try_steps(
@@ -104,12 +120,13 @@ class Sensitivity(Answer):
         base: Figures,
         tried: Sequence[tuple[Step, Contrast]],
         seed: int,
+        masks: Mapping[str, Mask],
     ) -> None:
         # The notes of scenarios that nobody asked for would only distract.
         variants = [replace(contrast.variant, estimates={}, notes=()) for _, contrast in tried]
         super().__init__(scenario, {info.name: info}, [base, *variants], seed)
         self.base = base[info.name]
-        self._metric = info
+        self._metric, self._masks = info, masks
         self._tried = _ranked(tried, info.name)
         rows = [
             (
@@ -119,7 +136,7 @@ class Sensitivity(Answer):
                 s.kind,
                 *c[info.name],
                 c.verdict(info.name),
-                c.why_not(info.name),
+                c.why_not(info.name) or " ".join(sentences({k: masks[k] for k in s.overrides if k in masks})),
             )
             for s, c in self._tried
         ]
@@ -182,6 +199,10 @@ class Sensitivity(Answer):
         unseen = [pair for pair in self._having(TOO_SMALL) if not _size(pair[1], name)]
         if nil := self._having(NIL):
             notes.append(f"Changes with no effect: {len(nil):,} of {len(self._tried):,}.")
+        masked = sentences(self._masks)
+        notes += masked[:_MOST_MASKS]
+        if len(masked) > _MOST_MASKS:
+            notes.append("The full table says what masks others.")
         if unseen:
             notes.append(f"Changes whose effect, if any, was too rare to be seen: {len(unseen):,}.")
         if marked := [f"{step.parameter} {step.change}" for step, _ in self._having(NO_FIGURE)]:

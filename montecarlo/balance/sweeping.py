@@ -8,8 +8,9 @@ import pandas as pd
 
 from montecarlo.balance import wording
 from montecarlo.balance.answer import MOST_ROWS_SHOWN, Answer, with_caveat
-from montecarlo.balance.drawing import draw_grid, varying_keys
+from montecarlo.balance.drawing import draw_grid
 from montecarlo.balance.grid import Cell, cells_of, each_warning_once, label_columns
+from montecarlo.balance.masks import flat_axes
 from montecarlo.balance.measuring import Figures, all_metrics, measured, spelt
 from montecarlo.engine import Scenario, display
 from montecarlo.engine.running import Plan, RunOptions
@@ -153,13 +154,12 @@ def _where(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
 
 def idle_keys(cells: Sequence[Cell], found: Sequence[Figures]) -> list[str]:
     """A flat line more often means that the rule is not in play than that it is well balanced."""
-    notes = []
-    for key in varying_keys(cells):
-        lines: dict[str, list[Figures]] = {}
-        for cell, figures in zip(cells, found, strict=True):
-            if figures.method:
-                lines.setdefault(str({**cell.labels, key: None}), []).append(figures)
-        flat = all(each.estimates == line[0].estimates for line in lines.values() for each in line)
-        if flat and any(len(line) > 1 for line in lines.values()):
-            notes.append(f"{key} changed no figure at all. Check that it comes into play here.")
-    return notes
+    ran = [
+        (cell.labels, cell.scenario, figures.estimates)
+        for cell, figures in zip(cells, found, strict=True)
+        if figures.method and cell.scenario is not None
+    ]
+    return [
+        " ".join(masks) or f"{key} changed no figure at all. Check that it comes into play here."
+        for key, masks in flat_axes(ran).items()
+    ]

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from montecarlo.engine.program import Program
 from montecarlo.engine.recent import program_of
+from montecarlo.engine.rules.nodes import needed_for
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.scoring import Scoring
 from montecarlo.errors import InputError
@@ -27,6 +28,17 @@ class Likeness:
             )
         except InputError:  # the variant keeps another state, or cannot take the base's ranges
             return False
+
+    @cached_property
+    def size(self) -> int:
+        """About how many operations a proof has to record, or 0 if nothing can be proved."""
+        if self._shape is None:
+            return 0
+        parts = (self._program.start, *self._program.steps)
+        outputs = (
+            [*part.results.values(), *(count.amount for count in part.record.counts)] for part in parts
+        )
+        return 1 + self._program.step_limit // 10 + sum(len(needed_for(nodes, [])) for nodes in outputs)
 
     @cached_property
     def _shape(self) -> Hashable | None:

@@ -64,6 +64,7 @@ def answer_comparison(asking: Asking) -> Answer:
         columns=[BASE, VARIANT, DIFFERENCE, "ci_low", "ci_high"],
     ).assign(percent=[each.info.is_chance for each in measures], unit=[each.info.unit for each in measures])
     sentence = charts.passage(words, numbers, measures)
+    sentence = replace(sentence, caveats=(*contrast.masks, *sentence.caveats))
     draw = partial(plots.differences, drawn, title=headline, names=(base, variant))
     return Answer(
         numbers,

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from montecarlo.balance.masks import flat_axes, masked_differences
+from montecarlo.engine.likeness import Likeness
 from montecarlo.engine.names import Table as Names
 from montecarlo.engine.result import Result
 from montecarlo.engine.running import RunOptions, run
@@ -81,6 +83,9 @@ def answer_sweep(asking: Asking) -> Answer:
         figures = [
             charts.sweep_figure(numbers, each, question.marks) for each in charts.together(numbers, measures)
         ]
+    if masks := _masks(asking, numbers, results):
+        first = figures[0].sentence
+        figures[0] = replace(figures[0], sentence=replace(first, caveats=(*masks, *first.caveats)))
     return Answer(
         numbers,
         joined([figure.sentence for figure in figures]),
@@ -89,6 +94,22 @@ def answer_sweep(asking: Asking) -> Answer:
         how_found((result.method for result in results.values()), asking.plan),
         scenario_notes(results),
     )
+
+
+def _masks(asking: Asking, numbers: Numbers, results: Mapping[Cell, Result]) -> list[str]:
+    """What masks an axis that moves no figure, or a variant that plays as the base does."""
+    inquiry = asking.inquiry
+    if not inquiry.question.over:
+        likeness = Likeness(inquiry.base)
+        found = [
+            masked_differences(inquiry.base, each) for each in inquiry.scenarios if likeness.holds_for(each)
+        ]
+    else:
+        measures = [numbers.measure(name) for name in numbers.metrics]
+        figures = {cell: repr([numbers.read(cell, each) for each in measures]) for cell in results}
+        ran = [(dict(zip(numbers.axes, c, strict=True)), results[c].scenario, figures[c]) for c in results]
+        found = list(flat_axes(ran).values())
+    return list(dict.fromkeys(itertools.chain(*found)))
 
 
 def sweep_table(asking: Asking, numbers: Numbers, measures: Sequence[Measure]) -> Table:

@@ -66,11 +66,12 @@ def test_fresh_dice_take_the_flattery_out_of_the_luckiest():
         def start(self, dice):
             return {"hit": dice.roll("d%", f"ticket {self.colour}") <= 50, "sum": mc.Counter()}
 
-    over, runs = {"colour": range(20)}, [{"trials": 100, "seed": seed} for seed in range(8)]
-    luckiest = [mc.sweep(Lottery(), over, metric="hit", **run).table.estimate.max() for run in runs]
+    over, runs = {"colour": range(20)}, [{"trials": 100, "seed": seed} for seed in range(36)]
+    luckiest = [mc.sweep(Lottery(), over, metric="hit", **run).table.estimate.max() for run in runs[:8]]
     shown = [mc.tune(Lottery(), over, maximize="hit", **run).table.estimate[0] for run in runs]
     assert sum(luckiest) / 8 > 0.57
-    assert sum(shown) / 8 == pytest.approx(0.5, abs=0.04)
+    # Three standard errors of 3,600 fair trials.
+    assert sum(shown) / 36 == pytest.approx(0.5, abs=0.025)
 
 
 def test_a_leader_that_breaks_a_limit_on_fresh_dice_is_passed_over():
