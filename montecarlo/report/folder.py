@@ -5,10 +5,13 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from montecarlo.errors import InputError
 
@@ -18,6 +21,17 @@ RECORD = ".montecarlo.json"
 def digest(content: bytes) -> str:
     """Line ends do not count, since git may change them on the way to another machine."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
+
+
+@contextmanager
+def turn_at(out: Path) -> Iterator[None]:
+    """Waits until no other report on this machine is looking at or writing in this folder.
+
+    The lock lies elsewhere, so that the folder holds only output. The system frees it if its holder dies.
+    """
+    name = digest(os.fsencode(os.path.expanduser("~") + os.path.normcase(os.path.realpath(out))))  # noqa: PTH111
+    with FileLock(Path(tempfile.gettempdir()) / f"montecarlo-{name}.lock"):
+        yield
 
 
 class Folder:

@@ -16,8 +16,8 @@ from montecarlo.files.toml import in_file
 from montecarlo.report import editions
 from montecarlo.report.composing import compose
 from montecarlo.report.editions import HTML, MARKDOWN
-from montecarlo.report.fingerprint import fingerprint
-from montecarlo.report.folder import Folder, digest
+from montecarlo.report.fingerprint import fingerprint, has_own_code
+from montecarlo.report.folder import Folder, digest, turn_at
 from montecarlo.report.index import write_index
 from montecarlo.report.manifest import MANIFEST, manifest_of
 from montecarlo.report.outcomes import Report, Reports
@@ -48,8 +48,8 @@ def write_report(
     """Write a report on a scenario, a study file, a manifest, a folder of files, or a list of those.
 
     With no source it writes the first report, as HTML only. `method`, `trials` and `seed` replace a study's
-    own. A report whose inputs are unchanged is skipped, unless `force` is true. `check` writes nothing, and
-    says whether the Markdown editions in `out` are current.
+    own. A report whose inputs are unchanged is skipped, unless `force` is true or its scenario is your own
+    class. `check` writes nothing, and says whether the Markdown editions in `out` are current.
 
     A single source that fails raises `InputError`. Of several, the rest are built and the failure is listed.
     """
@@ -90,9 +90,9 @@ class Job:
         reports: list[Report] = []
         sources = sources_of(given, overrides, self.replacing)
         for source in sources:
-            folder = self._folder(source, [each.folder for each in reports])
+            taken = [each.folder for each in reports]
             try:
-                reports.append(self._report(source, folder))
+                reports.append(self._report(source, taken))
             except Exception as error:
                 # A slip in one plugin must not stop the other studies. Alone, it keeps its traceback.
                 if not isinstance(error, InputError) and len(sources) == 1:
@@ -105,43 +105,51 @@ class Job:
                     Report(
                         source.path.name if source.path else source.name,
                         "failed",
-                        folder.path,
+                        self._folder(source, taken).path,
                         problem=problem,
                     )
                 )
         # A lone failure leaves the folder as it was.
         nothing = len(reports) == 1 and reports[0].status == "failed"
-        if self.check or nothing or not ("html" in self.editions or Folder(self.out).is_ours(HTML)):
-            return Reports(None, tuple(reports))
-        try:
-            return Reports(write_index(self.out, reports, alone=given is None), tuple(reports))
-        except InputError as error:
-            return Reports(None, tuple(reports), str(error))
+        with turn_at(self.out):
+            if self.check or nothing or not ("html" in self.editions or Folder(self.out).is_ours(HTML)):
+                return Reports(None, tuple(reports))
+            try:
+                return Reports(write_index(self.out, reports, alone=given is None), tuple(reports))
+            except InputError as error:
+                return Reports(None, tuple(reports), str(error))
 
-    def _report(self, source: Source, folder: Folder) -> Report:
+    def _report(self, source: Source, taken: Sequence[Path]) -> Report:
         plan = source.read()
         manifest = manifest_of(plan)
         if self.check:
-            return self._checked(plan, manifest, folder.path)
-        # An earlier edition is kept, and so must be brought up to date.
-        wanted = [each for each, name in _PAGES.items() if each in self.editions or folder.is_ours(name)]
-        mark = fingerprint(manifest, wanted, [inquiry.base for inquiry in plan.inquiries])
-        entry = folder.path / (HTML if "html" in self.editions else MARKDOWN)
-        if not (self.force or source.is_live) and folder.record.get("inputs") == mark and folder.is_whole():
-            verdicts = tuple(Verdict(**each) for each in folder.record["verdicts"])
-            return Report(plan.title, "skipped", folder.path, entry, verdicts)
+            return self._checked(plan, manifest, self._folder(source, taken).path)
+        entry = HTML if "html" in self.editions else MARKDOWN
+        must_build = self.force or has_own_code([inquiry.base for inquiry in plan.inquiries])
+        with turn_at(self.out):
+            folder = self._folder(source, taken)
+            # An earlier edition is kept, and so must be brought up to date.
+            wanted = [each for each, name in _PAGES.items() if each in self.editions or folder.is_ours(name)]
+            mark = fingerprint(manifest, wanted)
+            if not must_build and folder.record.get("inputs") == mark and folder.is_whole():
+                verdicts = tuple(Verdict(**each) for each in folder.record["verdicts"])
+                return Report(plan.title, "skipped", folder.path, folder.path / entry, verdicts)
         page = self._page(plan)
-        notes = {
-            "source": folder.record.get("source")
-            if self._is_within(source, folder)
-            else self._origin(source),
-            "inputs": mark,
-            "title": page.title,
-            "finding": page.headline,
-            "verdicts": [asdict(verdict) for verdict in page.verdicts],
-        }
-        folder.write({**editions.render(page, wanted), MANIFEST: manifest}, notes)
-        return Report(plan.title, "built", folder.path, entry, tuple(page.verdicts))
+        files = {**editions.render(page, wanted), MANIFEST: manifest}
+        with turn_at(self.out):
+            # Another report may have written there meanwhile.
+            folder = self._folder(source, taken)
+            notes = {
+                "source": folder.record.get("source")
+                if self._is_within(source, folder)
+                else self._origin(source),
+                "inputs": mark,
+                "title": page.title,
+                "finding": page.headline,
+                "verdicts": [asdict(verdict) for verdict in page.verdicts],
+            }
+            folder.write(files, notes)
+        return Report(plan.title, "built", folder.path, folder.path / entry, tuple(page.verdicts))
 
     def _checked(self, plan: Plan, manifest: bytes, folder: Path) -> Report:
         """Pictures differ from one machine to the next, so they need only be there."""

@@ -33,8 +33,6 @@ class Source:
     path: Path | None
     # Reading is put off, so that its faults are that one report's alone.
     read: Callable[[], Plan]
-    # An object from a notebook or a script, whose code may have changed in ways that no file shows.
-    is_live: bool = False
 
 
 def sources_of(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> list[Source]:
@@ -54,9 +52,8 @@ def sources_of(given: Any, overrides: Mapping[str, Any], options: Mapping[str, A
 def _sources(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Iterator[Source]:
     if not isinstance(given, str | os.PathLike):
         scenario = load(given, overrides)
-        is_own = not type(scenario).__module__.startswith("montecarlo.")
         name = scenario.scenario_name
-        yield Source(name, None, lambda: scenario_plan(scenario, name, options), is_live=is_own)
+        yield Source(name, None, lambda: scenario_plan(scenario, name, options))
         return
     path = Path(os.path.expanduser(given))  # noqa: PTH111 (it never raises)
     is_file, is_folder = os.path.isfile(path), os.path.isdir(path)  # noqa: PTH112, PTH113 (they never raise)
