@@ -87,10 +87,12 @@ def run_keywords(**given: Any) -> dict[str, Any]:
 
 
 def parse_number(option: str, text: str) -> float:
-    """A number as typed: 1000, 1,000,000, 1e6, 0.02 or 2%."""
+    """A number as typed: 1000, 1,000,000, 1e6, 0.02, 2% or 2,5%."""
     plain = text.strip()
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", plain):
         plain = plain.replace(",", "")
+    elif re.fullmatch(r"[-+]?\d+,\d+ ?%?", plain) and not re.match(r"[-+]?[1-9]\d*,\d{3}\b", plain):
+        plain = plain.replace(",", ".")
     try:
         number = float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
     except ValueError:

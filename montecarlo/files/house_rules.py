@@ -15,6 +15,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.overrides import flattened, layered
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.files.catalog import own_scenarios, scenario_classes
+from montecarlo.files.misplaced import move_up
 from montecarlo.files.paths import beside
 from montecarlo.files.toml import in_file, read_toml, split_off
 from montecarlo.reading import StrPath
@@ -149,7 +150,11 @@ def _faults(rules: Mapping[str, Any], model: type[Params]) -> Iterator[InputErro
         known: list[type[Params | Scenario]] = [model, *scenario_classes().values(), *own_scenarios()]
         names = [name for each in known if _rules_class(each) for name in _rules_class(each).model_fields]
         for key in foreign:
-            if not any(_has(each, key) for each in known):
+            if any(_has(each, key) for each in known):
+                continue
+            if fold(key) in map(fold, _KEYS):
+                yield UnknownKeyError(move_up(f"rules.{key}"))
+            else:
                 yield UnknownKeyError(f"rules.{key}: No scenario has this rule. {suggest(key, names)}")
     if own := _own(rules, model):
         try:

@@ -11,9 +11,10 @@ from montecarlo.engine import Scenario
 from montecarlo.engine.complaints import shown
 from montecarlo.engine.masking import warn_of_masked_changes
 from montecarlo.engine.params import of_layers
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, UnknownKeyError
 from montecarlo.files import catalog
 from montecarlo.files.house_rules import HouseRules, is_house_rules, listed_files, load_house_rules
+from montecarlo.files.misplaced import sifted
 from montecarlo.files.paths import resolve_paths
 from montecarlo.files.toml import in_file, read_toml, split_off
 from montecarlo.reading import StrPath
@@ -45,6 +46,8 @@ class Source:
     base: Scenario | type[Scenario]
     settings: Mapping[str, Any] = field(default_factory=dict)
     path: Path | None = None
+    # Faults that are told along with those of the settings.
+    misplaced: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, source: Any) -> "Source":
@@ -73,7 +76,8 @@ class Source:
             if not isinstance(name := reserved.get("scenario"), str):
                 raise InputError(_no_scenario(document, path))
             model = catalog.scenario_class(name)
-            return cls(model, resolve_paths(model, settings, path.parent), path)
+            settings, misplaced = sifted(model, settings, {}, extra=["scenario", "format", "house_rules"])
+            return cls(model, resolve_paths(model, settings, path.parent), path, tuple(misplaced))
         except InputError as error:
             raise in_file(path, error) from None
 
@@ -95,7 +99,7 @@ class Source:
         return scenario.replace(changes) if changes else scenario
 
     def _built(self, house: Mapping[str, Any], changes: Mapping[str, Any]) -> Scenario:
-        layers, faults = [], []
+        layers, faults = [], [self._placed(UnknownKeyError(fault)) for fault in self.misplaced]
         try:
             own_house, settings = split_off(self.settings, ["house_rules"])
             files = _house_rules({**own_house, **house}.get("house_rules"))

@@ -18,6 +18,7 @@ from montecarlo.engine.scenario import Scenario
 from montecarlo.errors import InputError, InputWarning, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
 from montecarlo.files.loading import Source
+from montecarlo.files.misplaced import homes, sifted
 from montecarlo.files.paths import beside
 from montecarlo.files.toml import in_file, split_off
 from montecarlo.report.composing import rehearse
@@ -27,6 +28,8 @@ from montecarlo.report.plan import DEFAULT_SEED, Inquiry, Plan
 from montecarlo.report.study import MOST_QUESTIONS, Question, Study
 
 DEFAULTS = {"method": "sample", "trials": DEFAULT_TRIALS, "seed": DEFAULT_SEED}
+_STUDY_KEYS = homes([*Study.model_fields, "format"])
+_UNDER_QUESTION = "to just below its [[question]] line"
 # How a refusal reads when a name is misspelt, and not forbidden by the rules.
 _MISSPELT = re.compile(r"Did you mean|Choose from")
 
@@ -50,7 +53,7 @@ def read_study(path: Path, options: Mapping[str, Any] | None = None) -> Plan:
 def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]) -> Plan:
     faults = Faults()
     reserved, top = split_off(document, ["format", "question"])
-    study = _salvaged(top, faults)
+    study = _salvaged(sifted(Study, top, {})[0], faults)
     tables = reserved.get("question")
     if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         faults.add("question", "Begin each question with the line [[question]], in double brackets.")
@@ -64,7 +67,9 @@ def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]
         # A faulty question leaves its name, so that the placeholders that use it are not blamed too.
         inquiries.append(next((str(value) for key, value in table.items() if fold(key) == "name"), ""))
         with faults.under(f"question {number}"):
-            inquiries[-1] = _inquiry(Question(**table), study, path.parent, options)
+            kept, misplaced = sifted(Question, table, _STUDY_KEYS, _UNDER_QUESTION)
+            faults.add(f"question {number}", "\n".join(misplaced))
+            inquiries[-1] = _inquiry(Question(**kept), study, path.parent, options)
     plan = Plan(
         study.title.strip() or path.stem,
         study.intro,
@@ -111,6 +116,7 @@ def _base(question: Question, study: Study, folder: Path) -> Scenario:
         source = Source.of(beside(folder, name) if name.strip().casefold().endswith(".toml") else name)
     shared = study.set if not study.scenario or fold(name) == fold(study.scenario) else {}
     model = source.scenario_class
+    _refuse_misplaced(model, shared, question)
     overrides = {
         fold(key): (key, value)
         for settings in (shared, question.set)
@@ -119,6 +125,25 @@ def _base(question: Question, study: Study, folder: Path) -> Scenario:
     house = study.house_rules if question.house_rules is None else question.house_rules
     files = {} if house is None else {"house_rules": [beside(folder, file) for file in house]}
     return source.load({**files, **dict(overrides.values())})
+
+
+def _refuse_misplaced(model: type[Scenario], shared: Mapping[str, Any], question: Question) -> None:
+    """The tables of a scenario's parameters may have caught keys of the study, or of each other."""
+    outer = _STUDY_KEYS | homes(Question.model_fields, _UNDER_QUESTION)
+    tables = [
+        ("set", shared, _STUDY_KEYS),
+        ("set", question.set, outer),
+        ("over", question.over, outer),
+        ("variant", question.variant, outer),
+        *((f"variants.{name}", table, outer) for name, table in question.variants.items()),
+    ]
+    faults = Faults()
+    for key, table, keys in tables:
+        if isinstance(table, Mapping):
+            where = f"to just below the heading of {key}"
+            own = {name: value for name, value in table.items() if fold(name) != fold("house_rules")}
+            faults.add("", "\n".join(sifted(model, own, keys, where, f"{key}.")[1]))
+    faults.raise_any()
 
 
 def _varied(question: Question, base: Scenario, folder: Path) -> Inquiry:

@@ -1,12 +1,14 @@
 """The keys of a study file. They are stored in users' files, so none may ever change its meaning."""
 
 import re
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from montecarlo.engine.params import Params
 from montecarlo.engine.running import MOST_TRIALS, Method
+from montecarlo.engine.units import plain_number
 from montecarlo.errors import InputError
 
 MOST_QUESTIONS = 200
@@ -14,7 +16,6 @@ MOST_QUESTIONS = 200
 Kind = Literal["run", "sweep", "compare", "tune", "sensitivity", "narrate"]
 Show = Literal["mean", "distribution", "at_least", "at_most", "timeline"]
 
-_PERCENT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*%\s*")
 _TUNING = ("target", "minimize", "maximize", "at_most", "at_least")
 _KEYS_OF: dict[str, tuple[str, ...]] = {
     "run": ("metric", "show", "given", "marks"),
@@ -27,12 +28,13 @@ _KEYS_OF: dict[str, tuple[str, ...]] = {
 
 
 def _checked_amount(given: Any) -> Any:
-    if isinstance(given, str) and _PERCENT.fullmatch(f"{given}%"):  # a plain number, in quotes
-        given = float(given)
-    is_number = isinstance(given, int | float) and not isinstance(given, bool) and abs(given) < 1e300
-    if not is_number and not (isinstance(given, str) and _PERCENT.fullmatch(given)):
-        raise InputError(f'{given!r} will not do: give a number, or a chance such as "2%".')
-    return given
+    if isinstance(given, str):
+        figure, percent, rest = given.replace("％", "%").partition("%")
+        if not rest.strip() and (number := plain_number(figure.strip().removesuffix("."))) is not None:
+            return f"{Decimal(repr(number)).normalize():f}%" if percent else number
+    elif isinstance(given, int | float) and not isinstance(given, bool) and abs(given) < 1e300:
+        return given
+    raise InputError(f'{given!r} will not do: give a number, or a chance such as "2%".')
 
 
 # A number, or a chance written as "2%".

@@ -148,3 +148,28 @@ def values_in_force(scenario):
 def test_a_scenario_comes_back_from_its_text(tmp_path, name, changes, commented):
     scenario = mc.load(name, changes)
     assert mc.load(written(tmp_path, "my.toml", scenario_toml(scenario, commented=commented))) == scenario
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("[character]\nht = 12\npace = 3", "character.pace: .* Move it up, to the top"),
+        ("[[route]]\nhexes = 2\nHouse-rules = []", "route.1.House-rules: .* Move it up, to the top"),
+        ("[rules]\nformat = 1", "rules.format: .* Move it up, to the top"),
+        ("[character.weapon]\nht = 12", "character.weapon.ht: .* Move it up, .* heading of character"),
+        ('[character]\npace = 3\nht = "x"', "(?s)Move it up.*'x' will not do"),
+    ],
+)
+def test_a_key_under_the_wrong_heading_is_told_to_move_up(tmp_path, text, told):
+    with pytest.raises(mc.InputError, match=told):
+        mc.load(written(tmp_path, "my.toml", f'scenario = "gurps.march"\n{text}'))
+
+
+def test_a_key_that_a_table_of_names_swallows_is_remarked(tmp_path):
+    with pytest.warns(mc.InputWarning, match="'pace' is added to character.skills .* move it up"):
+        mc.load(written(tmp_path, "my.toml", 'scenario = "gurps.march"\n[character.skills]\npace = 3'))
+
+
+def test_the_name_of_house_rules_is_told_to_move_up(tmp_path):
+    with pytest.raises(mc.InputError, match=r"rules\.name: .* Move it up"):
+        mc.load("gurps.march", {"house_rules": written(tmp_path, "my.toml", '[rules]\nname = "Ours"')})

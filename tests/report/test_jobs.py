@@ -1,12 +1,16 @@
 """Batches: skipping, rebuilding, failing alone, and losing nothing."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 import montecarlo as mc
-from tests.report.studies import HEAD, SWEEP, contents, words_of, written
+from montecarlo.files import catalog
+from montecarlo.report import editions
+from montecarlo.report.study import Expectation, amount
+from tests.report.studies import HEAD, PLUGIN, SWEEP, contents, words_of, written
 
 pytestmark = pytest.mark.usefixtures("no_drawing")
 
@@ -146,3 +150,53 @@ def test_check_compares_text_and_numbers_but_not_pictures(tmp_path):
     table = out / "study" / "table-1-1.csv"
     table.write_text(table.read_text().replace("80.0", "81.0"))
     assert "table-1-1.csv" in mc.write_report(study, out, check=True).reports[0].problem
+
+
+@pytest.mark.parametrize(("rival", "folders"), [("in/x.toml", ["x"]), ("other/x.toml", ["x", "x-2"])])
+def test_a_report_that_finishes_second_blames_no_one(tmp_path, monkeypatch, rival, folders):
+    study, out = written(tmp_path, STUDY, "in/x.toml"), tmp_path / "out"
+    rival, render = written(tmp_path, STUDY, rival), editions.render
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(editions, "render", render)
+        mc.write_report(rival, out, seed=7)
+        return render(*arguments)
+
+    monkeypatch.setattr(editions, "render", overtaken)
+    assert statuses(study, out) == ["built"]
+    assert sorted(each.name for each in out.iterdir() if each.is_dir()) == folders
+    assert statuses(study, out) == ["skipped"]
+
+
+@pytest.mark.parametrize("bound", ["2,5%", "2,5 %", "2½%", "0,025", "2.5\u202f%"])
+def test_a_chance_as_people_type_it(bound):
+    assert amount(Expectation(at_most=bound).at_most, "falls", True) == 0.025
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ('recommendation = "Walk."', "recommendation: .* Move it up, to the top"),
+        ("[question.set]\ntrials = 50", r"set.trials: .* Move it up, .*\[\[question"),
+        ("[set]\nseed = 5", "set.seed: .* Move it up, to the top"),
+        ('[[question.expect]]\nat_most = 1\ntitle = "x"', r"expect.1.title: .* Move it up, .*\[\[question"),
+    ],
+)
+def test_a_studys_key_under_the_wrong_heading(tmp_path, text, told):
+    study = written(tmp_path, f'scenario = "gurps.march"\n[[question]]\nkind = "run"\n{text}')
+    with pytest.raises(mc.InputError, match=told):
+        mc.write_report(study, tmp_path / "out")
+
+
+def test_a_plugin_that_reads_a_file_is_built_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(catalog, "_plugins", {})
+    data = written(tmp_path, "4", "elsewhere/needs.txt")
+    reading = f"int(__import__('pathlib').Path({str(data)!r}).read_text())"
+    catalog.load_plugin(written(tmp_path, PLUGIN.replace("self.needs", reading), "volley.py"))
+    study = written(tmp_path, 'scenario = "Volley"\nmethod = "exact"\n[[question]]\nkind = "run"')
+    table = mc.write_report(study, tmp_path / "out").reports[0].folder / "table-1-1.csv"
+    before = table.read_text()
+    data.write_text("6")
+    assert statuses(study, tmp_path / "out") == ["built"]
+    assert table.read_text() != before
