@@ -13,12 +13,25 @@ from montecarlo.engine.names import fold
 from montecarlo.errors import InputError, suggest
 
 # A comma within brackets belongs to a name, as in "Terrain Adaptation (Ice, Snow)".
-_ITEM = re.compile(r"(?:\([^()]*\)|[^;,\n])+")
+_ITEM = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^;,\n])+")
+# Rule books print what a thing costs after it, as in "Very Fit [15]" and "ST 12 [20]".
+_COST = re.compile(r"(?<=\S) ?[\[{] ?[-+‐-―−]?[\d½][^\[\]{}]{0,20}[\]}][*†‡]*(?:\.$)?")
+# A cost ends its item, unless a level such as Per+1 follows.
+_LAST_IN_ITEM = re.compile(r"(\d[*†]?\])\.? +(?!Per\b)(?=[A-Z][a-z])")
 _BETWEEN_FILES = re.compile(r"(?:(?<=\.(?:gcs|csv|tsv))|(?<=\.xlsx)) *[,;] *", re.IGNORECASE)
+
+
+def without_cost(text: str) -> str:
+    """
+    >>> without_cost("Very Fit [15]."), without_cost("Hiking [4]-12"), without_cost("12 [20]")
+    ('Very Fit', 'Hiking-12', '12')
+    """
+    return _COST.sub("", " ".join(text.split()))
 
 
 def items_of(text: str) -> list[str]:
     """The items of a list that was typed as one piece of text: "Fit, Combat Reflexes", or "none"."""
+    text = _LAST_IN_ITEM.sub(r"\1;", text)
     items = [" ".join(item.split()) for item in _ITEM.findall(text)]
     return [] if text.strip().casefold() == "none" else [item for item in items if item]
 
@@ -63,6 +76,7 @@ def _choices(field: FieldType, text: str) -> list[Any]:
 
 def _number(field: FieldType, text: str) -> Any:
     """Text that is neither a number nor an amount is left to the parameter's own validator."""
+    text = without_cost(text) if _COST.search(text) else text
     bare = text.strip()
     if field.unit and bare.casefold().endswith(field.unit.casefold()):
         bare = bare[: -len(field.unit)]

@@ -87,6 +87,11 @@ def is_unit(name: str) -> bool:
     return any(name.casefold().removesuffix(".") in kind for kind in _KINDS)
 
 
+def is_same_unit(one: str, other: str) -> bool:
+    one, other = (name.casefold().removesuffix(".") for name in (one, other))
+    return one == other or any(one in kind and kind[one] == kind.get(other) for kind in _KINDS)
+
+
 def has_unit(text: str) -> bool:
     term = _TERM.match(_signed(text)[1])
     return term is not None and is_unit(term[5])

@@ -3,10 +3,11 @@
 import math
 import re
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from montecarlo.dice import Dice
 from montecarlo.engine.names import fold
+from montecarlo.engine.tidying import without_cost
 from montecarlo.errors import InputError
 from montecarlo.gurps.base_rules import BaseRules
 from montecarlo.gurps.character import Character
@@ -28,16 +29,22 @@ _MOST_TRAITS_NAMED = 8
 _HEIGHTS = (1, 1.5, 2, 3, 5, 7)
 _SMALL_HEIGHTS = {-3: 2 / 3}
 _SLACK = 1e-9  # keeps 5 × 0.6, or a load converted from kilograms, from rounding the wrong way
+# What books print round a name: a list's caption, a skill's difficulty, a page, a cost, a full stop.
+_BOOK_MARKS = re.compile(
+    r"^(?:(?:dis)?advantages|perks|quirks|traits|skills): ?|\((?:[eah]|vh)\).*|\((?:p\. ?)?b\d+\)"
+    r"|[ :(]+[-+]?\d+ ?(?:points?|pts?|cp)\b\.?\)?|[.*†]+$"
+)
 _DEFAULT_RULES = BaseRules()
 
 
+@lru_cache(maxsize=4096)
 def split_name(name: str) -> tuple[str, str]:
     """A skill's or trait's folded name and specialty.
 
     >>> split_name("Survival (Arctic)")
     ('survival', 'arctic')
     """
-    base, _, specialty = fold(name).partition("(")
+    base, _, specialty = _BOOK_MARKS.sub("", fold(without_cost(name))).partition("(")
     return re.sub(r"/tl ?\d*\^?$", "", base).strip(), specialty.removesuffix(")")
 
 

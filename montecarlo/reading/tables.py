@@ -9,9 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from montecarlo.errors import InputError
+from montecarlo.reading.number_formats import Shown
 from montecarlo.reading.text import read_text, without_fence
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5000, 500, 500_000
+TOO_LONG = f"This is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells."
+# Titles, headings, sums and notes do not count as a roster's rows.
+_SPARE_ROWS = 1000
 _DELIMITERS = ",;\t|"
 _TABLE_FILE = re.compile(r"(.+\.(csv|tsv|tab|txt|xlsx|xlsm|xls|ods|numbers))(?:#(.+))?", re.IGNORECASE)
 
@@ -20,6 +24,18 @@ class Cell(NamedTuple):
     text: str
     # In a workbook: "text", "number", "date", or "formula" for one that was saved without its result.
     kind: str = ""
+    # What its number format makes of it, if that adds anything.
+    shown: Shown | None = None
+    # Whether it is a formula that sums up other rows of its column.
+    is_summary: bool = False
+    # Each place in a merged cell has its value. These tell the places after the first.
+    from_above: bool = False
+    from_left: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        """Whether something was typed in this very place."""
+        return bool(self.text) and not (self.from_above or self.from_left)
 
 
 Row = tuple[int, list[Cell]]
@@ -43,8 +59,8 @@ class Grid:
         try:
             for number, row in rows:
                 cells += len(row)
-                if len(kept) > MOST_ROWS or cells > MOST_CELLS:
-                    raise InputError(f"This is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells.")
+                if len(kept) > MOST_ROWS + _SPARE_ROWS or cells > MOST_CELLS:
+                    raise InputError(TOO_LONG)
                 if any(cell.text for cell in row[MOST_COLUMNS:]):
                     raise InputError(f"row {number}: This is past the limit of {MOST_COLUMNS} columns.")
                 if any(cell.text for cell in row):

@@ -8,18 +8,23 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.utils import range_boundaries
 
 from montecarlo.errors import InputError, suggest
-from montecarlo.reading.tables import MOST_ROWS, Cell, Grid, Row
+from montecarlo.reading.number_formats import shown_as
+from montecarlo.reading.tables import MOST_COLUMNS, Cell, Grid, Row
 from montecarlo.reading.text import MEGABYTE, read_bytes
 
 MOST_WORKBOOK_BYTES = 20 * MEGABYTE
 _ROWS_IN_A_SHEET = 1 << 20
 _MERGED = re.compile(rb"mergeCell ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_SUMMARY = re.compile(
+    r"=(?:(?:ROUND\w*|INT|IFERROR)\()*(?:SUM|AVERAGEA?|MEDIAN|MIN|MAX|COUNTA?|STDEV[.\w]*|SUBTOTAL)"
+    r"\((?:\d+,)?(?:([A-Z]+)\d+:\1\d+|\w*\[[^\]]+\])\)(?:,[^()]*\)|\))*"
+)
 
 
 def read_workbook(path: Path, sheet_name: str | None) -> list[Grid]:
@@ -62,38 +67,62 @@ def _rows(results: Any, formulas: Any) -> Iterator[Row]:
     # Some programs state a sheet's size wrongly.
     results.reset_dimensions()
     formulas.reset_dimensions()
-    merged, above = _merged_downwards(results), dict[int, Cell]()
+    waiting, spans = _merged(results), list[tuple[_Span, Cell]]()
     pairs = islice(zip(results.iter_rows(), formulas.iter_rows(), strict=True), _ROWS_IN_A_SHEET)
     for number, (shown, written) in enumerate(pairs, start=1):
         row = list(map(_cell, shown, written))
+        while waiting and waiting[-1].top <= number:
+            span = waiting.pop()
+            spans.append((span, row[span.left] if span.left < len(row) else Cell("")))
         if any(cell.text for cell in row):
-            for column, top, bottom in merged:
-                row += [Cell("")] * (column + 1 - len(row)) if top <= number <= bottom else []
-                if number == top:
-                    above[column] = row[column]
-                elif top < number <= bottom:
-                    row[column] = above.get(column, Cell(""))
+            spans = [(span, first) for span, first in spans if number <= span.bottom]
+            if sum(span.right - span.left + 1 for span, _ in spans) > MOST_COLUMNS:
+                raise InputError(f"row {number}: Merged cells overlap here. Unmerge them.")
+            for span, first in spans:
+                row += [Cell("")] * (span.right + 1 - len(row))
+                for column in range(span.left, span.right + 1):
+                    row[column] = first._replace(from_above=number > span.top, from_left=column > span.left)
         yield number, row
 
 
-def _merged_downwards(sheet: Any) -> list[tuple[int, int, int]]:
-    """The column, first row and last row of each cell that several rows share."""
+class _Span(NamedTuple):
+    """A merged cell. Rows count from 1, and columns from 0."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
+def _merged(sheet: Any) -> list[_Span]:
+    """The sheet's merged cells, the lowest first."""
     with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
-        spans: list[Any] = [
-            range_boundaries(ref.decode()) for ref in _MERGED.findall(source.read())[:MOST_ROWS]
-        ]
-    return [(left - 1, top, bottom) for left, top, right, bottom in spans if left == right]
+        bounds: list[Any] = [range_boundaries(ref.decode()) for ref in _MERGED.findall(source.read())]
+    spans = (
+        _Span(top, bottom, left - 1, min(right, MOST_COLUMNS) - 1) for left, top, right, bottom in bounds
+    )
+    return sorted((span for span in spans if span.left <= span.right), reverse=True)
 
 
-def _cell(shown: Any, written: Any) -> Cell:
-    value = shown.value
+def _cell(saved: Any, written: Any) -> Cell:
+    formula = str(written.value).upper().replace("$", "")[:200] if written.data_type == "f" else ""
+    found = _SUMMARY.fullmatch(formula)
+    is_summary = found is not None and found[1] in (None, written.column_letter) and "[@" not in formula
+    return _content(saved, written)._replace(is_summary=is_summary)
+
+
+def _content(saved: Any, written: Any) -> Cell:
+    value = saved.value
     if value is None:
         # A formula whose result is empty text is saved with the type "str".
-        unsaved = written.data_type == "f" and shown.data_type not in ("s", "str")
+        unsaved = written.data_type == "f" and saved.data_type not in ("s", "str")
         return Cell(str(written.value), "formula") if unsaved else Cell("")
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return Cell(str(value).removesuffix(" 00:00:00"), "date")
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        is_percent = "%" in (shown.number_format or "")
-        return Cell(f"{value * 100:.13g}%" if is_percent else f"{value:.15g}", "number")
-    return Cell(str(value).strip(), "text")
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    text = f"{value:.15g}" if is_number else str(value).strip()
+    shown = shown_as(value if is_number else text, saved.number_format or "")
+    if is_number and "%" in shown.before + shown.after:
+        return Cell(f"{shown.value}%", "number")
+    adds = shown.before.strip() or shown.after.strip() or shown.is_cut
+    return Cell(text, "number" if is_number else "text", shown if adds else None)

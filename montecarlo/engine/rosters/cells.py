@@ -5,7 +5,8 @@ from typing import Any
 
 from montecarlo.dice import Dice, plain_text
 from montecarlo.engine.fields import FieldType
-from montecarlo.engine.tidying import items_of
+from montecarlo.engine.tidying import items_of, without_cost
+from montecarlo.engine.units import is_same_unit, is_unit
 from montecarlo.errors import InputError
 from montecarlo.reading.tables import Cell
 
@@ -16,6 +17,9 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(rf"\d+([-/.])\d+\1\d+.*|\d+[-. ]+{_MONTH}.*|{_MONTH}[-. ]+\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 _ENTRY = re.compile(r"(.*?[^\s:=-])( ?[:=] ?| - |-| )([-+]?\d+(?:\.\d+)?)")
+# A level that follows an attribute, as in "Hiking HT+1" or "Survival = Per-1".
+_RELATIVE_ENTRY = re.compile(r"(.*?[^\s:=])(?: ?[:=] ?| (?=[A-Z]{2}\b|Per\b))([A-Za-z]{2,3}(?:[-+]\d)?)")
+_SPEEDS = ("mph", "kph", "kmh", "fps", "kn", "knots")
 _LONGEST_CELL = 5000
 # A date that has lost its format is a count of days, far above this.
 _LARGEST_FIXED_AMOUNT = 9999
@@ -28,6 +32,7 @@ def is_blank(cell: Cell) -> bool:
 
 def cell_value(cell: Cell, field: FieldType, *, unit: str = "", decimal_commas: bool = False) -> Any:
     """`unit` is the one in the column's heading. `decimal_commas` is for a file that may use them."""
+    cell = cell._replace(text=_as_shown(cell, field))
     text = cell.text
     if len(text) > _LONGEST_CELL:
         raise InputError(f"This cell is longer than {_LONGEST_CELL:,} characters.")
@@ -45,16 +50,40 @@ def cell_value(cell: Cell, field: FieldType, *, unit: str = "", decimal_commas: 
         return _dice(cell, field)
     if bool in field.leaves and text.casefold() in _YES + _NO:
         return text.casefold() in _YES
-    return _amount(text, unit, decimal_commas) if field.takes_number else text
+    return _amount(without_cost(text), unit, decimal_commas) if field.takes_number else text
+
+
+def _as_shown(cell: Cell, field: FieldType) -> str:
+    """A number format may give a unit, as 0" kg" does, or a part of the value, as "1d"0 does."""
+    if cell.shown is None:
+        return cell.text
+    if cell.shown.is_cut:
+        raise InputError(f"This cell holds {cell.text}, and its format shows something else. {_AS_TEXT}")
+    before, after = (part.strip(" ()[]+-:") for part in (cell.shown.before, cell.shown.after))
+    if not field.takes_number:
+        return str(cell.shown) if any(map(str.isalpha, before + after)) else cell.text
+    label = after or (before if is_unit(before) else "")
+    if is_unit(field.unit) and label:
+        return f"{cell.shown.value} {label}"
+    # Where nothing can be converted, any label but another measure is ornament, as in 12 HP.
+    first, *others = (part.strip() for part in label.split("/"))
+    own, *own_others = field.unit.split("/")
+    is_own = is_same_unit(first, own) and all(map(is_same_unit, others, own_others))
+    if field.unit and not is_own and (is_unit(first) or first.casefold() in _SPEEDS):
+        raise InputError(f"This cell's format shows {str(cell.shown)!r}. Give it in {field.unit}.")
+    return cell.text
 
 
 def _entries(text: str) -> dict[str, str]:
     entries = {}
     for item in items_of(text):
-        parts = _ENTRY.fullmatch(plain_text(item))
-        if parts is None:
+        plain = without_cost(plain_text(item)).removesuffix(".")
+        if parts := _RELATIVE_ENTRY.fullmatch(plain):
+            name, between, number = parts[1], "=", parts[2]
+        elif parts := _ENTRY.fullmatch(plain):
+            name, between, number = parts.groups()
+        else:
             raise InputError(f'{item!r} is not a name and a number. Write them as in "Hiking 12; Skiing 11".')
-        name, between, number = parts.groups()
         if between == " " and number.startswith("-"):
             raise InputError(
                 f"{item!r} could mean two things. Write {name} {number[1:]} or {name} = {number}."

@@ -38,6 +38,12 @@ def read_headings(model: type[BaseModel], texts: Sequence[str]) -> list[Heading]
     ]
 
 
+def stacked(model: type[BaseModel], upper: str, lower: str) -> str:
+    """The heading of a column that has two, such as Weapon over Skill, or Skills over Hiking."""
+    options = (f"{upper} {lower}", f"{upper}: {lower}") if upper else ()
+    return next((text.strip() for text in options if _heading(model, text).keys), lower)
+
+
 def column_keys(model: type[BaseModel]) -> list[str]:
     return list(dict.fromkeys(key for _, _, key in _spellings(model, "", _BY_LAST_WORD)))
 

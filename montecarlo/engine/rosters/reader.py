@@ -1,7 +1,9 @@
 """Reads a roster into a table of overrides for each row. Every fault names its file, row and column."""
 
+import math
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,18 +11,21 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from montecarlo.engine.complaints import faults_of, listed
-from montecarlo.engine.fields import field_at
+from montecarlo.engine.fields import FieldType, field_at
 from montecarlo.engine.leftovers import RosterRow
 from montecarlo.engine.names import fold
 from montecarlo.engine.overrides import MOST_ITEMS
 from montecarlo.engine.rosters.cells import cell_value, is_blank
-from montecarlo.engine.rosters.headings import Heading, column_keys, read_headings
-from montecarlo.engine.units import is_unit
+from montecarlo.engine.rosters.headings import Heading, column_keys, read_headings, stacked
+from montecarlo.engine.rosters.summaries import Line, Verdict, verdicts
+from montecarlo.engine.units import is_unit, plain_number
 from montecarlo.errors import InputError, InputWarning, suggest
-from montecarlo.reading.tables import Cell, Grid, Row, read_grids
+from montecarlo.reading.tables import MOST_ROWS, TOO_LONG, Cell, Grid, Row, read_grids
 
 MOST_TITLE_ROWS = 30
-_SUMS = ("total", "totals", "grand total", "subtotal", "sum", "average", "mean")
+_TOO_MANY_TITLES = f"The headings may have at most {MOST_TITLE_ROWS} rows of titles above them."
+# How far headings are sought past that limit, so that a title is not taken for them.
+_ROWS_SEARCHED = 200
 # "Number" and "#" are left out, since they as often just number the rows.
 _COUNTS = ("count", "quantity", "qty", "how many", "number appearing", "no. appearing")
 
@@ -32,8 +37,16 @@ def read_roster(model: type[BaseModel], name: str) -> list[dict[str, Any]]:
 def readings(model: type[BaseModel], name: str, grids: list[Grid]) -> Iterator["Roster"]:
     """Each grid, headed by the first of its rows that names the most parameters."""
     for grid in grids:
-        if tops := range(min(len(grid.rows), MOST_TITLE_ROWS + 1)):
-            yield max((Roster(model, name, grid, top) for top in tops), key=lambda roster: roster.fit)
+        rosters = [Roster(model, name, grid, top) for top in range(min(len(grid.rows), _ROWS_SEARCHED))]
+        if rosters:
+            best = max(rosters[: MOST_TITLE_ROWS + 1], key=_rank)
+            yield best if best.fit > 1 else max(rosters, key=_rank)
+
+
+def _rank(roster: "Roster") -> tuple[int, bool]:
+    """Headings that are merged over two rows end in the lower one."""
+    cells = zip(roster.grid.rows[roster.top][1], roster.headings, strict=False) if roster.fit else ()
+    return roster.fit, any(cell.from_above and heading.keys for cell, heading in cells)
 
 
 def find_roster(model: type[BaseModel], name: str, grids: list[Grid]) -> "Roster":
@@ -42,6 +55,8 @@ def find_roster(model: type[BaseModel], name: str, grids: list[Grid]) -> "Roster
     if not found:
         fault = next((grid.fault for grid in grids if grid.fault), "")
         needed = f"No row names the columns. It needs headings such as {', '.join(column_keys(model)[:6])}."
+        if any(len(grid.rows) > MOST_TITLE_ROWS + 1 for grid in grids):
+            needed += f" {_TOO_MANY_TITLES}"
         raise InputError(f"{name}: {fault or (needed if best else 'This is empty.')}")
     # A sheet of notes may well have one heading that matches.
     sheets = [each.grid.sheet for each in found if each.grid.sheet and each.fit >= min(2, found[0].fit)]
@@ -51,6 +66,23 @@ def find_roster(model: type[BaseModel], name: str, grids: list[Grid]) -> "Roster
             f"Name one, as in {name}#{sheets[0]}"
         )
     return found[0]
+
+
+def _number(cell: Cell) -> float:
+    """NaN for a cell that is no number. A unit after it is passed over."""
+    with suppress(InputError):
+        figure, _, unit = cell.text.rpartition(" ")
+        number = plain_number(figure if is_unit(unit) else cell.text)
+        return math.nan if number is None else number
+    return math.nan
+
+
+def _joined(first: Cell, second: Cell, field: FieldType) -> Cell:
+    if is_blank(first) or is_blank(second):
+        return first if is_blank(second) else second
+    # "Hiking" beside 12 is one entry.
+    is_item = (field.takes_list or field.is_table) and math.isnan(_number(second))
+    return first._replace(text=first.text + ("; " if is_item else " ") + second.text, shown=None)
 
 
 @dataclass(frozen=True)
@@ -63,11 +95,27 @@ class Roster:
 
     @cached_property
     def headings(self) -> list[Heading]:
-        headings = read_headings(self.model, [cell.text for cell in self.grid.rows[self.top][1]])
+        headings = read_headings(self.model, self._heading_texts())
         return [
             replace(heading, unit=heading.unit or self._units.get(place, ""))
             for place, heading in enumerate(headings)
         ]
+
+    def _heading_texts(self) -> list[str]:
+        number, cells = self.grid.rows[self.top]
+        texts = ["" if cell.from_left else cell.text for cell in cells]
+        upper_number, upper = self.grid.rows[max(self.top - 1, 0)]
+        # One cell across the whole row above is a title.
+        is_tier = upper_number == number - 1 and sum(cell.is_own for cell in upper) > 1
+        is_tier = is_tier or (upper_number == number - 1 and not upper[0].text)
+        if not is_tier or not any(cell.from_left or cell.from_above for cell in (*upper, *cells)):
+            return texts
+        texts += [""] * (len(upper) - len(texts))
+        for place, over in enumerate(upper):
+            is_shared = place < len(cells) and (cells[place].from_above or cells[place].from_left)
+            if not is_shared and (texts[place] or not over.from_left):
+                texts[place] = stacked(self.model, over.text, texts[place])
+        return texts
 
     @cached_property
     def _units(self) -> dict[int, str]:
@@ -85,7 +133,10 @@ class Roster:
         faults = [f"{self.name}: {self.grid.fault}"] if self.grid.fault else list(self._heading_faults())
         members: list[dict[str, Any]] = []
         columns = {heading.keys[0] for heading in self.headings if heading.keys}
-        for number, cells in [] if faults else self._member_rows():
+        rows = [] if faults else list(self._member_rows())
+        if len(rows) > MOST_ROWS:
+            raise InputError(f"{self.name}: {TOO_LONG}")
+        for number, cells in rows:
             member, wrong = self._member(number, cells)
             faults += wrong
             try:
@@ -122,6 +173,8 @@ class Roster:
         return [{**member, "name": f"{member['name']} {copy + 1}"} for copy in range(int(text))]
 
     def _heading_faults(self) -> Iterator[str]:
+        if self.top > MOST_TITLE_ROWS:
+            yield f"{self._place(self.grid.rows[self.top][0])}: {_TOO_MANY_TITLES} These have {self.top}."
         seen: dict[str, str] = {}
         for heading in self.headings:
             place = self._place(self.grid.rows[self.top][0], heading)
@@ -133,16 +186,91 @@ class Roster:
                 seen[key] = heading.text
 
     def _member_rows(self) -> Iterator[Row]:
-        for number, cells in self.grid.rows[self.top + 1 + bool(self._units) :]:
-            texts = [cell.text for cell in cells if cell.text]
-            used = [cell for cell, heading in zip(cells, self.headings, strict=False) if heading.keys]
-            repeats = list(map(fold, texts)) == [fold(each.text) for each in self.headings if each.text]
-            if repeats or (len(texts) == 1 and texts[0].startswith("#")):
+        rows = list(self._filled_rows())
+        lines = [self._line(cells) for _, cells in rows]
+        for (number, cells), line, verdict in zip(rows, lines, verdicts(lines), strict=True):
+            row = f"{self._place(number)}: This row" + f", {line.label[:40]!r}," * bool(line.label)
+            if verdict is Verdict.SUMMARY:
+                self._warn(f"{row} is left out: it sums up other rows. If it is someone, rename or move it.")
                 continue
-            if fold(texts[0]).rstrip(":") in _SUMS or all(map(is_blank, used)):
+            if verdict is Verdict.DOUBTFUL:
+                self._warn(f"{row} is read as someone, but may sum up other rows. If so, call it Total.")
+            if (name := self._name_in(cells)).text and name.from_above:
+                self._warn(
+                    f"{row} is read as one more, though a merged cell gives it the name of the row above. "
+                    "If the two are one, put them in one row."
+                )
+            yield number, cells
+
+    def _filled_rows(self) -> list[Row]:
+        rows: list[Row] = []
+        titles = [fold(each.text) for each in self.headings if each.text]
+        own_titles = [fold(cell.text) for cell in self.grid.rows[self.top][1] if cell.is_own]
+        for number, typed in self.grid.rows[self.top + 1 + bool(self._units) :]:
+            texts, cells = [cell.text for cell in typed if cell.is_own], self._under_headings(typed)
+            if not texts or list(map(fold, texts)) in (titles, own_titles):
+                continue
+            if len(texts) == 1 and texts[0].startswith("#"):
+                continue
+            used = self._used(cells)
+            # A caption is one cell, merged from the name across other columns.
+            is_caption = len(texts) == 1 and sum(cell.text == texts[0] for cell in used.values()) > 1
+            is_caption = is_caption and self._name_in(cells).text == texts[0]
+            if rows and self._name_in(cells).from_above and self._only_lists(cells):
+                rows[-1] = (rows[-1][0], self._continued(rows[-1][1], cells))
+            elif is_caption or all(map(is_blank, used.values())):
                 self._warn(f"{self._place(number)}: This row, {texts[0][:40]!r}, is left out: it is no one.")
             else:
-                yield number, cells
+                rows.append((number, cells))
+        return rows
+
+    def _used(self, cells: list[Cell]) -> dict[int, Cell]:
+        """The cells under headings that name a parameter, by column."""
+        return {place: cells[place] if place < len(cells) else Cell("") for place in self._fields}
+
+    @cached_property
+    def _fields(self) -> dict[int, FieldType]:
+        keys = {place: heading.keys[0] for place, heading in enumerate(self.headings) if heading.keys}
+        return {place: field for place, key in keys.items() if (field := field_at(self.model, key))}
+
+    def _name_in(self, cells: list[Cell]) -> Cell:
+        used = self._used(cells).items()
+        return next((cell for place, cell in used if self.headings[place].keys == ("name",)), Cell(""))
+
+    def _under_headings(self, cells: list[Cell]) -> list[Cell]:
+        """The cells under one merged heading are one value, as 20 and kg are under Load."""
+        cells, first = list(cells), 0
+        for place, heading in enumerate(self.grid.rows[self.top][1][: len(cells)]):
+            if not heading.from_left:
+                first = place
+            elif first in self._fields and not cells[place].from_left:
+                cells[first] = _joined(cells[first], cells[place], self._fields[first])
+        return cells
+
+    def _only_lists(self, cells: list[Cell]) -> bool:
+        own = (place for place, cell in self._used(cells).items() if cell.is_own and not is_blank(cell))
+        return all(self._fields[place].takes_list or self._fields[place].is_table for place in own)
+
+    def _continued(self, above: list[Cell], cells: list[Cell]) -> list[Cell]:
+        """Someone whose name is merged over several rows may have a trait or a skill in each."""
+        above = above + [Cell("")] * (len(cells) - len(above))
+        for place, cell in self._used(cells).items():
+            if cell.is_own:
+                above[place] = _joined(above[place], cell, self._fields[place])
+        return above
+
+    def _line(self, cells: list[Cell]) -> Line:
+        name, used = self._name_in(cells), self._used(cells)
+        first = next(cell for cell in cells if cell.text)
+        label = next((cell for cell in (name, first) if cell.text and math.isnan(_number(cell))), name)
+        values = [Cell("") if cell.text == label.text else cell for cell in used.values()]
+        filled = [cell for cell in values if not is_blank(cell)]
+        return Line(
+            label.text,
+            [_number(cell) for cell in values],
+            has_words=any(math.isnan(_number(cell)) for cell in filled),
+            is_computed=2 * sum(cell.is_summary for cell in filled) > len(filled),
+        )
 
     def _member(self, number: int, cells: list[Cell]) -> tuple[dict[str, Any], list[str]]:
         if fault := self._shape_fault(number, cells):
@@ -192,11 +320,14 @@ class Roster:
 
     def _warn_of_extra_columns(self) -> None:
         rows, keys = self.grid.rows[self.top + 1 :], column_keys(self.model)
-        filled = {place for _, cells in rows for place, cell in enumerate(cells) if cell.text}
+        filled = {place for _, cells in rows for place, cell in enumerate(cells) if cell.is_own}
         named = dict(enumerate(self.headings))
+        merged = {place for place, cell in enumerate(self.grid.rows[self.top][1]) if cell.from_left}
         extras = []
         for place in sorted(filled | {place for place, heading in named.items() if heading.text}):
             heading = named.get(place, Heading(""))
+            if place in merged:
+                continue
             if not heading.text:
                 extras.append(f"column {place + 1}, which has no heading")
             elif not heading.keys and place != self._count_place:
