@@ -1,6 +1,5 @@
 """What every built-in scenario must do, whatever its game."""
 
-import inspect
 import json
 import sys
 from importlib import import_module
@@ -11,7 +10,8 @@ import pytest
 import montecarlo as mc
 from montecarlo.engine import scouting
 from montecarlo.engine.parameters import parameters
-from montecarlo.engine.rules.leaks import check_for_leaks
+from montecarlo.engine.program import Program
+from montecarlo.engine.rules import leaks, verbs
 from montecarlo.engine.sampler import Sampler
 from montecarlo.files.catalog import scenario_classes
 from tests.engine.branches import assert_branches_change_no_trial
@@ -126,12 +126,7 @@ def test_the_names_that_it_gives_of_its_own_parts_exist(default, sampled):
     assert [name for name in about if not sampled.metrics[name].is_chance] == []
 
 
-def test_no_rule_changes_a_python_variable_under_when(default):
-    game = f"montecarlo.{default.scenario_name.partition('.')[0]}"
-    owners = [module for name, module in sys.modules.items() if name.startswith(game)]
-    owners += [cls for module in owners for cls in vars(module).values() if inspect.isclass(cls)]
-    functions = {f for owner in owners for f in vars(owner).values() if inspect.isfunction(f)}
-    rules = [function for function in functions if function.__module__.startswith(game)]
-    assert rules
-    for function in rules:
-        check_for_leaks(function.__code__)
+def test_no_rule_slips_under_when(default, monkeypatch):
+    for module in (leaks, verbs):
+        monkeypatch.setattr(module, "is_watched", lambda frame: True)
+    Program(default, narrating=True)  # refuses a slip, as it would a user's

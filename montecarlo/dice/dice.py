@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextvars import ContextVar
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
     from pydantic_core import CoreSchema
 
 MAX_ROLLS = 250_000_000  # a gigabyte of totals
+# True while the engine records a scenario's rules.
+IN_RULES = ContextVar("in_rules", default=False)
+OWN_LUCK = (
+    "Rules are read once for all trials, so every trial would get the same numbers. Take all chance from "
+    'the `dice` that start and step are handed: dice.roll("1d6", "a label").'
+)
 
 
 class Dice:
@@ -76,6 +83,8 @@ class Dice:
 
     def roll(self, n: int, seed: int | None = None) -> NDArray[np.int32]:
         """An array of `n` totals. The same `n` and seed give the same array."""
+        if IN_RULES.get():
+            raise InputError(f"A rule calls {self!r}.roll(). {OWN_LUCK}")
         if not _is_whole(n) or not 0 <= n <= MAX_ROLLS:
             raise InputError(
                 f"The number of rolls must be a whole number from 0 to the limit of {MAX_ROLLS:,}."

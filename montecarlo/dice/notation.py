@@ -19,7 +19,7 @@ from montecarlo.dice.formula import (
     check_limits,
     require_at_most,
 )
-from montecarlo.dice.text import plain_text
+from montecarlo.dice.text import BLANK_OPENS, plain_text
 from montecarlo.errors import InputError
 
 _EXAMPLES = "Write dice like 3d6, 1d-2, 6dx2, 4d6kh3 or (1d4+1)x10."
@@ -41,6 +41,13 @@ _NOT_OFFERED = {
 
 def parse(text: str) -> tuple[Formula, bool]:
     """The simplified formula, and whether the text leaves out a die's six sides as GURPS does."""
+    if BLANK_OPENS in text:
+        raise InputError(
+            "Dice text is the same in every trial, so it cannot hold a column. Add a bonus afterwards: "
+            '`dice.roll("1d6", label) + bonus`. For a number of dice that varies, roll the most and count '
+            'some: `sum(mc.where(n < count, dice.roll("1d6", f"die {n}"), 0) for n in range(most))`. '
+            "For dice of several sizes, roll each under its own `with mc.when(...):`."
+        )
     try:
         require_at_most(len(text), MAX_LENGTH, "characters")
         return _parse_plain(plain_text(text).lower())

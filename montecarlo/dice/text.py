@@ -2,6 +2,9 @@
 
 import re
 
+# In text that a rule has formatted, these stand round the place of a column.
+BLANK_OPENS, BLANK_CLOSES = "\x02", "\x03"
+
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\u02d7\u2796\ufe58\ufe63\u00ad"
 _PLUSES = "\u02d6\u2795\ufe62"
 _TIMES = "\u00d7\u00b7\u2217\u2219\u22c5\u2715\u2716\u2a09\u2a2f"

@@ -1,7 +1,7 @@
 """Records a scenario's rules once, for the sampler, the solver and the narrator to run."""
 
 from collections.abc import Hashable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -11,9 +11,10 @@ from montecarlo.engine.ranging import proposed_spans, roomy
 from montecarlo.engine.recorded import Recorded, counter_ranges
 from montecarlo.engine.rules.column import Column, condition, settled
 from montecarlo.engine.rules.nodes import Node
-from montecarlo.engine.rules.record import Record
+from montecarlo.engine.rules.record import Record, SlipError
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import RESERVED, Adding, Counter, State, flatten, storable
+from montecarlo.engine.rules.vetting import vetted
 from montecarlo.engine.scenario import Scenario
 from montecarlo.engine.spans import Span, widened
 from montecarlo.engine.tape import Array
@@ -46,11 +47,16 @@ class Program:
                 "its class with brackets."
             )
         self.scenario = scenario
+        self._narrating = narrating
+        self._with_tables = True
+        with vetted(scenario):
+            self._record(spans)
+
+    def _record(self, spans: Mapping[str, Span] | None) -> None:
+        scenario = self.scenario
         self.step_limit = scenario.step_limit()
         if not isinstance(self.step_limit, int) or not 0 <= self.step_limit <= MOST_STEPS:
             raise InputError(f"A trial may take from 0 to {MOST_STEPS:,} steps, not {self.step_limit!r}.")
-        self._narrating = narrating
-        self._with_tables = True
         self._stage_numbers: dict[Hashable, int] = {}
         # For each step, its place in `steps`.
         self.schedule = [
@@ -142,11 +148,14 @@ class Program:
 
     def _drafted_spans(self) -> dict[str, Span]:
         rooms = {name: roomy(span) for name, span in self.spans.items()}
-        # Rules may fail in any way on values that no trial has. A true fault will show in the true record.
-        with suppress(Exception):
+        try:
             drafts = [self._record_step(stage, rooms, Record(is_draft=True)) for stage in self._stage_numbers]
             return proposed_spans(self.spans, [draft.results for draft in drafts])
-        return self.spans
+        except SlipError:
+            raise
+        except Exception:
+            # Rules may fail in any way on values that no trial has. A true fault shows in the true record.
+            return self.spans
 
     @collector_paused()
     def _settle(self) -> None:

@@ -8,7 +8,6 @@ from pydantic import ConfigDict
 
 from montecarlo.engine.params import Params
 from montecarlo.engine.rules.column import Column, Value
-from montecarlo.engine.rules.leaks import refuse_own_dice
 from montecarlo.engine.rules.roller import Roller
 from montecarlo.engine.rules.state import State
 from montecarlo.errors import InputError
@@ -67,7 +66,6 @@ class Scenario(Params):
                 raise InputError(
                     f"A parameter needs its type: write `{name}: {type(value).__name__} = {value!r}`."
                 )
-        refuse_own_dice(cls)
         if "scenario_name" not in cls.__dict__:
             cls.scenario_name = cls.__name__
         for name in cls.model_fields:

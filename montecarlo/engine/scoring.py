@@ -13,6 +13,7 @@ from montecarlo.engine.recorded import Recorded, raise_if_broken
 from montecarlo.engine.rules.column import Column, lift, settled
 from montecarlo.engine.rules.nodes import Node, needed_for
 from montecarlo.engine.rules.record import Record
+from montecarlo.engine.rules.vetting import vetted
 from montecarlo.engine.scenario import Metric, Scenario
 from montecarlo.engine.tape import Array, Tape
 from montecarlo.errors import InputError
@@ -45,7 +46,7 @@ class Scoring:
 
     def __init__(self, program: Program, *, counter_means: bool = False, timelines: bool = False) -> None:
         record = Record()
-        with record.recording():
+        with vetted(program.scenario), record.recording():
             given, state = program.last_state(record, counter_means=counter_means)
             figures = _as_metrics(program.scenario.metrics(state))
             if program.may_be_cut_off:

@@ -1,15 +1,10 @@
 """What the words of a rule mean, and what is said when they are misused."""
 
-import random
-from random import randrange
-
 import numpy as np
 import pytest
 
 import montecarlo as mc
 from tests.engine.toys import odds, scenario
-
-GENERATOR = np.random.default_rng(1)
 
 
 def test_when_takes_its_test_before_the_block_changes_the_state():
@@ -240,20 +235,6 @@ class Endless(mc.Scenario):
 def test_a_step_that_never_ends_is_named():
     with pytest.raises(mc.InputError, match=r"ever ends.*step_limit"):
         mc.run(Endless(), trials=10)
-
-
-@pytest.mark.parametrize(
-    "step",
-    [
-        lambda self, s, dice: random.randint(1, 6),
-        lambda self, s, dice: np.random.default_rng().integers(6),
-        lambda self, s, dice: randrange(6),
-        lambda self, s, dice: GENERATOR.integers(6),
-    ],
-)
-def test_a_generator_of_its_own_is_refused(step):
-    with pytest.raises(mc.InputError, match=r"dice\.roll"):
-        type("Own", (Endless,), {"step": step, "__module__": __name__})
 
 
 def test_a_parameter_with_no_type_and_a_change_to_one_are_explained():

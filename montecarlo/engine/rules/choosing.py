@@ -1,10 +1,12 @@
 """A different member of a list in each trial."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 from montecarlo.engine.rules.column import Column, Value, lift, settled
+from montecarlo.engine.rules.leaks import place_of
 from montecarlo.engine.rules.nodes import Node
 from montecarlo.engine.rules.record import current
 from montecarlo.engine.rules.state import Adding, State
@@ -89,12 +91,21 @@ class _Chosen(State):
         return _Read(found, Column(self._tables.load(table, self._index._node), found[0]._is_flag), table)
 
 
-@contextmanager
-def chosen(index: Value, members: "Sequence[State] | State") -> Iterator[State]:
+def chosen(index: Value, members: "Sequence[State] | State") -> AbstractContextManager[State]:
     """`members[index]`, trial by trial, to read and change: `with chosen(target, s.foes) as foe:`.
 
     Changes reach the members when the block ends.
     """
+    current().slips[call := object()] = (
+        f"The `chosen` at {place_of(sys._getframe(1))}, has no `with`, so it changes no one. "
+        "Write `with mc.chosen(index, members) as one:`."
+    )
+    return _choosing(index, members, call)
+
+
+@contextmanager
+def _choosing(index: Value, members: "Sequence[State] | State", call: object) -> Iterator[State]:
+    del current().slips[call]
     place, members = Column(settled(index)), list(members)
     if place._node.real:
         current().require(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, NoReturn, TypeAlias
 
@@ -14,6 +15,8 @@ from montecarlo.engine.rules.record import DRAFT_ROOM, Blank, Gap, current
 from montecarlo.errors import InputError
 
 MOST_TABULATED = 100_000
+_MOST_BASES = 1000
+_GREATEST_POWER = 1 << 53
 
 
 class Column:
@@ -83,10 +86,15 @@ class Column:
     def __rmod__(self, other: Value) -> Column:
         return lift(other) % self
 
-    def __pow__(self, power: int) -> Column:
+    def __pow__(self, power: Column | int) -> Column:
+        if isinstance(power, Column):
+            return _raised(self, power)
         if not isinstance(power, int) or power < 0:
             raise InputError("A column takes only whole powers. For others, write column.map(function).")
         return lift(math.prod([self] * power))
+
+    def __rpow__(self, base: Value) -> Column:
+        return _raised(lift(base), self)
 
     def __neg__(self) -> Column:
         return 0 - self
@@ -257,6 +265,26 @@ def tabulated(column: Column, function: Callable[[int], Number]) -> Column:
     filled = [_plain(answers[0] if value is None else value) for value in values] if answers else None
     is_flag = all(isinstance(value, bool | np.bool_) for value in answers)
     return Column(record.look_up(node, node.low, filled or [0] * len(values)), is_flag, gaps)
+
+
+def _raised(base: Column, power: Column) -> Column:
+    """`base ** power`, from a table of the powers of each value that the base may have."""
+    low, high = base._node.low, base._node.high
+    if low < high and (base._node.real or high - low >= _MOST_BASES):
+        raise InputError(
+            f"A column to the power of a column needs a base of at most {_MOST_BASES} whole values. "
+            "Round it down with // or clamp() it first."
+        )
+    raised = power.map(partial(_power, high))
+    for value in range(low, high) if low < high else ():
+        raised = where(Column(base._node) == value, power.map(partial(_power, value)), raised)
+    return Column(raised._node, gaps=_joined(raised._gaps, base._gaps))
+
+
+def _power(base: Number, power: int) -> Number:
+    if abs(float(base) ** power) > _GREATEST_POWER:
+        raise OverflowError(f"{base} ** {power} is too large")
+    return base**power
 
 
 def _plain(value: Any) -> Number:

@@ -16,6 +16,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "divide": operator.truediv,
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
+    "power": lambda base, power: base ** (power._node.low if power._node.is_constant else power),
     "negative": operator.neg,
     "absolute": abs,
     "floor": math.floor,

@@ -1,15 +1,23 @@
 """What a scenario's method asked for, in order: rolls, counts, sentences and checks."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from montecarlo.dice.dice import IN_RULES
+from montecarlo.dice.text import BLANK_CLOSES as BLANK_CLOSES
+from montecarlo.dice.text import BLANK_OPENS as BLANK_OPENS
 from montecarlo.engine.rules.graph import Graph
 from montecarlo.engine.rules.nodes import Node, Number
 from montecarlo.engine.rules.tables import Tables
 from montecarlo.errors import InputError
+
+
+class SlipError(InputError):
+    """A rule uses Python in a way that would give a wrong number, whatever the values in the state."""
 
 
 class Gap(NamedTuple):
@@ -63,7 +71,6 @@ class Block:
 
 # How far from its start a draft lets each value of the state be. See engine/ranging.py.
 DRAFT_ROOM = 128
-BLANK_OPENS, BLANK_CLOSES = "\x02", "\x03"
 
 
 class Record(Graph):
@@ -92,6 +99,10 @@ class Record(Graph):
         self.checks: list[Check] = []
         self.sentences: list[Sentence] = []
         self.blanks: list[Blank] = []
+        # Complaints that stand unless they are withdrawn before the method ends, by who made them.
+        self.slips: dict[object, str] = {}
+        # How often each `when` block of a user's has been opened.
+        self.looks: Counter[object] = Counter()
 
     def given(self, name: str, low: Number, high: Number, real: bool = False) -> Node:
         return self.node("given", (), low, high, real, name)
@@ -142,11 +153,14 @@ class Record(Graph):
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        token = _CURRENT.set(self)
+        token, in_rules = _CURRENT.set(self), IN_RULES.set(True)
         try:
             yield
         finally:
             _CURRENT.reset(token)
+            IN_RULES.reset(in_rules)
+        if self.slips:
+            raise SlipError(next(iter(self.slips.values())))
 
 
 _CURRENT: ContextVar[Record] = ContextVar("record")

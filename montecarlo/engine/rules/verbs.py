@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import Any
 
 from montecarlo.engine.rules.column import Column, Value, combine, condition, lift, settled, tabulated, where
-from montecarlo.engine.rules.leaks import check_for_leaks
+from montecarlo.engine.rules.leaks import is_watched, place_of, watches
 from montecarlo.engine.rules.record import Blank, Block, Gap, current
 
 
@@ -21,10 +21,12 @@ class when:  # noqa: N801 - used like a statement
 
     def __init__(self, test: Column | bool) -> None:
         self._test = condition(test)
-        caller = sys._getframe(1)
-        # The built-in games are checked by the tests, which spares every start-up the parsing.
-        if not caller.f_globals.get("__name__", "").startswith("montecarlo."):
-            check_for_leaks(caller.f_code)
+        self._is_watched = is_watched(caller := sys._getframe(1))
+        if self._is_watched:
+            current().slips[self] = (
+                f"The `when` at {place_of(caller)}, has no `with`, so it confines nothing. "
+                "Write `with mc.when(condition):`, and indent the lines that it governs."
+            )
 
     def __enter__(self) -> Column:
         """The trials that the block reaches."""
@@ -32,6 +34,11 @@ class when:  # noqa: N801 - used like a statement
         self._outer, self._beside = record.mask, record.blocks
         record.mask = record.both(record.mask, settled(self._test))
         self._opened, record.blocks = record.size, []
+        self._watches = []
+        if self._is_watched:
+            record.slips.pop(self, None)
+            if record.mask is not self._outer:
+                self._watches = watches(sys._getframe(1), record, self._test._node)
         return Column(record.mask, is_flag=True)
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
@@ -41,6 +48,8 @@ class when:  # noqa: N801 - used like a statement
         elif record.size > self._opened:
             self._beside.append(Block(record.mask, self._opened, record.size, record.blocks))
         record.mask, record.blocks = self._outer, self._beside
+        while self._watches:
+            self._watches.pop().close(by_exception=kind is not None)
 
     def __bool__(self) -> bool:
         return bool(self._test)  # `if when(...)` gets the same advice as `if column`
