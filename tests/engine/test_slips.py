@@ -191,6 +191,7 @@ def test_a_column_in_dice_text_is_explained(body):
         ("b = [];;WHEN b.append(dice.roll('1d3', 'more'));;s.x = b[0].otherwise(0)", 1 / 3),
         ("for n in range(3):;; WHEN b = dice.roll('1d3', f'{n}');; s.x += b.otherwise(0)", 1),
         ("WHEN b = roll, dice.roll('1d3', 'more');;s.x = b[0] + b[1].otherwise(0)", 3.5 + 1 / 3),
+        ("for n in range(3):;; WHEN s.x += 6;; break", 1),
         ("WHEN hit = dice.roll('1d2', 'more') == 1;;s.x += hit", 1 / 12),
         ("WHEN s.x = cached(3) * self.two", 1),
         ("try:;; with provided(six): s.x = 6;;finally: s.x += 1", 2),

@@ -1,6 +1,7 @@
 """Where a function goes after a `with` block, from its bytecode, which even a bare prompt has."""
 
 import dis
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -13,6 +14,9 @@ _IDLE = ("NOP", "NOT_TAKEN", "EXTENDED_ARG", *_GOTOS)
 _ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
 # With no constant but None, these can only close the blocks round about and return.
 _LEAVING = ("LOAD_CONST", "PRECALL", "CALL", "POP_TOP", "RETURN_VALUE", "RETURN_CONST")
+
+# What a block's handler pops once it is done with the exception.
+_LEFT_ON_THE_STACK = 3 if sys.version_info >= (3, 14) else 2
 
 
 class Flow:
@@ -28,6 +32,7 @@ class Flow:
             for place in range(self._place(entry.start), self._place(entry.end - 1) + 1)
         }
         self._arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        self.is_counted = cache(self._is_counted)
         self.block_at = cache(self._block_at)
         self.read_after = cache(self._read_after)
         self.set_before = cache(self._set_before)
@@ -67,7 +72,7 @@ class Flow:
             place = self._landing(place + 1)
         return False
 
-    def is_counted(self, name: str) -> bool:
+    def _is_counted(self, name: str) -> bool:
         """Whether the function asks for this variable's `len`, or tests it with `if`."""
         return any(
             (True, name) in _uses(step)
@@ -89,10 +94,7 @@ class Flow:
 
     def _after(self, block: int) -> int:
         """The statement after the block: where its handler goes once it has swallowed an exception."""
-        place = self._find("POP_EXCEPT", self._find("POP_TOP", block)) + 1
-        while self._steps[place].opname == "POP_TOP":
-            place += 1
-        return place
+        return self._find("POP_EXCEPT", self._find("POP_TOP", block)) + 1 + _LEFT_ON_THE_STACK
 
     def _next(self, place: int) -> list[int]:
         step = self._steps[place]

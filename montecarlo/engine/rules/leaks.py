@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from inspect import CO_GENERATOR
+from operator import is_
 from types import CellType, FrameType
 from typing import Any
 
@@ -16,8 +17,8 @@ from montecarlo.engine.rules.reach import Globals, contents, globals_of, name_of
 from montecarlo.engine.rules.record import Gap, Record, SlipError
 from montecarlo.engine.rules.state import State
 
-# Globals may hold large tables, so a block in a loop has them watched only so many times.
-_LOOKS_AT_GLOBALS = 3
+# A block in a loop has containers watched until so many items are copied, or a long loop would crawl.
+_MOST_COPIED, _COST_OF_AN_OBJECT = 2000, 20
 _UNSET: Any = object()
 _FOR_ALL = "`when` confines only rolls and the state"
 _JUMP = (
@@ -70,14 +71,18 @@ class Watch:
         given = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         roots = {name: variables[name] for name in (*self._lasting, *given) if name in variables}
         met: dict[int, Any] = {}
-        # A scenario's parameters are as lasting as globals, and may be as large.
-        own = {name: each for name, each in roots.items() if not isinstance(each, BaseModel)}
-        self._own = list(reach(own, met, through_code=False))
-        self._shared = []
-        record.looks[code, block] += 1
-        if record.looks[code, block] <= _LOOKS_AT_GLOBALS:
+        self._own, self._shared = [], []
+        copied = record.copied.get((code, block), 0)
+        if copied < _MOST_COPIED:
+            # A scenario's parameters are as lasting as globals, and may be as large.
+            own = {name: each for name, each in roots.items() if not isinstance(each, BaseModel)}
+            self._own = list(reach(own, met, through_code=False))
+            copied += sum(len(held) for *_, held in self._own)
+        if (spent := record.copied.get(code, 0)) < _MOST_COPIED or (code, block) not in record.copied:
             roots |= {f"<{n}>": each for n, each in enumerate(globals_of(frame.f_globals, code))}
             self._shared = [each for each in reach(roots, {}, through_code=True) if id(each[1]) not in met]
+            record.copied[code] = spent + sum(len(held) + _COST_OF_AN_OBJECT for *_, held in self._shared)
+        record.copied[code, block] = copied
 
     def close(self, *, by_exception: bool) -> None:
         record, frame = self._record, self._frame
@@ -102,6 +107,8 @@ class Watch:
         if isinstance(holder, tuple):
             return
         after = contents(holder)
+        if before.keys() == after.keys() and all(map(is_, before.values(), after.values())):
+            return
         for key in before if may_grow else before | after:
             old, new = before.get(key, _UNSET), after.get(key, _UNSET)
             if old is new:
@@ -122,7 +129,7 @@ class Watch:
         """A function may end by returning from the block, but only a profiler is shown what it returns."""
         earlier = sys.getprofile()
 
-        def see(frame: FrameType, event: str, value: Any) -> None:
+        def see(frame: FrameType, event: Any, value: Any) -> None:
             if event == "return" and frame is self._frame:
                 sys.setprofile(earlier)
             if earlier:
@@ -196,10 +203,10 @@ class Watch:
 def _columns_in(value: Any, *, of_state: bool = False) -> list[Column]:
     found = [value]
     for _, thing, held in reach({"": value}, {}, through_code=False):
-        if isinstance(thing, State):
-            found += thing._values.values() if of_state else ()
-        else:
-            found += held.values() if held else getattr(thing, "__dict__", {}).values()
+        found += (held or getattr(thing, "__dict__", {})).values()
+    if of_state:
+        states = {id(each._values): each._values for each in found if isinstance(each, State)}
+        found += [column for values in states.values() for column in values.values()]
     return [each for each in found if isinstance(each, Column)]
 
 
@@ -212,7 +219,7 @@ def _put_back(holder: Any, before: dict[Any, Any], after: dict[Any, Any]) -> Non
         holder.clear()
         holder.update(before)
     elif isinstance(holder, np.ndarray):
-        holder.flat = list(before.values())
+        holder.flat[:] = list(before.values())
     else:
         for key, new in after.items():
             if (old := before.get(key, _UNSET)) is new:

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.rules.column import Column
+from montecarlo.engine.rules.state import State
 
 _LIBRARIES = sys.stdlib_module_names | {"montecarlo"}
-_ATOMS = frozenset({int, float, bool, str, type(None), Column})
+_ATOMS = frozenset({int, float, bool, str, type(None), Column, State})
 # An array larger than this is a table of data, and would be slow to copy.
 _LARGEST_ARRAY = 1000
 

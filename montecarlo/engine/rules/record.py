@@ -1,6 +1,5 @@
 """What a scenario's method asked for, in order: rolls, counts, sentences and checks."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -101,8 +100,8 @@ class Record(Graph):
         self.blanks: list[Blank] = []
         # Complaints that stand unless they are withdrawn before the method ends, by who made them.
         self.slips: dict[object, str] = {}
-        # How often each `when` block of a user's has been opened.
-        self.looks: Counter[object] = Counter()
+        # For each of a user's functions and `when` blocks, the work that watching it has taken.
+        self.copied: dict[object, int] = {}
 
     def given(self, name: str, low: Number, high: Number, real: bool = False) -> Node:
         return self.node("given", (), low, high, real, name)

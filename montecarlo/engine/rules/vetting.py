@@ -94,5 +94,5 @@ def _refuse_if_misnamed(owner: type, name: str, ours: list[type]) -> None:
 
 
 def _methods_of(kind: type) -> list[str]:
-    methods = FunctionType | staticmethod | classmethod
+    methods = (FunctionType, staticmethod, classmethod)
     return [name for name, each in vars(kind).items() if isinstance(each, methods) and name[:2] != "__"]
