@@ -196,3 +196,9 @@ def test_a_specialty_counts_with_the_books_marks_beside_it():
     )
     assert Stats(who).trait_specialties("Terrain Adaptation") == ["ice"]
     assert Stats(who).learned("Survival (Arctic)") == 12
+
+
+@pytest.mark.parametrize("last", ["Warband,5,54,52", "Count,,2,2"])
+def test_a_summary_of_rows_that_stand_for_several(tmp_path, last):
+    party, told = read(written(tmp_path, "party.csv", f"Name,Qty,ST,DX\nOrc,3,12,10\nImp,2,9,11\n{last}"))
+    assert ([who.st for who in party], len(told)) == ([12, 12, 12, 9, 9], 1)

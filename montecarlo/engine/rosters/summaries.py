@@ -49,6 +49,8 @@ class Line:
     has_words: bool
     # Whether its numbers are formulas over their own columns.
     is_computed: bool
+    # How many it stands for.
+    copies: float
 
 
 class _Tally:
@@ -57,12 +59,14 @@ class _Tally:
     def __init__(self, width: int) -> None:
         self.rows = 0
         self.count, self.sum = np.zeros(width), np.zeros(width)
+        self.sum_of_copies = np.zeros(width)
         self.least, self.most = np.full(width, np.nan), np.full(width, np.nan)
 
-    def add(self, numbers: Numbers) -> None:
+    def add(self, numbers: Numbers, copies: float) -> None:
         self.rows += 1
         self.count += ~np.isnan(numbers)
         self.sum += np.nan_to_num(numbers)
+        self.sum_of_copies += np.nan_to_num(numbers) * copies
         self.least, self.most = np.fmin(self.least, numbers), np.fmax(self.most, numbers)
 
     def evidence(self, numbers: Numbers, rounding: float) -> tuple[int, int, int]:
@@ -75,7 +79,7 @@ class _Tally:
             return len(set(numbers[given & telling])) if agrees else 0
 
         return (
-            agreeing(self.sum, self.sum > self.most),
+            max(agreeing(total, total > self.most) for total in (self.sum, self.sum_of_copies)),
             agreeing(self.sum / np.maximum(self.count, 1), varied, _SLACK + rounding),
             max(agreeing(self.least, varied), agreeing(self.most, varied)),
         )
@@ -86,13 +90,13 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
     table = np.array([line.numbers for line in lines], dtype=float)
     labels = [_words(line.label) for line in lines]
     sure = [
-        line.is_computed or bool(words & _SURE and words <= _SURE | _FILLERS)
+        line.is_computed or _is_head_count(line, words) or bool(words & _SURE and words <= _SURE | _FILLERS)
         for line, words in zip(lines, labels, strict=True)
     ]
     above, block, below = (_Tally(table.shape[-1]) for _ in range(3))
-    for numbers, is_sure in zip(table[1:], sure[1:], strict=True):
+    for numbers, line, is_sure in zip(table[1:], lines[1:], sure[1:], strict=True):
         if not is_sure:
-            below.add(numbers)
+            below.add(numbers, line.copies)
     has_names, follows_one = any(labels), False
     for place, line in enumerate(lines):
         is_hinted = bool(labels[place] & _HINTS) or (has_names and not line.label)
@@ -118,14 +122,20 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
         is_doubtful = sums > 1 or (not line.has_words and (is_like_one or is_extreme))
         yield Verdict.DOUBTFUL if is_doubtful or _is_called_total(line.label) else Verdict.MEMBER
         follows_one = False
-        above.add(table[place])
-        block.add(table[place])
+        above.add(table[place], line.copies)
+        block.add(table[place], line.copies)
 
 
 def _words(label: str) -> set[str]:
     """Less counts and remarks, as in "Total (2 fighters)"."""
     plain = fold(label[:100])
     return set(re.findall(r"[^\W\d_]+|[∑⌀]", re.sub(r"(?<=\w)\(.*\)", "", plain)))
+
+
+def _is_head_count(line: Line, words: set[str]) -> bool:
+    """A Count may be a nobleman, but then his numbers differ."""
+    figures = {number for number in line.numbers if not np.isnan(number)}
+    return words in ({"count"}, {"n"}) and len(figures) == 1 and not line.has_words
 
 
 def _is_called_total(label: str) -> bool:
