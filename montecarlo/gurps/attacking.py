@@ -1,7 +1,7 @@
 """One attack, from choosing a foe to the slip rolls after it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from montecarlo.engine import (
@@ -26,6 +26,9 @@ from montecarlo.gurps.lineup import Combatant
 from montecarlo.gurps.rolls import highest_success, success_roll
 from montecarlo.gurps.slipping import STANDING, Actor
 from montecarlo.gurps.wounds import Wounding
+
+# The defence that All-Out Defense adds to.
+UNBRACED, DODGE, PARRY, BLOCK = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,15 +130,28 @@ class Attacking(Wounding):
         with when(~state.out):
             self.recover(dice, foe, defence, label)
 
+    def brace(self, who: Actor, foes: Force) -> None:
+        """All-Out Defense goes to the defence that is best as he now is, against the foes who are left."""
+        in_melee = any_of(
+            ~state.out & (not foe.fighter.weapon.ranged)
+            for foe, state in zip(foes.combatants, foes.states, strict=True)
+        )
+        guard = self.guard_against(who, ranged=False)
+        parries, blocks = self.choose_defence(
+            replace(guard, may_parry=in_melee & guard.may_parry),
+            in_melee & self.can_retreat(who) & guard.retreats,
+        )
+        who.state.braced = where(parries, PARRY, where(blocks, BLOCK, DODGE))
+
     def guard_against(self, foe: Actor, *, ranged: bool) -> Guard:
         """The defences that his wounds, his manoeuvre and what he has already used leave him."""
-        state, usual, bracing = foe.state, foe.sheet.guard, foe.sheet.bracing
+        state, usual, bonus = foe.state, foe.sheet.guard, self.rules.all_out_defence
         return Guard(
-            dodge=self.weakened_dodge(foe) + where(state.braced, bracing.dodge, 0),
+            dodge=self.weakened_dodge(foe) + where(state.braced == DODGE, bonus, 0),
             parry=usual.parry
             + self.rules.further_parry * state.parries
-            + where(state.braced, bracing.parry, 0),
-            block=usual.block + where(state.braced, bracing.block, 0),
+            + where(state.braced == PARRY, bonus, 0),
+            block=usual.block + where(state.braced == BLOCK, bonus, 0),
             may_parry=usual.may_parry & (not ranged),
             may_block=usual.may_block & (state.blocks < self.rules.blocks_per_turn),
             insists=usual.insists,

@@ -1,6 +1,8 @@
 """A character as his sheet gives him. `stats.Stats` works out what follows from it."""
 
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,8 +10,11 @@ from pydantic import Field, model_validator
 from montecarlo.dice import Dice
 from montecarlo.engine import Params, Table, param
 from montecarlo.engine.units import Pounds, Yards
+from montecarlo.errors import InputError, InputWarning
+from montecarlo.gurps.caveats import Caveat, Topic
 from montecarlo.gurps.damage import Damage
 from montecarlo.gurps.levels import MOST_LEVEL, SkillLevel, in_step
+from montecarlo.reading.tables import is_table_file
 
 Footwear = Literal["boots", "snowshoes", "skis", "bone skates", "ice skates", "high heels"]
 MOST_ATTRIBUTE, MOST_POINTS = 5000, 1_000_000
@@ -24,10 +29,13 @@ class Weapon(Params):
     reach: int = param(1, "How far it strikes; 0 is close combat", unit="yd", low=0, high=100)
     can_parry: bool = param(True, "Whether it parries at all")
     parry: int | None = param(None, "Parry with it, shield and Combat Reflexes counted", low=0, high=100)
+    parry_skill: SkillLevel | None = param(
+        None, "His level with another weapon, if he parries with that", low=-MOST_LEVEL, high=MOST_LEVEL
+    )
     ranged: bool = param(False, "Whether it shoots or is thrown; then it does not parry")
     every: int = param(1, "It attacks once in this many of his turns", unit="turns", low=1, high=100)
 
-    derived_from: ClassVar = {"parry": ("skill",)}
+    derived_from: ClassVar = {"parry": ("skill", "parry_skill")}
 
 
 class Shield(Params):
@@ -94,6 +102,10 @@ class Character(Params):
     weapon: Weapon = Weapon()
     shield: Shield = Shield()
     bought: Bought = Bought()
+    # A record and no setting, so it is not listed. None for a character who was typed.
+    from_sheet: tuple[Caveat, ...] | None = Field(None, repr=False)
+
+    _topics: ClassVar[tuple[Topic, ...]] = ("all", "footing")
 
     derived_from: ClassVar = {
         "per": ("iq",),
@@ -114,8 +126,16 @@ class Character(Params):
     def from_text(cls, text: str) -> Any:
         """A GCS file is read whole, so that nothing of a scenario's default character stays."""
         from montecarlo.gurps.sheet import names_a_sheet, read_sheet
+        from montecarlo.gurps.sheet.document import WHAT_IS_READ
 
-        return cls(**dict(read_sheet(text).character)) if names_a_sheet(text) else super().from_text(text)
+        if names_a_sheet(text):
+            return cls(**dict(read_sheet(text).character))
+        try:
+            return super().from_text(text)
+        except InputError as error:
+            if is_table_file(text) or text.casefold().endswith(".toml"):
+                raise
+            raise InputError(f"{error} {WHAT_IS_READ}") from None
 
     @model_validator(mode="after")
     def _keep_levels_in_step(self) -> Self:
@@ -124,10 +144,20 @@ class Character(Params):
         skills = Table({name: in_step(level, scores) for name, level in self.skills.items()})
         # The model is frozen, but nobody holds it yet.
         vars(self)["skills"] = skills
-        for name in ("weapon", "shield"):
+        for name, key in (("weapon", "skill"), ("weapon", "parry_skill"), ("shield", "skill")):
             held = getattr(self, name)
-            if (skill := in_step(held.skill, scores)) != held.skill:
-                vars(self)[name] = held.model_copy(update={"skill": skill})
+            if (level := in_step(getattr(held, key), scores)) != getattr(held, key):
+                vars(self)[name] = held.model_copy(update={key: level})
+        return self
+
+    @model_validator(mode="after")
+    def _warn_if_unlike_gcs(self) -> Self:
+        from montecarlo.gurps.stats import Stats
+
+        with suppress(InputError):  # too great a load is for the scenario to refuse, under its own rules
+            for caveat in self.from_sheet or ():
+                if caveat.source and caveat.topic in self._topics and caveat.applies(Stats(self)):
+                    warnings.warn(caveat.said_of(self.name), InputWarning, stacklevel=2)
         return self
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:

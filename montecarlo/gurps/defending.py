@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from montecarlo.engine import Column, Roller, Value, param, pick, when, where, words
+from montecarlo.engine import Column, Roller, Value, lift, param, pick, when, where, words
 from montecarlo.errors import InputError
 from montecarlo.gurps.footing_rules import FootingRules
 from montecarlo.gurps.rolls import success_roll
@@ -76,8 +76,7 @@ class Defending(Slipping):
     def defend(self, dice: Roller, who: Actor, guard: Guard, modifier: Value, label: str) -> Defence:
         """Choose a defence, try any retreat, and roll. Call `recover` once any damage is resolved."""
         rules, posture = self.rules, who.state.posture
-        can_move = (posture == STANDING) | ((posture == PRONE) & ~who.footing.has_gear)
-        with when(can_move & guard.retreats) as retreating:
+        with when(self.can_retreat(who) & guard.retreats) as retreating:
             stuck, toppling = self.gear_roll(dice, who, f"{label}: retreat")
         parries, blocks = self.choose_defence(guard, retreating)
         score = where(parries, guard.parry, where(blocks, guard.block, guard.dodge))
@@ -92,6 +91,10 @@ class Defending(Slipping):
         dice.say(words(roll.succeeded, (", and fails", ", and succeeds")))
         rolled = roll.succeeded | roll.failed
         return Defence(rolled, roll.succeeded, rolled & parries, rolled & blocks, retreating, stuck, toppling)
+
+    def can_retreat(self, who: Actor) -> Column:
+        posture = who.state.posture
+        return lift((posture == STANDING) | ((posture == PRONE) & ~who.footing.has_gear))
 
     def choose_defence(self, guard: Guard, retreating: Column) -> tuple[Column, Column]:
         """Whether he parries, and whether he blocks. He counts on his retreat, and dodges on a tie."""

@@ -1,5 +1,6 @@
 """gurps.fight: two sides, each one fighter or many, on any ground."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -9,7 +10,8 @@ from pydantic import model_validator
 from montecarlo.engine import Column, Metric, OneOrMany, Roller, State, any_of, maximum, members, param, where
 from montecarlo.engine.program import MOST_STEPS
 from montecarlo.engine.units import WholeSeconds, Yards
-from montecarlo.errors import InputError, under_key
+from montecarlo.errors import InputError, InputWarning, under_key
+from montecarlo.gurps.caveats import FIGHTING
 from montecarlo.gurps.fighter import SWORDSMAN, Fighter
 from montecarlo.gurps.fighting import Fighting, Sides, all_out
 from montecarlo.gurps.lineup import Combatant, Side, Turn, turn_order
@@ -98,22 +100,34 @@ class Fight(Fighting):
         return figures
 
     def notes(self) -> Sequence[str]:
-        notes = []
+        notes = self._collapses()
         for side, foes in zip(_SIDES, reversed(_SIDES), strict=True):
             for me in self._sides[side]:
-                notes += me.footings[0].notes(me.name)
+                notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
                 if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[foes]):
                     notes.append(f"Every foe is too far above or below {me.name} for him to strike.")
                 if me.fighter.fatigue and self.rules.wounds == "simple":
                     notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
+                elif me.fighter.fatigue and not me.stats.fp:
+                    notes.append(f"The fatigue of {me.name} has no effect, since he has no FP.")
         if self.higher == "neither" and self.yards_apart != 1:
             notes.append("`yards_apart` has no effect until `higher` names a side.")
         return list(dict.fromkeys(notes))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        _ = self._sides
+        for note in self._collapses():
+            warnings.warn(note, InputWarning, stacklevel=2)
         return self
+
+    def _collapses(self) -> list[str]:
+        return [
+            f"With {me.fighter.fatigue} fatigue on {me.stats.fp} FP, {me.name} would have collapsed. "
+            "The fight has no rule for that, so he fights on as if he had 1 FP left."
+            for side in self._sides.values()
+            for me in side
+            if 0 < me.stats.fp <= me.fighter.fatigue
+        ]
 
     def _called(self, side: Side) -> str:
         return self._sides[side][0].name if len(self._sides[side]) == 1 else f"side {side}"

@@ -1,9 +1,10 @@
 """A character in a fight, with his choices."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from montecarlo.engine import OneOrMany, Params, param
 from montecarlo.engine.units import Feet, Yards
+from montecarlo.gurps.caveats import FIGHTING, Topic
 from montecarlo.gurps.character import MOST_POINTS, Character, Weapon
 from montecarlo.gurps.damage import Damage
 from montecarlo.gurps.defending import DefenceChoice
@@ -40,6 +41,8 @@ class Fighter(Character):
     cover: int = param(0, "Added to ranged attacks on him; write -2, not 2", low=-100, high=0)
     injury: int = param(0, "HP that he has lost before the fight", low=0, high=MOST_POINTS)
     fatigue: int = param(0, "FP that he has lost before the fight", low=0, high=MOST_POINTS)
+
+    _topics: ClassVar[tuple[Topic, ...]] = ("all", "footing", *FIGHTING)
 
 
 SWORDSMAN = Fighter(dx=12, ht=12, dr=2, weapon=Weapon(skill=13, damage=Damage.parse("sw+1 cut")))

@@ -18,7 +18,7 @@ from montecarlo.engine import (
     where,
     words,
 )
-from montecarlo.gurps.attacking import Attacking, Force
+from montecarlo.gurps.attacking import UNBRACED, Attacking, Force
 from montecarlo.gurps.lineup import Combatant, Side, Turn
 from montecarlo.gurps.slipping import STANDING, Actor
 
@@ -96,7 +96,7 @@ class Fighting(Attacking):
     def act(self, dice: Roller, who: Actor, me: Combatant, foes: Force, shock: Column) -> None:
         state = who.state
         if me.fighter.tactics.manoeuvre == "all-out defence":
-            state.braced = True
+            self.brace(who, foes)
             dice.say(f"{who.name} takes All-Out Defense")
             return
         ready = state.reloading == 0
@@ -108,7 +108,7 @@ class Fighting(Attacking):
                 self.attack(dice, who, me, foes, shock)
 
     def _since_his_turn(self) -> dict[str, Value]:
-        return {"retreated": False, "parries": 0, "blocks": 0, "exposed": False, "braced": False}
+        return {"retreated": False, "parries": 0, "blocks": 0, "exposed": False, "braced": UNBRACED}
 
     def _force(self, combatants: Sequence[Combatant], states: State, lurching: Column) -> Force:
         actors = [

@@ -122,7 +122,7 @@ class Footing:
         return sum(getattr(each, to) or 0 for each in self.surfaces.values())
 
     def notes(self, who: str) -> list[str]:
-        notes = self.stats.notes(who)
+        notes = self.stats.notes(who) + self.stats.caveats(who, "footing")
         if self.footwear.endswith("skates") and not self.on_skates:
             notes.append(f"The {self.footwear} of {who} do nothing here, since there is no ice.")
         for trait in ("Terrain Adaptation", "Sure-Footed"):

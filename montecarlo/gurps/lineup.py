@@ -42,7 +42,6 @@ class Combatant:
         self.knockdown_target = self.ht + (0 if self.feels_shock else rules.high_pain_threshold)
         self.hp_a_shock = max(1, stats.hp // rules.shock_hp_divisor)
         self.guard = Guard.of(stats, tactics.defence, tactics.retreat)
-        self.bracing = _all_out_defence(self.guard, rules)
         if fighter.weapon.ranged and tactics.manoeuvre in ("all-out attack", "all-out damage"):
             raise InputError("All-Out Attack is for melee weapons here, and his is ranged.")
         if fighter.weapon.ranged and fighter.range > max(rules.ranges, default=0):
@@ -60,27 +59,6 @@ class Combatant:
     @property
     def quickness(self) -> tuple[float, int]:
         return self.stats.basic_speed, self.fighter.dx
-
-
-@dataclass(frozen=True)
-class Bracing:
-    """What All-Out Defense adds to each defence: something to one of them, and nothing to the rest."""
-
-    dodge: int = 0
-    parry: int = 0
-    block: int = 0
-
-
-def _all_out_defence(guard: Guard, rules: FightRules) -> Bracing:
-    retreats = bool(guard.retreats)
-    scores = (
-        {}
-        if guard.insists and (guard.may_parry or guard.may_block)
-        else {"dodge": guard.dodge + rules.retreat_dodge * retreats}
-    )
-    scores |= {"parry": guard.parry + rules.retreat_parry * retreats} if guard.may_parry else {}
-    scores |= {"block": guard.block + rules.retreat_block * retreats} if guard.may_block else {}
-    return Bracing(**{max(scores, key=scores.__getitem__): rules.all_out_defence})
 
 
 @dataclass(frozen=True)

@@ -134,19 +134,27 @@ class Marching(Scenario):
 
     def marcher_notes(self, name: str, stats: Stats) -> list[str]:
         """What of his sheet does not count on the march."""
-        notes = stats.notes(name)
+        notes = stats.notes(name) + stats.caveats(name, "fatigue")
+        if stats.character.from_sheet is not None and stats.fp > 0 and self.rules.fatigue_edition == 3:
+            notes.append(
+                f"The sheet of {name} is fourth edition, but fatigue comes off his ST, as in the third. "
+                f"To spend his {stats.fp} FP instead, set rules.fatigue_edition = 4."
+            )
         suited = self.environment and stats.learned(f"Survival ({self.environment})") is not None
         if stats.learned("Survival") is not None and not suited:
             country = (
                 f"is not for {self.environment!r}" if self.environment else "has no `environment` to suit"
             )
             notes.append(f"The Survival of {name} {country}, so it earns no bonus.")
-        pool, limit = self._pool(stats), self._collapse_limit
-        if stats.fp > 0 and pool <= limit:
+        if self.starts_collapsed(stats, 0):
+            pool = self._pool(stats)
             notes.append(f"With only {pool} to spend on fatigue, {name} collapses before the first hex.")
         if (footwear := stats.character.footwear) != "boots":
             notes.append(f"The march has no rule for the {footwear} of {name}. Set his `move` to suit them.")
         return notes
+
+    def starts_collapsed(self, stats: Stats, fatigue: int) -> bool:
+        return stats.fp > 0 and self._pool(stats) - fatigue <= self._collapse_limit
 
     def _tires(self, who: Marcher) -> bool:
         return who.stats.fp > 0

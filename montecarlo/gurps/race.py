@@ -1,5 +1,6 @@
 """gurps.race: marchers make for the prize point, and the first two there fight."""
 
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -24,8 +25,9 @@ from montecarlo.engine import (
 from montecarlo.engine.names import fold
 from montecarlo.engine.program import MOST_STEPS
 from montecarlo.engine.units import WholeSeconds
-from montecarlo.errors import InputError, under_key
+from montecarlo.errors import InputError, InputWarning, under_key
 from montecarlo.gurps.arena import Arena, Contender, Contenders
+from montecarlo.gurps.caveats import FIGHTING
 from montecarlo.gurps.fighter import Fighter
 from montecarlo.gurps.fighting import all_out
 from montecarlo.gurps.lineup import Side, Turn, turn_order
@@ -191,6 +193,7 @@ class Race(Racing, Arena):
         notes = [
             note for each in zip(self._names, self._stats, strict=True) for note in self.marcher_notes(*each)
         ]
+        notes += self._collapses()
         if not self.fight:
             return notes
         gains = ", ".join(f"{key} = {value}" for key, value in self._prize.items())
@@ -202,7 +205,7 @@ class Race(Racing, Arena):
         if self.rules.fatigue_edition == 4 and self.rules.wounds == "simple":
             notes.append("Under simple wounds, low FP does not halve Dodge.")
         for me in (*self._sides["a"], *self._sides["b"]):
-            notes += me.footings[0].notes(me.name)
+            notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
             base = me.fighter.weapon.damage.base
             outright = me.fighter.swing if base == "sw" else me.fighter.thrust
             if self.rules.fatigue_weakens_blows and (not base or outright):
@@ -226,7 +229,18 @@ class Race(Racing, Arena):
         if faults:
             raise InputError("\n".join(faults))
         _ = self._ticks, self._sides, self._with_prize(self.a)
+        for note in self._collapses():
+            warnings.warn(note, InputWarning, stacklevel=2)
         return self
+
+    def _collapses(self) -> list[str]:
+        return [
+            f"With {key}.fatigue = {racer.fatigue}, {name} has collapsed before the race begins."
+            for key, name, racer, stats in zip(
+                self._keys, self._names, self._racers, self._stats, strict=True
+            )
+            if racer.fatigue and self.starts_collapsed(stats, racer.fatigue)
+        ]
 
     def _wins(self, s: State, racer: int) -> Column:
         """He is first and unchallenged, or the only one left in the fight."""

@@ -59,7 +59,11 @@ class Retreat(Defending):
         footing = self._footings[0]
         # A sheet or a roster replaces the default character, snowshoes and all.
         unshod = f"With character.footwear = {footing.footwear!r}, he needs no roll to retreat."
-        return [*footing.notes(self._name), *[unshod] * (self.retreat and not footing.has_gear)]
+        return [
+            *footing.notes(self._name),
+            *footing.stats.caveats(self._name, "defence"),
+            *[unshod] * (self.retreat and not footing.has_gear),
+        ]
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -10,6 +10,7 @@ from montecarlo.engine.names import fold
 from montecarlo.engine.tidying import without_cost
 from montecarlo.errors import InputError
 from montecarlo.gurps.base_rules import BaseRules
+from montecarlo.gurps.caveats import Topic
 from montecarlo.gurps.character import Character
 from montecarlo.gurps.damage import basic_damage
 
@@ -108,8 +109,9 @@ class Stats:
         weapon = self.character.weapon
         if not weapon.can_parry or weapon.ranged:
             return None
+        skill = _given(weapon.parry_skill, weapon.skill)
         return _given(
-            weapon.parry, self._from_skill(weapon.skill, self.rules.parry_base) + self.character.bought.parry
+            weapon.parry, self._from_skill(skill, self.rules.parry_base) + self.character.bought.parry
         )
 
     @property
@@ -179,13 +181,21 @@ class Stats:
         name = SKILL_ATTRIBUTES.get(split_name(skill)[0].title(), "dx")
         return self.per if name == "per" else int(getattr(self.character, name))
 
+    def caveats(self, who: str, *topics: Topic) -> list[str]:
+        """What the reader of his GCS sheet has to say on these topics."""
+        caveats = self.character.from_sheet or ()
+        return [each.said_of(who) for each in caveats if each.topic in topics and each.applies(self)]
+
     def notes(self, who: str) -> list[str]:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
         known = [*TRAITS, *self.rules.fitness, *self.rules.balance]
         ignored = [trait for trait in self.character.traits if split_name(trait)[0] not in map(fold, known)]
         more = len(ignored) - _MOST_TRAITS_NAMED
         named = ", ".join(ignored[:_MOST_TRAITS_NAMED]) + (f" and {more} more" if more > 0 else "")
-        notes = [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
+        notes = self.caveats(who, "all")
+        notes += (
+            [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
+        )
         him = self.character
         if {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
             notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 
 from montecarlo.engine.names import Table, fold
+from montecarlo.gurps.caveats import Topic
 from montecarlo.gurps.levels import MOST_LEVEL, RelativeLevel
 from montecarlo.gurps.sheet.document import Node, Row, walk
 from montecarlo.gurps.sheet.reading import Remarks
-from montecarlo.gurps.stats import TRAITS
+from montecarlo.gurps.stats import SKILL_ATTRIBUTES, TRAITS
 
 _WITH_GROUNDS = ("Terrain Adaptation", "Sure-Footed")
 _KNOWN = re.compile(
@@ -49,15 +50,22 @@ def read_skills(
             continue
         level = int(node.child("calc").number("level"))
         if "default" in node or node.text("type") == "technique":
-            remarks.ignore("techniques", name)
+            remarks.ignore("techniques", name, None if "weapons" in node else "attack")
         elif not 0 < level <= MOST_LEVEL or (fold(row.name) in _MUST_BE_LEARNED and _is_default(node)):
             remarks.ignore("skills without points or a level", name)
         else:
             level += _load_given_back(row, *encumbrance, remarks)
+            if row.name in SKILL_ATTRIBUTES and row.name != "Climbing" and is_hampered(node):
+                text = f"GCS takes encumbrance off his {name}. That is not redone for this load and ST."
+                remarks.limit(text, "footing", "", "encumbrance", encumbrance[1])
             attribute = node.text("difficulty").casefold().partition("/")[0]
             if fold(name) not in best or level > best[fold(name)][1]:
                 best[fold(name)] = name, relative(level, attribute, scores)
     return Table(best.values())
+
+
+def is_hampered(skill: Node) -> bool:
+    return bool(skill.number("encumbrance_penalty_multiplier"))
 
 
 def _is_default(skill: Node) -> bool:
@@ -69,8 +77,9 @@ def _load_given_back(skill: Row, taken: int, rested: int, remarks: Remarks) -> i
     levels = taken if fold(skill.name) == "climbing" else taken - rested
     given_back = int(levels * skill.node.number("encumbrance_penalty_multiplier"))
     if given_back and levels > taken - rested:
-        remarks.notes.append(
-            f"Climbing is {given_back} above the sheet's level: the rules take off encumbrance later."
+        remarks.note(
+            f"Climbing is {given_back} above the sheet's level: the rules take off encumbrance later.",
+            "footing",
         )
     return given_back
 
@@ -86,9 +95,10 @@ def read_traits(rows: list[Row], remarks: Remarks) -> tuple[str, ...]:
         elif (names := _as_the_rules_name_it(row)) is not None:
             used += names
             if not names:
-                remarks.ignore("traits that name no ground", row.name)
+                remarks.ignore("traits that name no ground", row.name, "footing")
         elif "weapons" in row.node or any(amount for k in _COUNTED_FEATURES for _, amount in row.bonuses(k)):
-            remarks.ignore("traits, beyond what they add to his numbers", row.name)
+            topic: Topic | None = None if fold(row.name) == "natural attacks" else "all"
+            remarks.ignore("traits, beyond what they add to his numbers", row.name, topic)
         else:
             remarks.ignore("traits that no rule uses", row.name)
             unused.append(row.name)

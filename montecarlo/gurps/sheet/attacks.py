@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from montecarlo.dice import Dice
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputError, suggest
+from montecarlo.gurps.caveats import Topic
 from montecarlo.gurps.character import Weapon
 from montecarlo.gurps.damage import WOUNDING, Damage
 from montecarlo.gurps.levels import MOST_LEVEL, RelativeLevel
 from montecarlo.gurps.rolls import THREE_DICE
-from montecarlo.gurps.sheet.abilities import relative, skill_name
+from montecarlo.gurps.sheet.abilities import is_hampered, relative, skill_name
 from montecarlo.gurps.sheet.document import MOST_ROWS, Node, Row
 from montecarlo.gurps.sheet.gear import is_shield
 from montecarlo.gurps.sheet.reading import Remarks
@@ -37,6 +38,8 @@ class Attack:
     level: int
     damage: Damage | None
     fault: str
+    # The skill behind its level, if any.
+    skill: Row | None
 
     @property
     def written(self) -> str:
@@ -47,20 +50,59 @@ class Attack:
         marked = self.node.text("type") == "ranged_weapon" or self.node.text("id").startswith("W")
         return marked or bool(self.node.text("range", "rate_of_fire"))
 
+    @property
+    def st_base(self) -> str:
+        """What GCS builds its damage on, such as "sw" or "thr"; "" if it is only dice."""
+        return self.node.child("damage").text("st").removesuffix("none")
+
+    @property
+    def minimum_st(self) -> int:
+        least = re.match(r"[0-9]{1,4}", self._strength)
+        return int(least[0]) if least else 0
+
+    @property
+    def hands(self) -> int:
+        """How many hold it: none for what is part of him."""
+        if not self.owner.node.place.startswith("equipment"):
+            return 0
+        return 2 if set("†‡") & set(self._strength) else 1
+
+    @property
+    def hampered(self) -> bool:
+        """Whether GCS takes encumbrance off its level."""
+        return "F" in self.node.child("calc").text("parry") or bool(
+            self.skill and is_hampered(self.skill.node)
+        )
+
+    @property
+    def _strength(self) -> str:
+        return self.node.child("calc").text("strength") or self.node.text("strength")
+
+    def may_get(self, bonus: Node, giver: Row) -> bool:
+        """Whether a weapon bonus is for it. Only the name is tried, so this errs towards yes."""
+        selection = bonus.text("selection_type")
+        if selection == "this_weapon":
+            return giver.node.place == self.owner.node.place
+        named = self.owner if selection == "weapons_with_name" else self.skill
+        return named is None or bonus.filled_from(giver.node.child("replacements").values).criterion("name")(
+            named.name
+        )
+
     def defence(self, kind: str) -> int | None:
         """The sheet's "parry" or "block" with it."""
         score = re.match(r"[0-9]{1,3}", self.node.child("calc").text(kind))
         return (int(score[0]) or None) if score and not self.ranged else None
 
 
-def read_attacks(rows: list[Row], stats: Stats) -> list[Attack]:
+def read_attacks(rows: list[Row], skills: list[Row], stats: Stats) -> list[Attack]:
+    known = _known_skills(skills, stats)
     attacks: list[Attack] = []
     for row in rows:
         marked = any(_NOT_ALONE.match(modifier.name) for modifier in row.modifiers)
         for node in row.node.rows("weapons"):
             if len(attacks) == MOST_ROWS:
                 raise InputError(f"It has more weapons than the limit of {MOST_ROWS:,}.")
-            usage, level = node.text("usage"), _level(node, stats)
+            usage, (level, skill) = node.text("usage"), _level(node, row, known, stats)
             says_it_all = fold(row.name) in ("natural attacks", "", fold(usage))
             name = usage if usage and says_it_all else f"{row.name} ({usage})" if usage else row.name
             damage = _damage(node.child("calc").text("damage"))
@@ -71,7 +113,7 @@ def read_attacks(rows: list[Row], stats: Stats) -> list[Attack]:
                 "attacks without a skill level": not 0 < level <= MOST_LEVEL,
             }
             fault = next((fault for fault, applies in faults.items() if applies), "")
-            attacks.append(Attack(name, node, row, level, damage, fault))
+            attacks.append(Attack(name, node, row, level, damage, fault, skill))
     return attacks
 
 
@@ -95,18 +137,42 @@ def _damage(written: str) -> Damage | None:
     return None if damage.base else damage
 
 
-def _level(weapon: Node, stats: Stats) -> int:
-    """The sheet's level, tied to the attribute behind the best of the weapon's defaults."""
-    scores, bases = scores_of(stats), []
+@dataclass(frozen=True)
+class _Skill:
+    row: Row
+    name: str
+    specialty: str
+    tags: list[str]
+    level: int
+
+
+def _known_skills(skills: list[Row], stats: Stats) -> list[_Skill]:
+    levels = {fold(name): level for name, level in stats.character.skills.items()}
+    return [
+        _Skill(row, row.name, row.node.text("specialization"), row.node.texts("tags"), level)
+        for row in skills
+        if (level := levels.get(fold(skill_name(row.node)))) is not None
+    ]
+
+
+def _level(weapon: Node, owner: Row, known: list[_Skill], stats: Stats) -> tuple[int, Row | None]:
+    """The sheet's level, tied to the attribute behind the best of the weapon's defaults, and that skill."""
+    scores = scores_of(stats)
+    bases: list[tuple[float, str, Row | None]] = []
     for default in weapon.rows("defaults"):
-        kind = default.text("type").casefold()
-        base = scores.get(kind, 10 if kind == "10" else None)
+        kind, modifier = default.text("type").casefold(), default.number("modifier")
         if kind == "skill":
-            base = stats.learned(skill_name(default))
-            kind = base.attribute if isinstance(base, RelativeLevel) else ""
-        if base is not None:
-            bases.append((base + default.number("modifier"), kind))
-    return relative(int(weapon.child("calc").number("level")), max(bases, default=(0, "dx"))[1], scores)
+            filled = default.filled_from(owner.node.child("replacements").values)
+            name, specialty, tags = map(filled.criterion, ("name", "specialization", "tags"))
+            bases += [
+                (s.level + modifier, s.level.attribute if isinstance(s.level, RelativeLevel) else "", s.row)
+                for s in known
+                if name(s.name) and specialty(s.specialty) and tags(*s.tags)
+            ]
+        elif kind in (*scores, "10"):
+            bases.append((scores.get(kind, 10) + modifier, kind, None))
+    _, attribute, skill = max(bases, key=lambda base: base[:2], default=(0, "dx", None))
+    return relative(int(weapon.child("calc").number("level")), attribute, scores), skill
 
 
 def scores_of(stats: Stats) -> Mapping[str, int]:
@@ -126,10 +192,51 @@ def choose(attacks: list[Attack], wanted: str, has_shield: bool, remarks: Remark
     for attack in attacks:
         if attack is not chosen:
             level = f"skill {attack.level}, " if attack.level > 0 else ""
-            remarks.ignore(
-                attack.fault or "other attacks", f"{attack.name}: {level}{attack.written or 'no damage'}"
+            # A weapon in his pack, or a second blow that he could choose, is no loss to a fight.
+            topic: Topic | None = (
+                "attack" if attack.fault and attack.owner.in_use and not attack.node.flag("hide") else None
             )
+            remarks.ignore(
+                attack.fault or "other attacks",
+                f"{attack.name}: {level}{attack.written or 'no damage'}",
+                topic,
+            )
+    if chosen and len(usable) > 1:
+        text = f'He attacks only with {chosen.name}. For another attack, put "#NAME" after the file.'
+        remarks.note(text, "attack", "weapon.damage")
     return chosen
+
+
+def choose_parry(attacks: list[Attack], chosen: Attack, has_shield: bool, remarks: Remarks) -> Attack:
+    """What he parries with: the best that he has a hand for. Bare hands do not displace a weapon."""
+
+    def parry(attack: Attack) -> int:
+        return attack.defence("parry") or 0
+
+    def is_at_hand(attack: Attack) -> bool:
+        if attack.owner is chosen.owner:
+            return attack.hands + has_shield <= 2
+        if not attack.hands and chosen.hands and parry(chosen):
+            return False
+        return not chosen.ranged and chosen.hands + max(attack.hands, 1) + has_shield <= 2
+
+    better = [
+        attack
+        for attack in attacks
+        if parry(attack) > parry(chosen)
+        and 0 < attack.level <= MOST_LEVEL
+        and (attack.owner.in_use or attack.owner is chosen.owner)
+        and not (attack.node.flag("hide") or is_shield(attack.owner))
+    ]
+    best = max(filter(is_at_hand, better), key=parry, default=chosen)
+    if best is not chosen:
+        remarks.note(f"He parries with {best.name}.", "defence", "weapon.parry_skill")
+    for attack in better:
+        if parry(attack) > parry(best):
+            remarks.ignore(
+                "parries with what he is not wielding", f"{attack.name} at {parry(attack)}", "defence"
+            )
+    return best
 
 
 def _is_only_stowed(attack: Attack) -> bool:
@@ -156,21 +263,20 @@ def _rank(attack: Attack, has_shield: bool) -> tuple[bool, bool, float, int]:
     mean = dice.mean if dice.min >= 0 else dice.odds()[0].clip(0) @ dice.odds()[1]
     parries = attack.defence("parry") is not None and not is_shield(attack.owner)
     worth = hits * mean * WOUNDING[attack.damage.type] * (_WORTH_OF_A_PARRY if parries else 1)
-    two_handed = bool(set("†‡") & set(attack.node.text("strength")))
-    return not attack.ranged, not (has_shield and two_handed), round(float(worth), 9), attack.level
+    return not attack.ranged, not (has_shield and attack.hands == 2), round(float(worth), 9), attack.level
 
 
 def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
     node = attack.node
     if rider := _RIDER.search(attack.written):
-        remarks.ignore("what his weapon does besides", rider[0].strip(" +,"))
+        remarks.ignore("what his weapon does besides", rider[0].strip(" +,"), "attack")
     if node.text("usage_notes"):
-        remarks.ignore("what his weapon does besides", node.text("usage_notes"))
+        remarks.ignore("what his weapon does besides", node.text("usage_notes"), "attack")
     for letter, kind in (("F", "fencing"), ("U", "unbalanced")):
         if re.fullmatch(rf"[0-9]+.*{letter}.*", node.child("calc").text("parry")):
-            remarks.ignore("what his weapon does besides", f"the rules for {kind} weapons")
+            remarks.ignore("what his weapon does besides", f"the rules for {kind} weapons", "attack")
     if node.text("rate_of_fire") not in ("", "1"):
-        remarks.ignore("what his weapon does besides", f"rate of fire {node.text('rate_of_fire')}")
+        remarks.ignore("what his weapon does besides", f"rate of fire {node.text('rate_of_fire')}", "attack")
     reaches = re.findall(r"[0-9]+", node.child("calc").text("reach") or node.text("reach"))
     reload = re.fullmatch(r"[1T] ?\(([0-9]+)i?\)", node.child("calc").text("shots") or node.text("shots"))
     return Weapon(

@@ -10,12 +10,12 @@ from typing import Any
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError
 from montecarlo.gurps.character import Character, Weapon
-from montecarlo.gurps.levels import RelativeLevel
-from montecarlo.gurps.sheet import gear
+from montecarlo.gurps.levels import MOST_LEVEL, RelativeLevel
+from montecarlo.gurps.sheet import following, gear
 from montecarlo.gurps.sheet.abilities import read_skills, read_traits
-from montecarlo.gurps.sheet.attacks import Attack, as_weapon, choose, read_attacks, scores_of
+from montecarlo.gurps.sheet.attacks import Attack, as_weapon, choose, choose_parry, read_attacks, scores_of
 from montecarlo.gurps.sheet.document import Node, Row, walk
-from montecarlo.gurps.sheet.reading import Remarks
+from montecarlo.gurps.sheet.reading import Remarks, some_of
 from montecarlo.gurps.stats import Stats
 
 _PRIMARY = ("st", "dx", "iq", "ht")
@@ -30,14 +30,17 @@ def build(sheet: Node, file_name: str, weapon: str, remarks: Remarks) -> Charact
         raise InputError("This sheet has no computed ST, DX, IQ or HT: open and save it in a current GCS.")
     traits = walk(sheet.rows("traits" if "traits" in sheet else "advantages"))
     items = walk(sheet.rows("equipment"), gear=True)
-    builder = _Builder(sheet, attributes, remarks, Character())
-    builder.read_profile(file_name, [row for row in traits + items if row.in_use])
+    skills, spells = walk(sheet.rows("skills")), walk(sheet.rows("spells"))
+    in_use = [row for row in traits + items + skills + spells if row.in_use]
+    builder = _Builder(sheet, attributes, remarks, Character(), in_use)
+    builder.read_profile(file_name)
     builder.read_attributes()
     builder.read_strength()
     builder.read_load_and_skills()
     builder.change(traits=read_traits(traits, remarks))
-    builder.read_fighting(items, traits, weapon)
-    _list_the_rest(sheet, remarks)
+    builder.read_fighting(items, traits, skills, weapon)
+    builder.list_the_rest(spells)
+    builder.change(from_sheet=remarks.caveats(builder.him))
     return builder.him
 
 
@@ -47,6 +50,7 @@ class _Builder:
     attributes: dict[str, Node]
     remarks: Remarks
     him: Character
+    in_use: list[Row]
 
     @property
     def calc(self) -> Node:
@@ -62,8 +66,8 @@ class _Builder:
     def score(self, name: str, default: float) -> float:
         return max(0, self.attributes[name].number("value")) if name in self.attributes else default
 
-    def read_profile(self, file_name: str, in_use: list[Row]) -> None:
-        profile = self.sheet.child("profile")
+    def read_profile(self, file_name: str) -> None:
+        profile, in_use = self.sheet.child("profile"), self.in_use
         if not profile.text("name"):
             self.remarks.default("name", file_name, "the sheet has none, so it is the file's")
         self.change(
@@ -82,7 +86,7 @@ class _Builder:
             self.change(**{name: int(self.score(name, getattr(self.him, name)))})
             if name not in self.attributes:
                 self.remarks.default(name, getattr(self.him, name), "the sheet has none")
-                self.remarks.doubt(f"The sheet of {self.him.name} has no {name.upper()}: set {name}.")
+                self.remarks.doubt(self.him.name, f"It has no {name.upper()}: set {name}.", key=name)
         for name in ("per", "hp", "basic_speed", "basic_move"):
             derived = self.him.st if name == "hp" else getattr(self.stats, name)
             score = self.score(name, derived)
@@ -93,11 +97,13 @@ class _Builder:
             self.change(bought={"fp": fp - self.him.ht})
         else:
             self.change(fp=0)
-            self.remarks.notes.append("He has no FP, so he never tires.")
+            self.remarks.note("He has no FP, so he never tires.", "fatigue", "fp")
         for name in ("hp", "fp"):
             pool = self.attributes.get(name, Node({}))
             if (now := pool.number("current", pool.number("value"))) != pool.number("value"):
-                self.remarks.ignore("his present state, as he starts rested", f"{now:g} {name.upper()}")
+                self.remarks.ignore(
+                    "his present state, as he starts rested", f"{now:g} {name.upper()}", "all"
+                )
         rested = self.score("move", self.stats.basic_move + self.calc.number("move_bonus"))
         move = self.at_full_pools("Move", self.calc.first_number("move"), int(rested))
         self.change(bought={"basic_move": int(move) - math.floor(self.stats.basic_speed)})
@@ -112,7 +118,7 @@ class _Builder:
         # The margin is for a Lift that was rounded in kilograms.
         if not spent or on_sheet >= rested * 0.9:
             return on_sheet
-        self.remarks.notes.append(
+        self.remarks.note(
             f"The sheet cuts {what} to {on_sheet:g} for low or absent HP or FP. In full it is {rested:g}."
         )
         return rested
@@ -134,6 +140,8 @@ class _Builder:
                 "His thrust and swing are not the basic table's, so they will not follow ST."
             )
 
+        following.limit_strength(self.sheet, self.stats, self.remarks)
+
     def _rested_lift(self) -> float:
         settings, st = self.sheet.child("settings"), self.him.st + self.him.bought.lifting_st
         named = settings.text("damage_progression") == "knowing_your_own_strength"
@@ -154,9 +162,10 @@ class _Builder:
         overloaded = _encumbrance(load, lift) > _HEAVIEST
         self.change(load=load, encumbrance=_HEAVIEST if overloaded else None)
         if overloaded:
-            self.remarks.notes.append(
+            self.remarks.note(
                 f"His load of {load:,g} lb is more than he can carry. As on the sheet, it counts as "
-                "extra-heavy; to lighten it, set encumbrance."
+                "extra-heavy; to lighten it, set encumbrance.",
+                key="encumbrance",
             )
         hampering = gear.load(self.sheet, for_skills=True)
         taken, rested = (
@@ -165,55 +174,72 @@ class _Builder:
         )
         self.change(skills=read_skills(self.sheet, scores_of(self.stats), (taken, rested), self.remarks))
 
-    def read_fighting(self, items: list[Row], traits: list[Row], wanted: str) -> None:
+    def read_fighting(self, items: list[Row], traits: list[Row], skills: list[Row], wanted: str) -> None:
         db = gear.defence_bonus(items, self.remarks)
         self.change(shield={"db": db.counted})
         usual = math.floor(self.stats.basic_speed) + self.stats.rules.dodge_base
         rested = int(self.score("dodge", usual) + self.calc.number("dodge_bonus"))
         dodge = int(self.at_full_pools("Dodge", self.calc.first_number("dodge"), rested))
         self.change(bought={"dodge": dodge - usual - self.stats.defence_bonus})
-        attacks = read_attacks(items + traits, self.stats)
-        chosen = choose(attacks, wanted, bool(db.counted or db.uncounted), self.remarks)
-        if attacks and chosen is None:
-            self.remarks.doubt(f"No attack of {self.him.name} can be used, so in a fight he only punches.")
-        self._arm(chosen)
+        attacks = read_attacks(items + traits + skills, skills, self.stats)
+        has_shield = bool(db.counted or db.uncounted)
+        if chosen := choose(attacks, wanted, has_shield, self.remarks):
+            self._arm(chosen, choose_parry(attacks, chosen, has_shield, self.remarks))
+        else:
+            self._leave_unarmed(had_attacks=bool(attacks))
         self.change(shield={"db": db.counted + db.uncounted})
         blocks = [(block, a.level) for a in attacks if a.owner.in_use and (block := a.defence("block"))]
         if blocks:
             block, skill = max(blocks)
             self._learn_to_block(block + db.uncounted, skill)
 
-    def _arm(self, attack: Attack | None) -> None:
-        if attack is None:
-            self.change(
-                weapon=_PUNCH,
-                bought={"parry": int(self.calc.number("parry_bonus")) - self.stats.defence_bonus},
-            )
-            self.remarks.default("weapon", "a punch at DX", "the sheet has no attack that the rules can use")
-            return
+    def _leave_unarmed(self, *, had_attacks: bool) -> None:
+        parry = int(self.calc.number("parry_bonus")) - self.stats.defence_bonus
+        self.change(weapon=_PUNCH, bought={"parry": parry})
+        self.remarks.default("weapon", "a punch at DX", "the sheet has no attack that the rules can use")
+        text = "It has no attack that the rules can use, so in a fight he only punches."
+        if had_attacks:
+            self.remarks.doubt(self.him.name, text, "attack", "weapon.damage")
+        else:
+            self.remarks.note(text, "attack", "weapon.damage")
+
+    def _arm(self, attack: Attack, guard: Attack) -> None:
+        """He strikes with `attack` and parries with `guard`."""
         self.change(weapon=as_weapon(attack, self.stats, self.remarks))
-        if (on_sheet := attack.defence("parry")) and (derived := self.stats.parry) is not None:
+        following.limit_skill(attack, "weapon.skill", self.stats, self.remarks)
+        following.limit_damage(self.sheet, attack, self.in_use, self.stats, self.remarks)
+        if guard is not attack:
+            self.change(weapon={"can_parry": True, "parry_skill": guard.level})
+            following.limit_skill(guard, "weapon.parry_skill", self.stats, self.remarks)
+        if (on_sheet := guard.defence("parry")) and (derived := self.stats.parry) is not None:
             self.change(bought={"parry": on_sheet - derived})
 
     def _learn_to_block(self, block: int, skill: int) -> None:
-        self.change(shield={"skill": skill})
+        self.change(shield={"skill": skill if abs(skill) <= MOST_LEVEL else None})
         derived = self.stats.block
         if derived is None:
             self.change(shield={"block": block})
         else:
             self.change(bought={"block": block - derived})
 
+    def list_the_rest(self, spells: list[Row]) -> None:
+        remarks = self.remarks
+        for row in self.in_use:
+            if row.switched_off:
+                remarks.ignore("features switched off", row.name, "all")
+        for row in spells:
+            if row.name and not row.is_container:
+                remarks.ignore("spells", row.name, "attack")
+        for row in walk(self.sheet.rows("other_equipment")):
+            if row.name and not row.is_container:
+                remarks.ignore("equipment that he does not carry", row.name)
+        if (version := self.sheet.number("version")) > _NEWEST_VERSION:
+            text = f"Version {version:g} is newer than the newest known, {_NEWEST_VERSION}."
+            remarks.doubt(self.him.name, f"{text} Check his numbers with `montecarlo describe`.")
+        if self.sheet.unread:
+            text = f"These fields are of an unknown form, and count as blank: {some_of(self.sheet.unread)}."
+            remarks.doubt(self.him.name, text)
+
 
 def _encumbrance(load: float, lift: float) -> int:
     return Stats(Character(basic_lift=lift)).level_for(load)
-
-
-def _list_the_rest(sheet: Node, remarks: Remarks) -> None:
-    for key, what in (("spells", "spells"), ("other_equipment", "equipment that he does not carry")):
-        for row in walk(sheet.rows(key)):
-            if row.name and not row.is_container:
-                remarks.ignore(what, row.name)
-    if (version := sheet.number("version")) > _NEWEST_VERSION:
-        remarks.notes.append(
-            f"Version {version:g} is newer than the newest known, {_NEWEST_VERSION}: check these numbers."
-        )

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,27 @@ from montecarlo.errors import InputError, suggest
 MOST_BYTES, MOST_DEPTH, MOST_ROWS = 16 * 2**20, 50, 5000
 _LARGEST_NUMBER, _LONGEST_TEXT = 1e15, 500
 _RESAVE = "open and save it in a current GCS."
+WHAT_IS_READ = (
+    "Characters are read from GCS sheets (.gcs) and rosters (.csv or .xlsx), "
+    "and not from GCA files, Foundry exports, templates, libraries or stat blocks."
+)
+# Without these there is no character. Any other field that cannot be read is passed over, with a warning.
+_VITAL = re.compile(
+    r"attributes|traits|advantages|skills|equipment|calc|attributes\.\d+\.calc\.value"
+    r"|calc\.(thrust|swing|basic_lift|move|dodge)(\.1)?"
+)
+_COMPARISONS: Mapping[str, Callable[[str, str], bool]] = {
+    "is": str.__eq__,
+    "contains": str.__contains__,
+    "starts_with": str.startswith,
+    "ends_with": str.endswith,
+}
+_OPPOSITES = {
+    "is_not": "is",
+    "does_not_contain": "contains",
+    "does_not_start_with": "starts_with",
+    "does_not_end_with": "ends_with",
+}
 
 
 @dataclass(frozen=True)
@@ -20,12 +42,18 @@ class Node:
 
     values: Mapping[str, Any]
     place: str = ""
+    # The places that were passed over, in the whole sheet.
+    unread: list[str] = field(default_factory=list, compare=False)
 
     def __contains__(self, key: str) -> bool:
         return self.values.get(key) is not None
 
     def child(self, key: str) -> "Node":
-        return Node(self._get(key, dict, "a table") or {}, f"{self.place}{key}.")
+        return Node(self._get(key, dict, "a table") or {}, f"{self.place}{key}.", self.unread)
+
+    def filled_from(self, replacements: Mapping[str, Any] | None) -> "Node":
+        """With its owner's values for @placeholders@, unless it has its own."""
+        return Node({"replacements": replacements, **self.values}, self.place, self.unread)
 
     def rows(self, key: str) -> list["Node"]:
         rows = self._list(key)
@@ -47,16 +75,28 @@ class Node:
         found = next((text for key in keys if (text := self._plain(key))), "")
         return re.sub(r"@([^@]+)@", lambda blank: filled._plain(blank[1]) or blank[0], found)[:_LONGEST_TEXT]
 
+    def criterion(self, key: str) -> Callable[..., bool]:
+        """A test of some texts. GCS writes it as {"compare", "qualifier"}, or as plain text for "is"."""
+        if isinstance(self.values.get(key), dict):
+            test = self.child(key).filled_from(self.child("replacements").values)
+            compare, wanted = test.text("compare"), test.text("qualifier").casefold()
+        else:
+            wanted = self.text(key).casefold()
+            compare = "is" if wanted else ""
+        holds = _COMPARISONS.get(_OPPOSITES.get(compare, compare))
+        return lambda *texts: (
+            holds is None
+            or any(holds(text.casefold(), wanted) for text in texts or ("",)) != (compare in _OPPOSITES)
+        )
+
     def number(self, key: str, default: float = 0) -> float:
-        if key not in self:
+        if (value := self._get(key, (int, float, str), "a number")) is None:
             return default
-        try:
-            number = float(self._get(key, (int, float, str), "a number"))
-        except (ValueError, OverflowError):
-            raise self.damaged(key, "a number") from None
-        if not abs(number) < _LARGEST_NUMBER:
-            raise self.damaged(key, "a number of ordinary size")
-        return number
+        with suppress(ValueError, OverflowError):
+            if abs(number := float(value)) < _LARGEST_NUMBER:
+                return number
+        self._pass_over(key, "a number of ordinary size")
+        return default
 
     def required(self, key: str) -> float:
         if key not in self:
@@ -75,12 +115,19 @@ class Node:
         items = self._get(key, list, "a list") or []
         if len(items) > MOST_ROWS:
             raise _too_many_rows(f"{self.place}{key}")
-        return Node({str(number): item for number, item in enumerate(items, start=1)}, f"{self.place}{key}.")
+        numbered = {str(number): item for number, item in enumerate(items, start=1)}
+        return Node(numbered, f"{self.place}{key}.", self.unread)
 
     def _get(self, key: str, kinds: Any, wanted: str) -> Any:
         if key in self and not isinstance(self.values[key], kinds):
-            raise self.damaged(key, wanted)
+            self._pass_over(key, wanted)
+            return None
         return self.values.get(key)
+
+    def _pass_over(self, key: str, wanted: str) -> None:
+        if _VITAL.fullmatch(self.place + key):
+            raise self.damaged(key, wanted)
+        self.unread.append(self.place + key)
 
 
 @dataclass(frozen=True)
@@ -112,13 +159,22 @@ class Row:
         return [row for row in rows if row.in_use]
 
     def bonuses(self, kind: str) -> Iterator[tuple[Node, float]]:
-        """Its features of one kind, its modifiers' too, each with its amount."""
+        """Its features of one kind that are in force, its modifiers' too, each with its amount."""
         for row in (self, *self.modifiers):
             owner = self.node if row.node.flag("use_level_from_trait") else row.node
             level = owner.child("calc").number("current_level", owner.number("levels", owner.number("level")))
             for feature in row.node.rows("features"):
-                if feature.text("type") == kind:
+                if feature.text("type") == kind and not self._is_off(feature):
                     yield feature, feature.number("amount") * (level if feature.flag("per_level") else 1)
+
+    @property
+    def switched_off(self) -> list[Node]:
+        features = (feature for row in (self, *self.modifiers) for feature in row.node.rows("features"))
+        return list(filter(self._is_off, features))
+
+    def _is_off(self, feature: Node) -> bool:
+        # The one switch of a trait or an item also works the features of its modifiers.
+        return feature.flag("switchable") and not self.node.flag("switched_on")
 
     def attribute_bonus(self, attribute: str) -> float:
         bonuses = self.bonuses("attribute_bonus")
@@ -136,7 +192,7 @@ def walk(tops: list[Node], *, gear: bool = False, filled: Mapping[str, Any] | No
             if len(found) == MOST_ROWS:
                 raise _too_many_rows(node.place.partition(".")[0])
             used = in_use and (_is_equipped(node) if gear else not node.flag("disabled"))
-            found.append(Row(Node({"replacements": filled, **node.values}, node.place), used))
+            found.append(Row(node.filled_from(filled), used))
             visit(node.rows("children"), used, depth + 1)
 
     visit(tops, True, 1)
@@ -157,7 +213,7 @@ def open_sheet(file: str) -> Node:
     values = _parsed(_content(file))
     keys = set(values) if isinstance(values, dict) else set()
     if not keys & {"attributes", "profile", "ST"} or values.get("type", "character") != "character":
-        raise InputError("This is not a GCS character sheet. Templates and libraries cannot be read.")
+        raise InputError(f"This is not a GCS character sheet. {WHAT_IS_READ}")
     sheet = Node(values)
     if "attributes" not in sheet or "calc" not in sheet:
         raise InputError(f"This sheet is of an old form that carries no computed values: {_RESAVE}")
@@ -188,8 +244,10 @@ def _parsed(content: bytes) -> Any:
         text = content.decode("cp1252", errors="replace").strip()
     if not text:
         raise InputError("It is empty.")
-    if text.startswith("<") and "<character" in text:
+    if text.startswith("<") and "<character" in text and "<gca" not in text.casefold():
         raise InputError(f"This sheet is of the old XML form, which carries no computed values: {_RESAVE}")
+    if not text.startswith(("{", "[")):
+        raise InputError(f"This is not a GCS sheet. {WHAT_IS_READ}")
     try:
         return json.loads(text)
     except RecursionError:

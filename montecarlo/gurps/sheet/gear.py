@@ -57,14 +57,13 @@ def defence_bonus(gear: list[Row], remarks: Remarks) -> DefenceBonus:
     counted = [(item.name, db) for item in shields if (db := int(item.attribute_bonus("dodge"))) > 0]
     if len(counted) > 1:
         names = " and ".join(name for name, _ in counted)
-        remarks.notes.append(f"The sheet adds up the DB of {names}, and so does this.")
-    unlisted = [item for item in shields if _is_called_a_shield(item)]
+        remarks.note(f"It adds up the DB of {names}, and so does this.", "defence", "shield.db")
+    unlisted = [item for item in shields if _is_called_a_shield(item) and not item.switched_off]
     name, mentioned = max(((i.name, _mentioned(i)) for i in unlisted), key=lambda s: s[1], default=("", 0))
     if counted or not mentioned:
         return DefenceBonus(counted=sum(db for _, db in counted))
-    remarks.notes.append(
-        f"The sheet's defences leave out the DB {mentioned} of his {name}. It is added here."
-    )
+    text = f"Its defences leave out the DB {mentioned} of his {name}. It is added here."
+    remarks.note(text, "defence", "shield.db")
     return DefenceBonus(uncounted=mentioned)
 
 
@@ -87,14 +86,18 @@ def torso_dr(sheet: Node, in_use: list[Row], remarks: Remarks) -> int:
         return _dr_of_features(in_use)
     part = max(parts, key=lambda p: (p.text("id") == "torso", not p.number("hit_penalty"), p.number("slots")))
     if part.text("id") != "torso":
-        remarks.notes.append(f"He has no torso, so his DR is that of the location {part.text('id')!r}.")
+        remarks.note(
+            f"He has no torso, so his DR is that of the location {part.text('id')!r}.", "attack", "dr"
+        )
     calc = part.child("calc")
     if not isinstance(calc.values["dr"], dict):
         return max(0, int(calc.number("dr")))
     against = calc.child("dr")
     for kind in against.values:
         if kind.casefold() != "all" and against.number(kind):
-            remarks.ignore("DR against one kind of damage", f"{against.number(kind):+g} against {kind!r}")
+            remarks.ignore(
+                "DR against one kind of damage", f"{against.number(kind):+g} against {kind!r}", "attack"
+            )
     return max(0, int(sum(against.number(kind) for kind in against.values if kind.casefold() == "all")))
 
 
@@ -104,8 +107,11 @@ def doubt_limited_dr(who: str, dr: int, in_use: list[Row], remarks: Remarks) -> 
         limit = next((modifier for modifier in row.modifiers if modifier.name.startswith("Limited")), None)
         if limit and (share := min(dr, _dr_of_features([row]))):
             remarks.doubt(
-                f"The sheet gives {who} DR {dr}, but {share} of it is marked "
-                f"{f'{limit.name} {limit.notes}'.strip()!r}. Against other attacks, set dr = {dr - share}."
+                who,
+                f"It gives him DR {dr}, but {share} of it is marked "
+                f"{f'{limit.name} {limit.notes}'.strip()!r}. Against other attacks, set dr = {dr - share}.",
+                "attack",
+                "dr",
             )
 
 

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from montecarlo.engine.display import Sheet, as_html, as_text
 from montecarlo.engine.names import fold
 from montecarlo.errors import InputWarning
+from montecarlo.gurps.caveats import Caveat, Source, Topic, written
 from montecarlo.gurps.character import Character
 from montecarlo.gurps.levels import RelativeLevel
 from montecarlo.gurps.stats import TRAITS, Stats, split_name
 
 _ENCUMBRANCE = ("none", "light", "medium", "heavy", "extra-heavy")
 _LIST_WIDTH = 70
+_MOST_NAMED = 6
 
 
 @dataclass
@@ -22,17 +24,55 @@ class Remarks:
     defaulted: list[tuple[str, str, str]] = field(default_factory=list)
     ignored: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    _caveats: list[Caveat] = field(default_factory=list)
+    _left_out: dict[tuple[Topic, str], list[str]] = field(default_factory=dict)
 
     def default(self, parameter: str, value: object, reason: str) -> None:
         self.defaulted.append((parameter, str(value), reason))
 
-    def doubt(self, note: str) -> None:
-        """A note too grave to wait for someone to ask for the account."""
-        self.notes.append(note)
-        warnings.warn(note, InputWarning, stacklevel=2)
+    def note(self, text: str, topic: Topic = "all", key: str = "") -> None:
+        """For the account, and for results on this topic until the parameter `key` is overridden."""
+        self.notes.append(text)
+        self._caveats.append(Caveat(text=text, topic=topic, key=key))
 
-    def ignore(self, kind: str, name: str) -> None:
+    def doubt(self, who: str, text: str, topic: Topic = "all", key: str = "") -> None:
+        """A note too grave to wait for a result."""
+        self.note(text, topic, key)
+        warnings.warn(self._caveats[-1].said_of(who), InputWarning, stacklevel=2)
+
+    def limit(
+        self, text: str, topic: Topic, key: str, source: Source, low: int, high: int | None = None
+    ) -> None:
+        """What to say if an override takes `source` out of this range and leaves `key` as it was read."""
+        high = low if high is None else high
+        self._caveats.append(Caveat(text=text, topic=topic, key=key, source=source, low=low, high=high))
+
+    def ignore(self, kind: str, name: str, topic: Topic | None = None) -> None:
+        """With a topic, the results on it say so too."""
         self.ignored.setdefault(kind, []).append(name)
+        if topic:
+            self._left_out.setdefault((topic, kind), []).append(name)
+
+    def caveats(self, him: Character) -> tuple[Caveat, ...]:
+        lists: dict[Topic, list[str]] = {}
+        for (topic, kind), names in self._left_out.items():
+            lists.setdefault(topic, []).append(f"{kind}: {some_of(names)}")
+        return (
+            *(
+                each.replace({"value": written(him, each.key)}) if each.key else each
+                for each in self._caveats
+            ),
+            *(
+                Caveat(text=f"The rules leave out {'; '.join(kinds)}.", topic=on)
+                for on, kinds in lists.items()
+            ),
+        )
+
+
+def some_of(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 @dataclass(frozen=True, repr=False)
