@@ -42,6 +42,8 @@ def _walk(root: Params, group: Params, default: Any, prefix: str, outer_kind: st
     derived = group.derived(root)
     for field in fields_of(type(group)).values():
         info, value = type(group).model_fields[field.name], getattr(group, field.name)
+        if not info.repr:  # a record that the group keeps, and no setting
+            continue
         marks: Mapping[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
         kind = marks.get("kind") or outer_kind
         usual = getattr(default, field.name, field.default)

@@ -21,6 +21,10 @@ from montecarlo.reading import StrPath
 
 _OTHER_FILES = {
     ".gcs": "a character sheet. Name a scenario, and give it the sheet: gurps.march --set character={}",
+    **dict.fromkeys(
+        (".gca4", ".gca5", ".gct"),
+        "a GCA file or a template. Characters are read from GCS sheets (.gcs) and rosters (.csv or .xlsx).",
+    ),
     ".py": "Python. Name the scenario that it defines, and add --plugin {}",
     **dict.fromkeys(
         (".csv", ".tsv", ".xlsx"), "a roster. Name a scenario, and give it the roster: gurps.fight --set a={}"

@@ -107,6 +107,8 @@ class _Writer:
         fields = fields_of(type(group)).values()
         for field in sorted(fields, key=lambda each: _place(each.name, getattr(group, each.name))):
             key, value, old = prefix + _key(field.name), getattr(group, field.name), _usual(usual, field)
+            if value is None and not type(group).model_fields[field.name].repr:
+                continue
             meaning = meaning_of(type(group), field)
             if isinstance(value, Params) and (
                 isinstance(old, Params) or value != type(value).model_construct()

@@ -133,7 +133,9 @@ class Character(Params):
         try:
             return super().from_text(text)
         except InputError as error:
-            if is_table_file(text) or text.casefold().endswith(".toml"):
+            # A stat block may well be pasted into a .txt file, which is tried as a roster.
+            name = text.casefold()
+            if name.endswith(".toml") or (is_table_file(text) and not name.endswith(".txt")):
                 raise
             raise InputError(f"{error} {WHAT_IS_READ}") from None
 
