@@ -62,7 +62,7 @@ def test_he_parries_with_the_other_hand_if_it_is_free(tmp_path):
     ],
 )
 def test_an_override_warns_where_gcs_would_differ(tmp_path, more, harmless, unlike, cause):
-    blade = item("Blade", weapons=[attack("Swung", 14, "1d+3 cut", st="sw", **more)])
+    blade = item("Blade", weapons=[attack("Swung", 14, "1d+3 cut", st="sw", parry=more.get("parry")) | more])
     fight = Fight(a=save(tmp_path, sheet(equipment=[blade])))
     assert cause not in notes(fight.replace(harmless))
     with pytest.warns(InputWarning, match=cause):
