@@ -9,17 +9,18 @@ from montecarlo.version import __version__ as __version__
 _HOMES = {
     "errors": ("InputError", "InputWarning"),
     "dice": ("Dice",),
-    "engine": (
+    "scenario": (
         "Column", "Counter", "Metric", "Params", "Roller", "Scenario", "State",
         "all_of", "any_of", "chosen", "clamp", "maximum", "minimum", "param", "pick", "when", "where",
         "words",
     ),
-    "engine.narrator": ("play",),
-    "engine.result": ("Result",),
-    "engine.running": ("run",),
+    "engine.sampler.narrator": ("play",),
+    "runner.result": ("Result",),
+    "runner.api": ("run",),
     "balance": ("compare", "sensitivity", "sweep", "tune"),
     "files": ("load", "load_house_rules", "load_roster"),
-    "report": ("explore", "write_report"),
+    "report": ("write_report",),
+    "explorer": ("explore",),
 }  # fmt: skip
 _GAMES = ("adnd", "gurps", "shattered")
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
@@ -34,17 +35,17 @@ if TYPE_CHECKING:
     from montecarlo.balance import sweep as sweep
     from montecarlo.balance import tune as tune
     from montecarlo.dice import Dice as Dice
-    from montecarlo.engine import *  # noqa: F403
-    from montecarlo.engine.narrator import play as play
-    from montecarlo.engine.result import Result as Result
-    from montecarlo.engine.running import run as run
+    from montecarlo.engine.sampler.narrator import play as play
     from montecarlo.errors import InputError as InputError
     from montecarlo.errors import InputWarning as InputWarning
+    from montecarlo.explorer import explore as explore
     from montecarlo.files import load as load
     from montecarlo.files import load_house_rules as load_house_rules
     from montecarlo.files import load_roster as load_roster
-    from montecarlo.report import explore as explore
     from montecarlo.report import write_report as write_report
+    from montecarlo.runner.api import run as run
+    from montecarlo.runner.result import Result as Result
+    from montecarlo.scenario import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 
 
 class InputError(ValueError):
@@ -49,6 +49,6 @@ def suggest(typed: str, names: Iterable[str]) -> str:
         return f"Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?"
     if not by_folded:
         return "There is nothing to choose from."
-    listed = ", ".join(repr(name) for name in list(by_folded.values())[:_MOST_NAMES_LISTED])
-    more = len(by_folded) - _MOST_NAMES_LISTED
+    listed = ", ".join(repr(name) for name in list(by_folded.values())[:_MAX_NAMES_LISTED])
+    more = len(by_folded) - _MAX_NAMES_LISTED
     return f"Choose from {listed}{f' and {more} more' if more > 0 else ''}."

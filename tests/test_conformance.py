@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine import scouting
-from montecarlo.engine.parameters import parameters
-from montecarlo.engine.program import Program
-from montecarlo.engine.rules import leaks, verbs
-from montecarlo.engine.sampler import Sampler
+from montecarlo.engine.language import leaks, words
+from montecarlo.engine.program.program import Program
+from montecarlo.engine.sampler import pilot
+from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.files.catalog import scenario_classes
+from montecarlo.params.inventory import parameters
 from tests.engine.branches import assert_branches_change_no_trial
 
 NAMES = sorted(name for name in scenario_classes() if "." in name)
@@ -105,7 +105,7 @@ def test_no_step_loops_over_trials(default, monkeypatch):
         return count
 
     sampler = Sampler(default, 1)
-    monkeypatch.setattr(scouting, "_ROWS_THAT_REPAY_BRANCHING", 0)
+    monkeypatch.setattr(pilot, "_ROWS_THAT_REPAY_BRANCHING", 0)
     sampler.tally(range(100_000))  # prepares its branches, which takes calls once
     assert calls(100_000) - calls(20_000) < 80_000
 
@@ -127,6 +127,6 @@ def test_the_names_that_it_gives_of_its_own_parts_exist(default, sampled):
 
 
 def test_no_rule_slips_under_when(default, monkeypatch):
-    for module in (leaks, verbs):
+    for module in (leaks, words):
         monkeypatch.setattr(module, "is_watched", lambda frame: True)
     Program(default, narrating=True)  # refuses a slip, as it would a user's

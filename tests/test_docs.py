@@ -20,9 +20,9 @@ import pytest
 from matplotlib import pyplot
 
 import montecarlo as mc
-from montecarlo.report.outcomes import Reports
+from montecarlo.report.output.status import Reports
 from tests.cli.shell import output, started
-from tests.gurps.gcs_files import save, sheet, sword
+from tests.gurps.gcs.files import save, sheet, sword
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -87,7 +87,7 @@ def test_examples_run(page):
                     f"{command} prints:\n{found}"
                 )
         elif language == "sh":
-            # The cluster's commands need a cluster, which tests/engine/test_workers.py provides.
+            # The cluster's commands need a cluster, which tests/runner/test_workers.py provides.
             for line in re.findall(r"^montecarlo (?!.*--scheduler).*", text, re.MULTILINE):
                 montecarlo(line)
     if files:

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import montecarlo as mc
-from montecarlo.report.manifest import read_manifest
-from montecarlo.report.planning import read_study
+from montecarlo.report.loader import read_study
+from montecarlo.report.study.manifest import read_manifest
 
 STORED = Path(__file__).parent / "stored"
 FIRST = STORED / "1"
@@ -74,11 +74,11 @@ def test_a_study_and_its_manifest(read):
     plan = read()
     assert (plan.title, plan.intro) == ("Brenna's bog", "She has a bog to cross.")
     assert plan.recommendation == "Go at pace {safe.pace}."
-    for inquiry in plan.inquiries:
-        assert_is_brennas_march(inquiry.base)
-        assert (inquiry.base.character.dx, inquiry.question.labels) == (13, {"character.st": "ST"})
+    for resolved in plan.questions:
+        assert_is_brennas_march(resolved.base)
+        assert (resolved.base.character.dx, resolved.question.labels) == (13, {"character.st": "ST"})
 
-    questions = [inquiry.question for inquiry in plan.inquiries]
+    questions = [resolved.question for resolved in plan.questions]
     assert [each.kind for each in questions] == ["run", "sweep", "compare", "tune", "sensitivity", "narrate"]
     assert [each.method for each in questions] == ["exact"] * 5 + ["sample"]
     run, sweep, compare, tune, sensitivity, narrate = questions
@@ -92,7 +92,7 @@ def test_a_study_and_its_manifest(read):
     assert (sensitivity.metric, sensitivity.only) == (("fatigue",), ("character.ht",))
     assert (narrate.trials, narrate.seed, narrate.highest) == (100, 7, "fatigue")
 
-    strengths, variants, paces = (inquiry.scenarios for inquiry in plan.inquiries[1:4])
+    strengths, variants, paces = (resolved.scenarios for resolved in plan.questions[1:4])
     assert [each.character.st for each in strengths] == [5, 11]
     assert [each.rules.stumble_injury for each in variants] == [1]
     assert [each.pace for each in paces] == [3, 4]
@@ -110,7 +110,7 @@ def within(stated, found):
 def test_a_manifest_keeps_every_value_of_its_scenario():
     path = FIRST / "manifest.json"
     stated = json.loads(path.read_bytes())["scenarios"]["gurps.march"]
-    assert within(stated, read_manifest(path, {})[0].inquiries[0].base.model_dump(mode="json"))
+    assert within(stated, read_manifest(path, {})[0].questions[0].base.model_dump(mode="json"))
 
 
 @pytest.mark.filterwarnings("ignore:.*was made by version")

@@ -1,11 +1,10 @@
 """AD&D rules for moving and fighting underground."""
 
 from montecarlo.adnd.character import Character
-from montecarlo.adnd.crossing import Crossing
-from montecarlo.adnd.crossing_rules import Straight
-from montecarlo.adnd.melee import Melee
-from montecarlo.adnd.tunnel import Tunnel
-from montecarlo.adnd.tunnel_rules import Passage
+from montecarlo.adnd.rules import Passage, Straight
+from montecarlo.adnd.scenarios.crossing import Crossing
+from montecarlo.adnd.scenarios.melee import Melee
+from montecarlo.adnd.scenarios.tunnel import Tunnel
 
 SCENARIOS = (Melee, Crossing, Tunnel)
 

@@ -1,16 +1,26 @@
-"""A character as his sheet gives him. `stats.Stats` works out what follows from it."""
+"""`Character` holds what a sheet gives, and `Stats` the values derived from it."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import field_validator
 
+from montecarlo.adnd.lengths import INCHES_A_FOOT, exact
+from montecarlo.adnd.rules import BaseRules
 from montecarlo.adnd.scale import Rate
-from montecarlo.adnd.tables import MOST_FEET, Modifier
+from montecarlo.adnd.tables import MAX_FEET, Armour, Modifier, Race, find, name_faults
 from montecarlo.dice import Dice
-from montecarlo.engine import Params, param
-from montecarlo.engine.units import Feet, Inches
 from montecarlo.errors import InputError
+from montecarlo.params.units import Feet, Inches
+from montecarlo.scenario import OneOrMany, Params, members, param
+
+USUAL_WEAPON = "long sword"
+MAX_IN_PARTY = 30
+# A height or a rate under these was probably meant in feet, or in the inches of a sheet.
+_DOUBTFUL_HEIGHT, _DOUBTFUL_MOVE = 12, 25
 
 
 class Tactics(Params):
@@ -58,10 +68,10 @@ class Character(Params):
         'His movement rate (120, or 12" as on a sheet); from his race and armour if left out',
         unit="ft",
         low=1,
-        high=MOST_FEET,
+        high=MAX_FEET,
     )
     height: Inches | None = param(
-        None, "How tall he stands; his race's if left out", unit="in", low=1, high=MOST_FEET
+        None, "How tall he stands; his race's if left out", unit="in", low=1, high=MAX_FEET
     )
     girth: Feet = param(
         0,
@@ -100,9 +110,6 @@ class Character(Params):
         return attacks
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
-        from montecarlo.adnd.rules import BaseRules
-        from montecarlo.adnd.stats import Stats
-
         stats = Stats(self, getattr(scenario, "rules", None) or BaseRules())
         return {
             "ac": stats.ac,
@@ -112,3 +119,134 @@ class Character(Params):
             "move": float(stats.move()),
             "height": self.height or stats.race.height,
         }
+
+
+class Arm(NamedTuple):
+    """A weapon in someone's hands."""
+
+    name: str
+    damage: Dice
+    space: Fraction = Fraction(0)
+    barred_crawling: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Stats:
+    """`name` is for stories, and `key` is where a user would set his values."""
+
+    character: Character
+    rules: BaseRules
+    name: str = ""
+    key: str = ""
+
+    @cached_property
+    def race(self) -> Race:
+        return find(self.rules.races, self.character.race, "race")
+
+    @cached_property
+    def armour(self) -> Armour:
+        return find(self.rules.armours, self.character.armour, "armour")
+
+    @cached_property
+    def height(self) -> Fraction:
+        """In feet."""
+        return exact(self.character.height or self.race.height) / INCHES_A_FOOT
+
+    def move(self, *, armoured: bool = True) -> Fraction:
+        if self.character.move is not None:
+            return exact(self.character.move)
+        cap = self.armour.move if armoured else None
+        return exact(min(self.race.move, cap or self.race.move))
+
+    @property
+    def thac0(self) -> int:
+        if self.character.thac0 is not None:
+            return self.character.thac0
+        table = find(self.rules.attack_tables, self.character.character_class, "class")
+        if self.character.level == 0 and table.level_0 is not None:
+            return table.level_0
+        band = max(self.character.level - 1, 0) // table.levels_per_band
+        return table.thac0[min(band, len(table.thac0) - 1)]
+
+    @property
+    def ac(self) -> int:
+        return self.armour.ac + sum(self._ac_modifiers) if self.character.ac is None else self.character.ac
+
+    @property
+    def cramped_ac(self) -> int:
+        """Without the bonuses of shield and DEX. A penalty stays."""
+        return self.ac - sum(min(modifier, 0) for modifier in self._ac_modifiers)
+
+    @property
+    def weapon_name(self) -> str | None:
+        """None for a monster's own attack."""
+        if self.character.weapon is None and self.character.damage is None:
+            return USUAL_WEAPON
+        return self.character.weapon
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        """His weapon, then his spares."""
+        own = self.character.damage
+        first = Arm("attack", own) if own and self.weapon_name is None else self.arm(self.weapon_name or "")
+        return [first._replace(damage=own or first.damage), *map(self.arm, self.character.spare_weapons)]
+
+    def arm(self, name: str) -> Arm:
+        weapon = find(self.rules.weapons, name, "weapon")
+        return Arm(name.strip().lower(), weapon.damage, exact(weapon.space), weapon.barred_crawling)
+
+    def faults(self) -> list[str]:
+        """Each name on his sheet that the tables lack."""
+        sheet, rules = self.character, self.rules
+        faults = [
+            *name_faults(f"{self.key}.race", rules.races, sheet.race, "race"),
+            *name_faults(f"{self.key}.character_class", rules.attack_tables, sheet.character_class, "class"),
+            *name_faults(f"{self.key}.armour", rules.armours, sheet.armour, "armour"),
+        ]
+        if self.weapon_name is not None:
+            faults += name_faults(f"{self.key}.weapon", rules.weapons, self.weapon_name, "weapon")
+        for number, spare in enumerate(sheet.spare_weapons, start=1):
+            faults += name_faults(f"{self.key}.spare_weapons.{number}", rules.weapons, spare, "weapon")
+        if sheet.hp.max < 1:
+            faults.append(f"{self.key}.hp: {sheet.hp} will not do: he needs at least 1 hit point.")
+        return faults
+
+    def doubts(self) -> Iterator[str]:
+        """Notes on values that look to be in the wrong unit."""
+        height, move = self.character.height, self.character.move
+        if height is not None and height < _DOUBTFUL_HEIGHT:
+            yield f'{self.key}.height is {height:g} inches. For feet, write "{height:g} ft".'
+        if move is not None and move < _DOUBTFUL_MOVE:
+            yield f"{self.key}.move is {move:g} feet. For a sheet's {move:g}\", write {10 * move:g}."
+
+    @property
+    def _ac_modifiers(self) -> tuple[int, int]:
+        rows = {int(score): modifier for score, modifier in self.rules.dex_ac.items()}
+        row = max((score for score in rows if score <= self.character.dex), default=min(rows))
+        return rows[row], self.rules.shield_ac if self.character.shield else 0
+
+
+def stats_of(
+    group: "OneOrMany[Character]", rules: BaseRules, key: str, slots: Sequence[str], cast: Sequence[str] = ()
+) -> list[Stats]:
+    """Each of a group. Its slot names one who has no name, and tells namesakes in the `cast` apart."""
+    everyone = members(group)
+    names = [character.name for character in everyone]
+    return [
+        Stats(
+            character,
+            rules,
+            (f"{name} ({slot})" if (cast or names).count(name) > 1 else name) if name else slot,
+            f"{key}.{number}" if isinstance(group, tuple) else key,
+        )
+        for number, (character, name, slot) in enumerate(zip(everyone, names, slots, strict=True), start=1)
+    ]
+
+
+def party_of(group: "OneOrMany[Character]", rules: BaseRules, alone: str) -> list[Stats]:
+    """Those under the key `character`, where `alone` is what to call one who has no name and no company."""
+    count = len(members(group))
+    if count > MAX_IN_PARTY:
+        raise InputError(f"character: a party may have at most {MAX_IN_PARTY} members, not {count:,}.")
+    slots = [alone] if count == 1 else [f"member {number}" for number in range(1, count + 1)]
+    return stats_of(group, rules, "character", slots)

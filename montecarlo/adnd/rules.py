@@ -1,15 +1,20 @@
-"""The numbers that the AD&D scenarios share."""
+"""The numbers and switches of the AD&D scenarios."""
 
-from typing import Literal, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from montecarlo.adnd.measures import Share
+from montecarlo.adnd.lengths import Clearance, Distance, Share, Size, in_words
+from montecarlo.adnd.scale import Unmarked
 from montecarlo.adnd.tables import (
     ARMOURS,
     CLASSES,
     DEX_AC,
-    MOST_FEET,
+    MAX_FEET,
+    MAX_LENGTH,
     RACES,
     SUBCLASSES,
     WEAPONS,
@@ -22,29 +27,31 @@ from montecarlo.adnd.tables import (
     name_faults,
 )
 from montecarlo.dice import Dice
-from montecarlo.engine import Params, Table, param
 from montecarlo.errors import InputError
+from montecarlo.params.units import Feet
+from montecarlo.scenario import Column, NameTable, Params, param, words
 
-MOST_ROUNDS, MOST_STRETCHES = 100_000, 200
+MAX_ROUNDS, MAX_STRETCHES = 100_000, 200
+Rounds = Annotated[float, Field(ge=0, le=10_000)]
 
 
 class BaseRules(Params):
     """The tables that a character is read against, and the DEX check."""
 
-    races: Table[Race] = param(RACES, "Each race's height, movement and smallest tunnel")
-    armours: Table[Armour] = param(ARMOURS, "Each armour's AC, bulk and movement")
-    weapons: Table[Weapon] = param(WEAPONS, "Each weapon's space required and damage")
-    classes: Table[CharacterClass] = param(CLASSES, "Each class's THAC0 by level")
-    subclasses: Table[str] = param(SUBCLASSES, "The class that each subclass attacks as")
-    dex_ac: Table[Modifier] = param(DEX_AC, "Added to AC from this DEX up to the next one listed")
+    races: NameTable[Race] = param(RACES, "Each race's height, movement and smallest tunnel")
+    armours: NameTable[Armour] = param(ARMOURS, "Each armour's AC, bulk and movement")
+    weapons: NameTable[Weapon] = param(WEAPONS, "Each weapon's space required and damage")
+    classes: NameTable[CharacterClass] = param(CLASSES, "Each class's THAC0 by level")
+    subclasses: NameTable[str] = param(SUBCLASSES, "The class that each subclass attacks as")
+    dex_ac: NameTable[Modifier] = param(DEX_AC, "Added to AC from this DEX up to the next one listed")
     shield_ac: Modifier = param(-1, "Added to AC for a shield")
     check_die: Dice = param(Dice("1d20"), "A DEX check is this roll, at or under DEX")
-    check_always_fails: int = param(20, "A DEX check of this or more fails at any DEX", low=1, high=MOST_FEET)
+    check_always_fails: int = param(20, "A DEX check of this or more fails at any DEX", low=1, high=MAX_FEET)
     rounds_per_turn: int = param(10, "The length of a turn", unit="rounds", low=1, high=1000)
 
     @field_validator("dex_ac")
     @classmethod
-    def _keyed_by_score(cls, table: Table[int]) -> Table[int]:
+    def _keyed_by_score(cls, table: NameTable[int]) -> NameTable[int]:
         if not table or not all(score.isdecimal() for score in table):
             raise InputError('Each row goes by a DEX score, as in "19" = -5.')
         return table
@@ -61,14 +68,14 @@ class BaseRules(Params):
         return self
 
     @property
-    def attack_tables(self) -> Table[CharacterClass]:
+    def attack_tables(self) -> NameTable[CharacterClass]:
         """By class and by subclass. A subclass that is given a row of its own uses that."""
         inherited = {
             name: find(self.classes, parent, "class")
             for name, parent in self.subclasses.items()
             if self.classes.name_of(name) is None
         }
-        return Table({**self.classes, **inherited})
+        return NameTable({**self.classes, **inherited})
 
 
 class Posture(Params):
@@ -94,3 +101,101 @@ class TightRules(BaseRules):
     armour_widens: Literal["both", "width"] = param(
         "both", "What armour adds to: the width and height that he needs, or the width alone", kind="switch"
     )
+
+
+class Floor(Params):
+    """A kind of floor."""
+
+    slippery: bool = param(False, "Whether it calls for DEX checks")
+    slip: Modifier = param(0, "Added to DEX for those checks")
+    sneak: Modifier = param(0, "Added to DEX to sneak over it", kind="assumed")
+
+
+class CrossingRules(BaseRules):
+    """Falls, caution, crampons and sneaking."""
+
+    floors: NameTable[Floor] = param(
+        NameTable(
+            {
+                "ice": Floor(slippery=True),
+                "oily rock": Floor(slippery=True),
+                "boggle oil": Floor(slippery=True),
+                "stone": Floor(),
+                "earth": Floor(sneak=2),
+                "wood": Floor(sneak=-2),
+                "gravel": Floor(sneak=-4),
+            }
+        ),
+        "Which floors are slippery, and how quiet each is",
+    )
+    rounds_to_stand: int = param(1, "What a fall costs", unit="rounds", low=0, high=100)
+    cautious_rate: Share = param(
+        1 / 2, "The share of his rate at which he turns unchecked", low=0.001, high=1
+    )
+    rounds_to_slow: Rounds = param(1, "Slowing down before a turn", unit="rounds")
+    run_rate: float = param(2, "How many times as fast he runs", low=1, high=100, kind="assumed")
+
+    crampons_on: Rounds = param(10, "Attaching crampons", unit="rounds")
+    crampons_off: Rounds = param(5, "Removing crampons", unit="rounds")
+    crampon_miles: Dice = param(
+        Dice("1d6"), "How far crampons last on floors that are not slippery", unit="mi"
+    )
+    crampon_noise: int = param(2, "How many times as much noise they make there", low=1, high=100)
+
+    footwear: NameTable[Modifier] = param(
+        NameTable({"bare feet": 2, "soft boots": 0, "hard boots": -2}),
+        "Added to DEX to sneak",
+        kind="assumed",
+    )
+    sneak_per_noise: Modifier = param(
+        -4, "Added to DEX to sneak, for each multiple of the usual noise past the first", kind="assumed"
+    )
+    metal_armour_sneaks: bool = param(False, "Whether anyone in metal armour may try to sneak", kind="switch")
+    metal_armour_sneak: Modifier = param(
+        -8, "Added to DEX to sneak in metal armour, if he may", kind="assumed"
+    )
+
+
+class Straight(Params):
+    """A straight stretch of a path, and how it ends."""
+
+    length: Annotated[Feet, Unmarked] = param(..., "Its length", unit="ft", low=0, high=MAX_LENGTH)
+    floor: str = param("ice", "What is underfoot", names_from="rules.floors")
+    gait: Literal["walk", "run", "sneak"] = param("walk", "How he takes it")
+    then: Literal["go on", "turn", "stop"] = param("go on", "What he does at its end; a stop is a sudden one")
+
+
+class TunnelRules(TightRules):
+    """Tight places, and the time lost in them."""
+
+    strip_rounds: float = param(
+        0,
+        "Taking armour off for a squeeze and putting it on again",
+        unit="rounds",
+        low=0,
+        high=10_000,
+        kind="assumed",
+    )
+
+
+class Passage(Params):
+    """A stretch of tunnel. Each size is a length, or dice with any unit after them: "2d6+12 in"."""
+
+    width: Clearance = param(..., "Its width, or dice for it", unit="ft")
+    height: Clearance = param(..., "Its height, or dice for it", unit="ft")
+    length: Distance = param(..., "Its length, or dice for it", unit="ft")
+
+
+@dataclass(frozen=True, eq=False)
+class Rolled:
+    """A size, once its dice are rolled."""
+
+    size: Size
+    total: Column
+
+    def map(self, rule: Callable[[Fraction], int | float]) -> Column:
+        return self.total.map(lambda total: rule(self.size.feet(total)))
+
+    def __str__(self) -> str:
+        totals = range(self.size.dice.min, self.size.dice.max + 1)
+        return words(self.total - totals[0], [in_words(self.size.feet(total)) for total in totals])

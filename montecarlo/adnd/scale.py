@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from montecarlo.engine.units import measure
 from montecarlo.errors import InputError
+from montecarlo.params.units import measure
 
 FEET_A_SCALE_INCH = 10
 _INCH_MARK = r"""(?:["”″]|['’′]{2})"""

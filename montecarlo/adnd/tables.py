@@ -6,18 +6,18 @@ from pydantic import Field
 
 from montecarlo.adnd.scale import Rate
 from montecarlo.dice import Dice
-from montecarlo.engine import Params, Table, param
-from montecarlo.engine.names import fold
-from montecarlo.engine.units import Feet, Inches
 from montecarlo.errors import InputError
+from montecarlo.params.names import fold
+from montecarlo.params.units import Feet, Inches
+from montecarlo.scenario import NameTable, Params, param
 
 Row = TypeVar("Row")
-MOST_MODIFIER, MOST_FEET, MOST_LENGTH = 1000, 100_000, 100_000_000
-Modifier = Annotated[int, Field(ge=-MOST_MODIFIER, le=MOST_MODIFIER)]
+MAX_MODIFIER, MAX_FEET, MAX_LENGTH = 1000, 100_000, 100_000_000
+Modifier = Annotated[int, Field(ge=-MAX_MODIFIER, le=MAX_MODIFIER)]
 _OPTIONAL_ENDINGS = ("", "mail", "armour", "leather")
 
 
-def find(table: Table[Row], typed: str, what: str) -> Row:
+def find(table: NameTable[Row], typed: str, what: str) -> Row:
     """The row of that name, where "chain" will do for "chain mail" and "battleaxe" for "battle axe"."""
     if table.name_of(typed) is None:
         rows = {_squeezed(name): row for name, row in table.items()}
@@ -28,7 +28,7 @@ def find(table: Table[Row], typed: str, what: str) -> Row:
     return table.find(typed, what)
 
 
-def name_faults(key: str, table: Table[Any], typed: str, what: str) -> list[str]:
+def name_faults(key: str, table: NameTable[Any], typed: str, what: str) -> list[str]:
     try:
         find(table, typed, what)
     except InputError as error:
@@ -43,25 +43,25 @@ def _squeezed(name: str) -> str:
 class Race(Params):
     """An average member of a race, without armour or pack."""
 
-    height: Inches = param(..., "How tall he stands", unit="in", low=1, high=MOST_FEET)
-    move: Rate = param(..., "His movement rate", unit="ft", low=1, high=MOST_FEET)
-    tunnel_width: Feet = param(..., "The narrowest tunnel that he passes", unit="ft", low=0, high=MOST_FEET)
-    tunnel_height: Feet = param(..., "The lowest tunnel that he passes", unit="ft", low=0, high=MOST_FEET)
+    height: Inches = param(..., "How tall he stands", unit="in", low=1, high=MAX_FEET)
+    move: Rate = param(..., "His movement rate", unit="ft", low=1, high=MAX_FEET)
+    tunnel_width: Feet = param(..., "The narrowest tunnel that he passes", unit="ft", low=0, high=MAX_FEET)
+    tunnel_height: Feet = param(..., "The lowest tunnel that he passes", unit="ft", low=0, high=MAX_FEET)
 
 
 class Armour(Params):
     """A kind of armour."""
 
     ac: Modifier = param(..., "Its Armour Class")
-    widens: Feet = param(..., "What it adds to the tunnel that he needs", unit="ft", low=0, high=MOST_FEET)
-    move: Rate | None = param(None, "The best movement rate in it", unit="ft", low=1, high=MOST_FEET)
+    widens: Feet = param(..., "What it adds to the tunnel that he needs", unit="ft", low=0, high=MAX_FEET)
+    move: Rate | None = param(None, "The best movement rate in it", unit="ft", low=1, high=MAX_FEET)
     metal: bool = param(False, "Whether it counts as metal for sneaking")
 
 
 class Weapon(Params):
     """A kind of weapon."""
 
-    space: Feet = param(..., "Its space required", unit="ft", low=0, high=MOST_FEET)
+    space: Feet = param(..., "Its space required", unit="ft", low=0, high=MAX_FEET)
     damage: Dice = param(..., "Its damage", unit="hp")
     barred_crawling: bool = param(
         False, "Whether it is barred to anyone crawling or prone, whatever the room"
@@ -86,7 +86,7 @@ def _weapon(space: int, damage: str, barred_crawling: bool = False) -> Weapon:
     return Weapon(space=space, damage=Dice(damage), barred_crawling=barred_crawling)
 
 
-RACES = Table(
+RACES = NameTable(
     {
         "human": _race(72, 120, 2, 1),
         "half-orc": _race(66, 120, 2, 4 / 3),
@@ -97,7 +97,7 @@ RACES = Table(
         "halfling": _race(36, 90, 1, 2 / 3),
     }
 )
-ARMOURS = Table(
+ARMOURS = NameTable(
     {
         "none": Armour(ac=10, widens=0),
         "leather": Armour(ac=8, widens=0, move=120),
@@ -113,7 +113,7 @@ ARMOURS = Table(
         "full plate": Armour(ac=1, widens=1, move=60, metal=True),
     }
 )
-WEAPONS = Table(
+WEAPONS = NameTable(
     {
         "dagger": _weapon(1, "1d4"),
         "short sword": _weapon(1, "1d6"),
@@ -132,7 +132,7 @@ WEAPONS = Table(
         "longbow": _weapon(6, "1d6", barred_crawling=True),
     }
 )
-CLASSES = Table(
+CLASSES = NameTable(
     {
         "fighter": CharacterClass(thac0=(20, 18, 16, 14, 12, 10, 8, 6, 4), levels_per_band=2, level_0=21),
         "cleric": CharacterClass(thac0=(20, 18, 16, 14, 12, 10, 9), levels_per_band=3),
@@ -140,7 +140,7 @@ CLASSES = Table(
         "magic-user": CharacterClass(thac0=(21, 19, 16, 13, 11), levels_per_band=5),
     }
 )
-SUBCLASSES = Table(
+SUBCLASSES = NameTable(
     paladin="fighter",
     ranger="fighter",
     druid="cleric",
@@ -148,4 +148,4 @@ SUBCLASSES = Table(
     assassin="thief",
     illusionist="magic-user",
 )
-DEX_AC = Table({"3": 4, "4": 3, "5": 2, "6": 1, "7": 0, "15": -1, "16": -2, "17": -3, "18": -4})
+DEX_AC = NameTable({"3": 4, "4": 3, "5": 2, "6": 1, "7": 0, "15": -1, "16": -2, "17": -3, "18": -4})

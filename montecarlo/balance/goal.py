@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from montecarlo.balance import wording
-from montecarlo.balance.measuring import Figures
-from montecarlo.balance.pairing import same
-from montecarlo.engine.scoring import MetricInfo
+from montecarlo.balance import phrases
+from montecarlo.balance.measurement import Estimates
+from montecarlo.balance.pairs import same
+from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import InputError
 from montecarlo.stats import Estimate
 
@@ -22,17 +22,17 @@ class Limit:
 
     def __str__(self) -> str:
         side = "most" if self.is_ceiling else "least"
-        return f"{self.info.name} at {side} {wording.plain(self.bound, self.info)}"
+        return f"{self.info.name} at {side} {phrases.plain(self.bound, self.info)}"
 
     def excess(self, value: float) -> float:
         """How far a value is on the wrong side, or 0."""
         over = value - self.bound if self.is_ceiling else self.bound - value
         return 0.0 if over <= 0 or same(value, self.bound) else over
 
-    def is_broken(self, figures: Figures) -> bool:
+    def is_broken(self, figures: Estimates) -> bool:
         return self.excess(figures[self.info.name].estimate) > 0
 
-    def is_in_doubt(self, figures: Figures) -> bool:
+    def is_in_doubt(self, figures: Estimates) -> bool:
         _, low, high = figures[self.info.name]
         return bool(self.excess(low)) != bool(self.excess(high))
 
@@ -48,7 +48,7 @@ class Goal:
         if math.isinf(self.target):
             aim = f"the {'highest' if self.target > 0 else 'lowest'} {self.info.name}"
         else:
-            aim = f"{self.info.name} nearest {wording.plain(self.target, self.info)}"
+            aim = f"{self.info.name} nearest {phrases.plain(self.target, self.info)}"
         return f"{aim} with {self.limits_in_words}" if self.limits else aim
 
     @property
@@ -59,21 +59,21 @@ class Goal:
     def metrics(self) -> dict[str, MetricInfo]:
         return {info.name: info for info in (self.info, *(limit.info for limit in self.limits))}
 
-    def cost(self, figures: Figures) -> Estimate:
+    def cost(self, figures: Estimates) -> Estimate:
         """How badly the aim is missed, with its interval. Lower is better."""
         value, low, high = figures[self.info.name]
         ends = sorted((self._miss(low), self._miss(high)))
         return Estimate(self._miss(value), 0.0 if low <= self.target <= high else ends[0], ends[1])
 
-    def side(self, figures: Figures) -> int:
+    def side(self, figures: Estimates) -> int:
         """1 if the figure is clearly above the target, -1 if clearly below, and otherwise 0."""
         _, low, high = figures[self.info.name]
         return (low > self.target) - (high < self.target)
 
-    def broken(self, figures: Figures) -> list[Limit]:
+    def broken(self, figures: Estimates) -> list[Limit]:
         return [limit for limit in self.limits if limit.is_broken(figures)]
 
-    def why_not(self, figures: Figures) -> str:
+    def why_not(self, figures: Estimates) -> str:
         return next(filter(None, map(figures.why_not, self.metrics)), "")
 
     def _miss(self, value: float) -> float:

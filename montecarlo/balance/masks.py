@@ -7,17 +7,17 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from montecarlo.balance import wording
-from montecarlo.engine import Scenario
-from montecarlo.engine.fields import field_at
-from montecarlo.engine.likeness import Likeness
-from montecarlo.engine.masking import quietly_changed
-from montecarlo.engine.names import fold, is_under
-from montecarlo.engine.parameters import Parameter, parameters
+from montecarlo.balance import phrases
+from montecarlo.engine.program.equivalence import Equivalence
+from montecarlo.params.fields import field_at
+from montecarlo.params.inventory import Parameter, parameters
+from montecarlo.params.names import fold, is_under
+from montecarlo.scenario import Scenario
+from montecarlo.scenario.base import quietly_changed
 
 # What a search may spend, in recorded operations. They are counted, not timed, so that an answer repeats.
-_WORK_A_CHANGE, _MOST_WORK, _WORK_TO_BUILD = 30_000, 200_000, 50
-_MOST_DIFFERENCES = 8
+_WORK_A_CHANGE, _MAX_WORK, _WORK_TO_BUILD = 30_000, 200_000, 50
+_MAX_DIFFERENCES = 8
 
 
 @dataclass(frozen=True)
@@ -37,35 +37,35 @@ class Mask:
         )
         then = " and ".join(_setting(each.key, value) for each, value in self.liftings)
         are, they = ("is", "It comes") if len(keys) == 1 else ("are", "They come")
-        return f"{wording.listed(keys, ', ')} {are} masked while {now}. {they} into play with {then}."
+        return f"{phrases.listed(keys, ', ')} {are} masked while {now}. {they} into play with {then}."
 
 
 def _setting(key: str, value: Any) -> str:
-    return f"{key} = {'auto' if value is None else wording.value(wording.label(value))}"
+    return f"{key} = {'auto' if value is None else phrases.value(phrases.label(value))}"
 
 
 def masks_of(scenario: Scenario, changes: Sequence[tuple[str, Any]]) -> dict[str, Mask]:
     """For keys whose new value is proved to touch no rule, the nearest mask that the search finds."""
 
     @lru_cache(maxsize=64)
-    def lifted(overrides: tuple[tuple[str, Any], ...]) -> tuple[Scenario, Likeness] | None:
+    def lifted(overrides: tuple[tuple[str, Any], ...]) -> tuple[Scenario, Equivalence] | None:
         other = quietly_changed(scenario, dict(overrides))
-        return None if other is None else (other, Likeness(other))
+        return None if other is None else (other, Equivalence(other))
 
     def lets_through(mask: Mask, key: str, value: Any) -> bool:
         # A user's rules may fail in any way on values that he never meant them to have.
         with suppress(Exception):
             if pair := lifted(tuple(mask.overrides.items())):
-                other, likeness = pair
+                other, equivalence = pair
                 both = quietly_changed(other, {key: value})
-                return both is not None and likeness.size > 0 and not likeness.holds_for(both)
+                return both is not None and equivalence.size > 0 and not equivalence.holds_for(both)
         return False
 
-    if not changes or not (size := Likeness(scenario).size):
+    if not changes or not (size := Equivalence(scenario).size):
         return {}
     every = parameters(scenario)
     found: dict[str, Mask] = {}
-    tries = max(2, min(_MOST_WORK, _WORK_A_CHANGE * len(changes)) // (size + _WORK_TO_BUILD))
+    tries = max(2, min(_MAX_WORK, _WORK_A_CHANGE * len(changes)) // (size + _WORK_TO_BUILD))
     # The changes take turns, so that one with no mask cannot use up the others' share.
     waiting = [(key, value, _suspects(scenario, every, key, found)) for key, value in changes]
     while waiting and tries:
@@ -138,11 +138,11 @@ def masked_differences(base: Scenario, variant: Scenario, keys: Sequence[str] | 
         for each in parameters(variant)
         if each.value != before.get(each.key, each.value) and (keys is None or fold(each.key) in named)
     ]
-    likeness = Likeness(variant)
+    equivalence = Equivalence(variant)
     idle = [
         (key, old)
-        for key, old in undoings[:_MOST_DIFFERENCES]
-        if (undone := quietly_changed(variant, {key: old})) and likeness.holds_for(undone)
+        for key, old in undoings[:_MAX_DIFFERENCES]
+        if (undone := quietly_changed(variant, {key: old})) and equivalence.holds_for(undone)
     ]
     return sentences(masks_of(variant, idle))
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from montecarlo.cli import balancing, exploring, reporting, rolling, running
 from montecarlo.cli.app import new_app
-from montecarlo.cli.guard import guarded
+from montecarlo.cli.commands import balance, catalog, dice, report, runs
+from montecarlo.cli.errors import guarded
 
 app = new_app()
-for _commands in (running, reporting, balancing, exploring, rolling):
+for _commands in (runs, report, balance, catalog, dice):
     _commands.register(app)
 
 

@@ -11,7 +11,7 @@ from montecarlo.cli import options
 from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
-    from montecarlo.engine import Params
+    from montecarlo.scenario import Params
 
 _NUMBER = r"\s*([-+]?\d{1,18}(?:\.\d{1,12})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
@@ -20,7 +20,7 @@ _DASHED_RANGE = re.compile(r"(\d+) *(?:[-–—…:]|to) *(\d+)")
 
 def parse_over(texts: Sequence[str], model: type[Params]) -> dict[str, Any]:
     """Each KEY=VALUES as an axis: numbers, names and ranges with commas between, TOML, or a roster."""
-    from montecarlo.engine.names import fold
+    from montecarlo.params.names import fold
 
     axes: dict[str, Any] = {}
     for key, text in (options.split_setting(text, "--over", "pace=1..6") for text in texts):
@@ -47,7 +47,7 @@ def _rules_of(file: str, model: type[Params]) -> dict[str, Any]:
 
 def _values(key: str, items: Sequence[str], model: type[Params]) -> Iterator[Any]:
     """Lazily, so that a range too long to sweep is refused before it is listed."""
-    from montecarlo.engine.fields import field_at
+    from montecarlo.params.fields import field_at
 
     field = field_at(model, key)
     for item in items:

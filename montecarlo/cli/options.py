@@ -12,7 +12,7 @@ import typer
 from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
-    from montecarlo.engine import Params, Scenario
+    from montecarlo.scenario import Params, Scenario
 
 
 class Format(StrEnum):
@@ -66,10 +66,10 @@ def load_plugins(plugins: Sequence[str] | None) -> None:
 
 def load_scenario(source: str, settings: Sequence[str] | None, plugins: Sequence[str] | None) -> Scenario:
     """The scenario that a command's SCENARIO, --set and --plugin ask for."""
-    from montecarlo.files.loading import Source
+    from montecarlo.files.loader import ScenarioSource
 
     load_plugins(plugins)
-    found = Source.of(source)
+    found = ScenarioSource.of(source)
     return found.load(parse_settings(settings, found.scenario_class))
 
 
@@ -109,7 +109,7 @@ def split_setting(text: str, option: str = "--set", example: str = "pace=3") -> 
 
 def parse_settings(settings: Sequence[str] | None, model: type[Params] | None = None) -> dict[str, Any]:
     """Each KEY=VALUE as an override. With the scenario's class, a name such as 1e3 or [x] stays text."""
-    from montecarlo.engine.fields import field_at
+    from montecarlo.params.fields import field_at
 
     overrides = {}
     for key, text in map(split_setting, settings or ()):
@@ -129,7 +129,7 @@ def comma_items(text: str) -> list[str]:
 
 def parse_value(text: str) -> Any:
     """A TOML value, or else the bare text."""
-    from montecarlo.files.toml import parse_toml
+    from montecarlo.files.toml_reader import parse_toml
 
     try:
         document = parse_toml(f"value = {text}")

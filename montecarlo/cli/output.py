@@ -16,7 +16,7 @@ from montecarlo.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from montecarlo.engine.display import Sheet
+    from montecarlo.display import TextTable
 
 # What would move the cursor, change colours or reorder a line, if it were printed.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
@@ -41,8 +41,8 @@ def tell(text: str) -> None:
         sys.stderr.flush()
 
 
-def emit_sheets(sheets: Iterable[Sheet]) -> None:
-    from montecarlo.engine.display import as_text
+def emit_sheets(sheets: Iterable[TextTable]) -> None:
+    from montecarlo.display import as_text
 
     emit("\n\n".join(map(as_text, sheets)))
 
@@ -53,7 +53,7 @@ def emit_json(document: Mapping[str, Any]) -> None:
 
 
 def emit_csv(frame: pd.DataFrame) -> None:
-    from montecarlo.files.writing import csv_text
+    from montecarlo.disk.output import csv_text
 
     emit(csv_text(frame))
 

@@ -2,6 +2,6 @@
 
 from montecarlo.dice.dice import Dice
 from montecarlo.dice.draws import narrowest_int
-from montecarlo.dice.text import plain_text
+from montecarlo.dice.typography import plain_text
 
 __all__ = ["Dice", "narrowest_int", "plain_text"]

@@ -40,7 +40,7 @@ class Dice:
     _written: Formula
     _formula: Formula  # its pools sorted, so that equal dice draw alike
     _shorthand: bool
-    _plan: draws.Plan | None
+    _plan: draws.DrawPlan | None
 
     def __new__(cls, text: str | int | Dice) -> Dice:
         written, shorthand = parse(_as_text(text))
@@ -100,7 +100,7 @@ class Dice:
         [0, m), in the narrowest unsigned dtype, which this may overwrite.
         """
         if (plan := self._plan) is None:
-            object.__setattr__(self, "_plan", plan := draws.Plan(self._formula))
+            object.__setattr__(self, "_plan", plan := draws.DrawPlan(self._formula))
         return plan.draw(uniform)
 
     def __add__(self, bonus: int) -> Dice:

@@ -16,7 +16,7 @@ _SIGNED = [(np.dtype(f"int{bits}"), 1 << (bits - 1)) for bits in (8, 16, 32, 64)
 _BYTE_VALUES = 256
 # numpy takes an array more quickly than a Python number.
 _BYTES = [np.array(value, np.uint8) for value in range(_BYTE_VALUES)]
-_MOST_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
+_MAX_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
 _BLOCK = 1 << 18  # rolls whose working arrays stay in the processor's cache
 
 # glibc hands freed memory back to the system, and pays page faults to get it again, until it has seen one
@@ -36,7 +36,7 @@ def narrowest_int(low: int, high: int) -> np.dtype[Any]:
     raise InputError("These numbers are too large: the limit is a 64-bit integer, about 9.2e18.")
 
 
-class Plan:
+class DrawPlan:
     """How to draw one formula.
 
     A word's digits in base `sides` are dice, with faces counted from 0. Sums are unsigned and may wrap
@@ -133,7 +133,7 @@ def _faces(uniform: Uniform, sides: int, words: list[tuple[int, int]]) -> Iterat
 
 
 def roll(formula: Formula, rolls: int, bits: np.random.SFC64) -> NDArray[np.int32]:
-    totals, plan = np.empty(rolls, dtype=np.int32), Plan(formula)
+    totals, plan = np.empty(rolls, dtype=np.int32), DrawPlan(formula)
     for start in range(0, rolls, _BLOCK):
         block = totals[start : start + _BLOCK]
         block[:] = plan.draw(partial(_next_word, bits, len(block))) if formula.pools else formula.least
@@ -146,7 +146,7 @@ def _next_word(bits: np.random.SFC64, size: int, _word: int, values: int) -> NDA
 
 def _uniform(bits: np.random.SFC64, size: int, values: int) -> NDArray[Any]:
     """Exactly uniform: each value gets an equal share of the raw words, and the spare ones are redrawn."""
-    width = 2 if values <= _MOST_FROM_16_BITS else 4
+    width = 2 if values <= _MAX_FROM_16_BITS else 4
     words: NDArray[Any] = bits.random_raw(-(-size * width // 8)).view(f"u{width}")[:size]
     words //= (1 << 8 * width) // values
     spare = (words >= values).nonzero()[0]

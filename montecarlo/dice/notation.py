@@ -19,7 +19,7 @@ from montecarlo.dice.formula import (
     check_limits,
     require_at_most,
 )
-from montecarlo.dice.text import BLANK_OPENS, plain_text
+from montecarlo.dice.typography import BLANK_OPENS, plain_text
 from montecarlo.errors import InputError
 
 _EXAMPLES = "Write dice like 3d6, 1d-2, 6dx2, 4d6kh3 or (1d4+1)x10."

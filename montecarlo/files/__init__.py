@@ -1,11 +1,11 @@
 """Scenario files, house-rule files and rosters, read into validated objects."""
 
 from montecarlo.files.house_rules import HouseRules, load_house_rules
-from montecarlo.files.loading import load
+from montecarlo.files.loader import load
 from montecarlo.files.paths import resolve_paths
 from montecarlo.files.rosters import load_roster
-from montecarlo.files.scenario_text import scenario_toml
-from montecarlo.files.toml import read_toml
+from montecarlo.files.toml_reader import read_toml
+from montecarlo.files.toml_writer import scenario_toml
 
 __all__ = [
     "HouseRules",

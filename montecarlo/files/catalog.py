@@ -8,10 +8,10 @@ from types import ModuleType
 
 from pydantic import PydanticUndefinedAnnotation, PydanticUserError
 
-from montecarlo.engine import Params, Scenario, Table
-from montecarlo.engine.names import fold
+from montecarlo.disk import StrPath, read_text
 from montecarlo.errors import InputError, suggest
-from montecarlo.reading import StrPath, read_text
+from montecarlo.params.names import fold
+from montecarlo.scenario import NameTable, Params, Scenario
 
 _GAMES = ("gurps", "adnd", "shattered")
 _plugins: dict[Path, list[type[Scenario]]] = {}
@@ -28,7 +28,7 @@ def scenario_class(name: str) -> type[Scenario]:
     # Only the game that the name points to is imported.
     known = _by_name(tuple(game for game in _GAMES if fold(name).startswith(f"{game}.")))
     for classes in (known, {each.scenario_name: each for each in own_scenarios()}):
-        if found := Table(classes).name_of(name):
+        if found := NameTable(classes).name_of(name):
             return classes[found]
     raise InputError(
         f"There is no scenario {name[:100]!r}. {suggest(name, scenario_classes())} "

@@ -8,19 +8,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from montecarlo.engine import Params, Scenario
-from montecarlo.engine.complaints import as_input_error, shown
-from montecarlo.engine.fields import field_at, fields_of
-from montecarlo.engine.names import fold
-from montecarlo.engine.overrides import flattened, layered
+from montecarlo.disk import StrPath
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.files.catalog import own_scenarios, scenario_classes
 from montecarlo.files.misplaced import move_up
 from montecarlo.files.paths import beside
-from montecarlo.files.toml import in_file, read_toml, split_off
-from montecarlo.reading import StrPath
+from montecarlo.files.toml_reader import in_file, read_toml, split_off
+from montecarlo.params.fields import field_at, fields_of
+from montecarlo.params.messages import as_input_error, shown
+from montecarlo.params.names import fold
+from montecarlo.params.overrides import flattened, layered
+from montecarlo.scenario import Params, Scenario
 
-MOST_HOUSE_RULE_FILES = 100
+MAX_HOUSE_RULE_FILES = 100
 _KEYS = ("name", "description", "format", "house_rules", "rules")
 
 
@@ -82,8 +82,8 @@ def listed_files(value: Any) -> list[str]:
         raise InputError(
             f"house_rules: {shown.repr(value)} will not do: it must be a file's name, or a list of them."
         )
-    if len(names) > MOST_HOUSE_RULE_FILES:
-        raise InputError(f"house_rules: This is past the limit of {MOST_HOUSE_RULE_FILES} files.")
+    if len(names) > MAX_HOUSE_RULE_FILES:
+        raise InputError(f"house_rules: This is past the limit of {MAX_HOUSE_RULE_FILES} files.")
     return [fspath(name) for name in names]
 
 
@@ -93,8 +93,8 @@ def _loaded(path: Path, including: tuple[Path, ...], read: list[Path]) -> HouseR
         chain = " includes ".join(map(str, (*including, path)))
         raise InputError(f"House-rule files may not include each other: {chain}.")
     read.append(path)
-    if len(read) > MOST_HOUSE_RULE_FILES:
-        raise InputError(f"{read[0]}: This includes past the limit of {MOST_HOUSE_RULE_FILES} files.")
+    if len(read) > MAX_HOUSE_RULE_FILES:
+        raise InputError(f"{read[0]}: This includes past the limit of {MAX_HOUSE_RULE_FILES} files.")
     try:
         known = _known_keys(document)
         names = listed_files(known.get("house_rules"))

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from montecarlo.engine.fields import field_at
-from montecarlo.engine.names import fold
 from montecarlo.errors import InputWarning
+from montecarlo.params.fields import field_at
+from montecarlo.params.names import fold
 
 TOP = "to the top of the file, above any [table] heading"
 

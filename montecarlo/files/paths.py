@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from montecarlo.engine import Params
-from montecarlo.engine.fields import field_at
-from montecarlo.engine.names import fold
-from montecarlo.reading import StrPath
+from montecarlo.disk import StrPath
+from montecarlo.params.fields import field_at
+from montecarlo.params.names import fold
+from montecarlo.scenario import Params
 
 
 def resolve_paths(

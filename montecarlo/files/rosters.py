@@ -3,10 +3,10 @@
 from os import fspath
 from typing import TypeVar
 
-from montecarlo.engine import Params
-from montecarlo.engine.rosters.reader import read_roster
+from montecarlo.disk import StrPath
 from montecarlo.errors import InputError
-from montecarlo.reading import StrPath
+from montecarlo.params.roster.reader import read_roster
+from montecarlo.scenario import Params
 
 Member = TypeVar("Member", bound=Params)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from montecarlo.dice import Dice
-from montecarlo.engine import Column, Roller, Value, clamp, lift, maximum, minimum
-from montecarlo.gurps.base_rules import BaseRules
+from montecarlo.gurps.rules import BaseRules
+from montecarlo.scenario import Column, Roller, Value, clamp, lift, maximum, minimum
 
 THREE_DICE = Dice("3d")
 

@@ -10,7 +10,7 @@ from montecarlo.plots.changes import differences, tornado
 from montecarlo.plots.curves import lines
 from montecarlo.plots.dots import estimates
 from montecarlo.plots.export import new_axes, to_png, to_svg
-from montecarlo.plots.grid import heat_map
+from montecarlo.plots.heat_maps import heat_map
 from montecarlo.plots.marks import Mark
 
 __all__ = [

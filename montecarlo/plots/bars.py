@@ -13,9 +13,17 @@ from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
 from montecarlo.plots.bins import spacing_of
 from montecarlo.plots.canvas import Canvas
+from montecarlo.plots.frames import (
+    EstimateColumns,
+    Floats,
+    floats,
+    groups,
+    is_numeric,
+    is_whole,
+    require_rows,
+)
 from montecarlo.plots.labels import chance, name, tick
 from montecarlo.plots.style import BLUE, INK, LIGHT_BLUE, MUTED, NOT_ALLOWED, RULE, SMALL
-from montecarlo.plots.tables import Estimates, Floats, floats, groups, is_numeric, is_whole, require_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +34,7 @@ _YLABELS = {
     "at_least": "Chance of at least this",
     "at_most": "Chance of at most this",
 }
-_MOST_BARS = 120
+_MAX_BARS = 120
 _RARE = 0.012  # of the tallest bar: about two points high
 _PANEL = 44.0
 
@@ -115,7 +123,7 @@ def distributions(
 class _Bars:
     places: Floats
     widths: Floats
-    found: Estimates
+    found: EstimateColumns
     view: View
     crowded: bool
 
@@ -128,30 +136,32 @@ class _Bars:
         if not table.index.is_unique:
             raise InputError("The table to plot lists a value twice. Give each value one row.")
         if "width" in table:
-            return cls(floats(table.index), floats(table["width"]), Estimates.of(table), view, False)
+            return cls(floats(table.index), floats(table["width"]), EstimateColumns.of(table), view, False)
         every = np.unique(places if among is None else among)
         every = every[np.isfinite(every)]
         gap = spacing_of(every)
         slots = round((every[-1] - every[0]) / gap) + 1
-        crowded = slots > _MOST_BARS
+        crowded = slots > _MAX_BARS
         if view != "exactly" and is_whole(every) and not (crowded or named):
             # A value that never occurs still has a chance of "at least" or "at most".
             lattice = every[0] + gap * np.arange(slots)
             table = table.reindex(lattice, method="bfill" if view == "at_least" else "ffill")
-        return cls(floats(table.index), np.full(len(table), 0.8 * gap), Estimates.of(table), view, crowded)
+        return cls(
+            floats(table.index), np.full(len(table), 0.8 * gap), EstimateColumns.of(table), view, crowded
+        )
 
     def draw(self, canvas: Canvas, floor: float = 0.0) -> None:
         ax, places = canvas.ax, self.places
-        raised = Estimates(*(column + floor for column in self.found))
+        raised = EstimateColumns(*(column + floor for column in self.found))
         if not self.crowded:
             heights = np.nan_to_num(self.found.value)
             ax.bar(places, heights, self.widths, floor, color=LIGHT_BLUE, edgecolor=BLUE, linewidth=0.6)
             canvas.whiskers(places, raised)
         elif self.view == "exactly":
             ax.vlines(places, floor, raised.value, color=LIGHT_BLUE, linewidth=2.2)
-            if len(places) <= _MOST_BARS:
+            if len(places) <= _MAX_BARS:
                 ax.plot(places, raised.value, "o", color=BLUE, markersize=3.5)
-            canvas.whiskers(places, raised, colour=INK if len(places) <= _MOST_BARS else BLUE + "40")
+            canvas.whiskers(places, raised, colour=INK if len(places) <= _MAX_BARS else BLUE + "40")
         else:
             step: Literal["pre", "post"] = "pre" if self.view == "at_least" else "post"
             ax.fill_between(places, floor, raised.value, step=step, color=LIGHT_BLUE, alpha=0.4, linewidth=0)
@@ -203,7 +213,7 @@ def _ylabel(view: str) -> str:
 
 
 def _tallest(table: pd.DataFrame) -> float:
-    found = Estimates.of(table)
+    found = EstimateColumns.of(table)
     return float(np.nan_to_num(np.fmax(found.value, found.high)).max()) or 1.0
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from montecarlo.errors import InputError
-from montecarlo.plots.tables import Floats, is_whole
+from montecarlo.plots.frames import Floats, is_whole
 
 
 def bin_edges(values: ArrayLike, *, most: int = 40) -> Floats:

@@ -11,8 +11,8 @@ import numpy as np
 
 from montecarlo.plots import labels, text
 from montecarlo.plots.export import pyplot_axes
+from montecarlo.plots.frames import EstimateColumns, Floats, is_whole
 from montecarlo.plots.style import INK, LABEL, MUTED, PLOT_HEIGHT, RULE, SMALL, TITLE
-from montecarlo.plots.tables import Estimates, Floats, is_whole
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -32,7 +32,7 @@ class Canvas:
     """
 
     def __init__(self, ax: Axes | None) -> None:
-        from montecarlo.plots.sheet import Sheet
+        from montecarlo.plots.figure import Sheet
 
         self.ax = ax = pyplot_axes() if ax is None else ax
         figure = ax.figure
@@ -112,7 +112,9 @@ class Canvas:
             **{"va": "center", **text.literal(words, SMALL * self.scale, colour), **options},
         )
 
-    def whiskers(self, places: Floats, found: Estimates, *, flat: bool = False, colour: str = INK) -> None:
+    def whiskers(
+        self, places: Floats, found: EstimateColumns, *, flat: bool = False, colour: str = INK
+    ) -> None:
         shown = found.uncertain
         if shown.any():
             draw = self.ax.hlines if flat else self.ax.vlines

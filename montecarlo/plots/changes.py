@@ -10,9 +10,9 @@ import pandas as pd
 from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
+from montecarlo.plots.frames import ESTIMATES, EstimateColumns, floats, groups, require
 from montecarlo.plots.labels import name, number
 from montecarlo.plots.style import BLUE, INK, LIGHT_BLUE, MUTED, NOT_ALLOWED, PALE, SMALL
-from montecarlo.plots.tables import ESTIMATES, Estimates, floats, groups, require
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,7 +92,7 @@ def _draw_tornado(canvas: Canvas, parts: list[tuple[str, pd.DataFrame]]) -> None
     canvas.rows(top)
     canvas.name_ticks(ax.yaxis, middles, names)
     shown = pd.concat([part for _, part in parts])
-    found, rows = Estimates.of(shown), np.array(places)
+    found, rows = EstimateColumns.of(shown), np.array(places)
     for direction, (label, style) in _DIRECTIONS.items():
         chosen = (shown["direction"] == direction).to_numpy() & np.isfinite(found.value)
         if chosen.any():
@@ -176,4 +176,4 @@ def _draw_pair(canvas: Canvas, row: dict[Any, Any], first: float, names: dict[st
             at = (np.nanmax([scaled[0], end, reach]), place)
             canvas.write(number(row[label], row["percent"]), at, offset=(4, 0), colour=MUTED)
     canvas.ax.vlines(scaled[0], first - _BAR * 0.7, second + _BAR * 0.7, color=INK, linewidth=1)
-    canvas.whiskers(np.array([second]), Estimates(scaled[2:3], scaled[3:4], scaled[4:5]), flat=True)
+    canvas.whiskers(np.array([second]), EstimateColumns(scaled[2:3], scaled[3:4], scaled[4:5]), flat=True)

@@ -11,16 +11,24 @@ import pandas as pd
 from montecarlo.errors import InputError
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.dots import draw_dots
+from montecarlo.plots.frames import (
+    EstimateColumns,
+    Floats,
+    floats,
+    groups,
+    is_numeric,
+    require_rows,
+    why_missing,
+)
 from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
 from montecarlo.plots.style import HIGHLIGHT, MUTED, look
-from montecarlo.plots.tables import Estimates, Floats, floats, groups, is_numeric, require_rows, why_missing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
-_MOST_MARKERS = 25
+_MAX_MARKERS = 25
 
 
 def lines(
@@ -56,7 +64,7 @@ def lines(
     ax, places, parts = canvas.ax, np.unique(floats(table[x])), groups(table, series)
     for order, (label, part) in enumerate(parts):
         ordered = part.sort_values(x)
-        line = _draw_line(canvas, floats(ordered[x]), Estimates.of(ordered), order, len(parts))
+        line = _draw_line(canvas, floats(ordered[x]), EstimateColumns.of(ordered), order, len(parts))
         if series is not None:
             canvas.key(line, label)
     _shade_forbidden(canvas, table, x, places)
@@ -77,16 +85,16 @@ def _place(value: Any) -> float:
         raise InputError(f"Cannot mark {value!r} on an axis of numbers. Give a number.") from None
 
 
-def _draw_line(canvas: Canvas, places: Floats, found: Estimates, order: int, count: int) -> Line2D:
+def _draw_line(canvas: Canvas, places: Floats, found: EstimateColumns, order: int, count: int) -> Line2D:
     colour, marker, dashes = look(order)
     known = np.pad(np.isfinite(found.value), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]  # no line or band reaches these
-    stride = 1 if len(places) <= _MOST_MARKERS else len(places) // 7
+    stride = 1 if len(places) <= _MAX_MARKERS else len(places) // 7
     marked = alone.copy()
     marked[order * stride // count :: stride] |= stride == 1 or count > 1
     if found.uncertain.any():
         canvas.ax.fill_between(places, found.low, found.high, color=colour, alpha=0.2, linewidth=0)
-        canvas.whiskers(places[alone], Estimates(*(column[alone] for column in found)), colour=colour)
+        canvas.whiskers(places[alone], EstimateColumns(*(column[alone] for column in found)), colour=colour)
     style: dict[str, Any] = {"marker": marker, "markevery": marked.tolist(), "markersize": 5.5}
     return canvas.ax.plot(places, found.value, color=colour, linestyle=dashes, linewidth=1.8, **style)[0]
 

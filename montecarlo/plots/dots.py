@@ -11,10 +11,10 @@ import pandas as pd
 from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
+from montecarlo.plots.frames import EstimateColumns, Floats, gaps, groups, require_rows
 from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
 from montecarlo.plots.style import HIGHLIGHT, INK, MUTED, PALE, SMALL, look
-from montecarlo.plots.tables import Estimates, Floats, gaps, groups, require_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -86,7 +86,7 @@ def draw_dots(
 
 
 def _draw_series(canvas: Canvas, places: Floats, part: pd.DataFrame, order: int, percent: bool) -> None:
-    found, missing = Estimates.of(part), gaps(part)
+    found, missing = EstimateColumns.of(part), gaps(part)
     colour, marker, _ = look(order)
     canvas.whiskers(places, found, flat=True, colour=colour)
     canvas.ax.plot(found.value, places, marker, color=colour, markersize=6.5, zorder=4)

@@ -26,7 +26,7 @@ def new_axes(*, width: float = FIGURE_INCHES[0]) -> tuple[Figure, Axes]:
     """A Figure and Axes unknown to pyplot, `width` inches wide. The height follows what is drawn."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    from montecarlo.plots.sheet import Sheet
+    from montecarlo.plots.figure import Sheet
 
     figure = Sheet(figsize=(width, FIGURE_INCHES[1]), **_sheet_options())
     FigureCanvasAgg(figure)
@@ -37,7 +37,7 @@ def pyplot_axes() -> Axes:
     """Axes that Jupyter and `plt.show()` will display."""
     from matplotlib import pyplot
 
-    from montecarlo.plots.sheet import Sheet
+    from montecarlo.plots.figure import Sheet
 
     return pyplot.figure(FigureClass=Sheet, figsize=FIGURE_INCHES, **_sheet_options()).add_subplot()
 

@@ -1,6 +1,5 @@
-"""Studies, their pages, and the notebook explorer."""
+"""Studies, and the report pages made from them."""
 
-from montecarlo.report.explorer import explore
 from montecarlo.report.job import write_report
 
-__all__ = ["explore", "write_report"]
+__all__ = ["write_report"]

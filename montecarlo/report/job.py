@@ -8,22 +8,21 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from montecarlo.engine.progress import Progress
-from montecarlo.engine.running import Method, RunOptions
-from montecarlo.engine.running import Plan as RunPlan
 from montecarlo.errors import InputError, suggest
-from montecarlo.files.toml import in_file
-from montecarlo.report import editions
-from montecarlo.report.composing import compose
-from montecarlo.report.editions import HTML, MARKDOWN
-from montecarlo.report.fingerprint import fingerprint, has_own_code
-from montecarlo.report.folder import Folder, digest, turn_at
-from montecarlo.report.index import write_index
-from montecarlo.report.manifest import MANIFEST, manifest_of
-from montecarlo.report.outcomes import Report, Reports
-from montecarlo.report.page import Page, Verdict
-from montecarlo.report.plan import Plan
-from montecarlo.report.sources import Source, sources_of
+from montecarlo.files.toml_reader import in_file
+from montecarlo.report.output import editions
+from montecarlo.report.output.editions import HTML, MARKDOWN
+from montecarlo.report.output.fingerprint import fingerprint, has_own_code
+from montecarlo.report.output.folder import Folder, digest, turn_at
+from montecarlo.report.output.index import write_index
+from montecarlo.report.output.status import Report, Reports
+from montecarlo.report.page.builder import compose
+from montecarlo.report.page.model import Page, Verdict
+from montecarlo.report.sources import ReportSource, sources_of
+from montecarlo.report.study.manifest import MANIFEST, manifest_of
+from montecarlo.report.study.plan import StudyPlan
+from montecarlo.runner.options import Method, RunKeywords, RunOptions
+from montecarlo.runner.progress import Progress
 
 _EDITIONS = {"all": ("html", "markdown"), "html": ("html",), "markdown": ("markdown",)}
 _PAGES = {"html": HTML, "markdown": MARKDOWN}
@@ -67,7 +66,7 @@ class Job:
     editions: Sequence[str]
     # What replaces the studies' own method, trials and seed.
     replacing: Mapping[str, Any]
-    options: RunOptions
+    options: RunKeywords
     force: bool
     check: bool
 
@@ -76,14 +75,14 @@ class Job:
         cls, source: Any, out: Any, *, edition: str | None, force: bool, check: bool, **options: Any
     ) -> "Job":
         given: Any = {name: value for name, value in options.items() if value is not None}
-        plan = RunPlan.of(given)
+        plan = RunOptions.of(given)
         edition = edition or ("markdown" if check else "html" if source is None else "all")
         if edition not in _EDITIONS:
             raise InputError(f"There is no edition {edition!r}. {suggest(str(edition), _EDITIONS)}")
         if not isinstance(out, str | os.PathLike) or os.path.isfile(out):  # noqa: PTH113 (it never raises)
             raise InputError(f"{out}: This is not a folder. Give the name of a folder to write in.")
         replacing = {name: getattr(plan, name) for name in ("method", "trials", "seed") if name in given}
-        shared = RunOptions(workers=plan.workers, progress=plan.progress)
+        shared = RunKeywords(workers=plan.workers, progress=plan.progress)
         return cls(Path(os.path.expanduser(out)), _EDITIONS[edition], replacing, shared, force, check)  # noqa: PTH111
 
     def run(self, given: Any, overrides: Mapping[str, Any]) -> Reports:
@@ -119,13 +118,13 @@ class Job:
             except InputError as error:
                 return Reports(None, tuple(reports), str(error))
 
-    def _report(self, source: Source, taken: Sequence[Path]) -> Report:
+    def _report(self, source: ReportSource, taken: Sequence[Path]) -> Report:
         plan = source.read()
         manifest = manifest_of(plan)
         if self.check:
             return self._checked(plan, manifest, self._folder(source, taken).path)
         entry = HTML if "html" in self.editions else MARKDOWN
-        must_build = self.force or has_own_code([inquiry.base for inquiry in plan.inquiries])
+        must_build = self.force or has_own_code([resolved.base for resolved in plan.questions])
         with turn_at(self.out):
             folder = self._folder(source, taken)
             # An earlier edition is kept, and so must be brought up to date.
@@ -151,7 +150,7 @@ class Job:
             folder.write(files, notes)
         return Report(plan.title, "built", folder.path, folder.path / entry, tuple(page.verdicts))
 
-    def _checked(self, plan: Plan, manifest: bytes, folder: Path) -> Report:
+    def _checked(self, plan: StudyPlan, manifest: bytes, folder: Path) -> Report:
         """Pictures differ from one machine to the next, so they need only be there."""
         page = self._page(plan)
         files = {**editions.render(page, ["markdown"], pictures=False), MANIFEST: manifest}
@@ -166,13 +165,13 @@ class Job:
             return Report(plan.title, "stale", folder, None, tuple(page.verdicts), problem)
         return Report(plan.title, "skipped", folder, folder / MARKDOWN, tuple(page.verdicts))
 
-    def _page(self, plan: Plan) -> Page:
+    def _page(self, plan: StudyPlan) -> Page:
         with Progress(
-            len(plan.inquiries), "questions", shown=self.options["progress"], title=plan.title[:40]
+            len(plan.questions), "questions", shown=self.options["progress"], title=plan.title[:40]
         ) as advance:
             return compose(plan, self.options, advance)
 
-    def _folder(self, source: Source, taken: Sequence[Path]) -> Folder:
+    def _folder(self, source: ReportSource, taken: Sequence[Path]) -> Folder:
         """It is named for the source, never the title, and numbered if another source has that name."""
         letters = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", source.name).lower())
         name = (
@@ -186,17 +185,17 @@ class Job:
                 return folder
             number += 1
 
-    def _is_anothers(self, source: Source, folder: Folder) -> bool:
+    def _is_anothers(self, source: ReportSource, folder: Folder) -> bool:
         owner = folder.record.get("source")
         if not folder.record or owner == self._origin(source) or self._is_within(source, folder):
             return False
         # A study that has moved takes its folder with it.
         return not isinstance(owner, str) or not owner or (self.out / owner).exists()
 
-    def _is_within(self, source: Source, folder: Folder) -> bool:
+    def _is_within(self, source: ReportSource, folder: Folder) -> bool:
         return source.path is not None and source.path.resolve() == (folder.path / MANIFEST).resolve()
 
-    def _origin(self, source: Source) -> str:
+    def _origin(self, source: ReportSource) -> str:
         if source.path is None:
             return ""
         try:

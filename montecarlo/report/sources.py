@@ -10,34 +10,34 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from montecarlo.engine.names import fold
-from montecarlo.engine.scenario import Scenario
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.files import load, read_toml
 from montecarlo.files.catalog import scenario_classes
 from montecarlo.files.house_rules import is_house_rules
 from montecarlo.files.paths import beside
-from montecarlo.files.scenario_text import summary_of
-from montecarlo.report.manifest import MANIFEST, read_manifest
-from montecarlo.report.plan import Inquiry, Plan
-from montecarlo.report.planning import DEFAULTS, is_study, read_study
-from montecarlo.report.study import Question
+from montecarlo.files.toml_writer import summary_of
+from montecarlo.params.names import fold
+from montecarlo.report.loader import DEFAULTS, is_study, read_study
+from montecarlo.report.study.manifest import MANIFEST, read_manifest
+from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
+from montecarlo.report.study.schema import Question
+from montecarlo.scenario.base import Scenario
 from montecarlo.version import __version__
 
 FIRST_REPORT = "first-report"
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportSource:
     name: str
     path: Path | None
     # Reading is put off, so that its faults are that one report's alone.
-    read: Callable[[], Plan]
+    read: Callable[[], StudyPlan]
 
 
-def sources_of(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> list[Source]:
+def sources_of(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> list[ReportSource]:
     if given is None:
-        return [Source(FIRST_REPORT, None, partial(_first_report, overrides, options))]
+        return [ReportSource(FIRST_REPORT, None, partial(_first_report, overrides, options))]
     found = [
         source
         for each in (given if isinstance(given, list | tuple) else [given])
@@ -49,22 +49,22 @@ def sources_of(given: Any, overrides: Mapping[str, Any], options: Mapping[str, A
     return list({(each.path.resolve() if each.path else id(each)): each for each in found}.values())
 
 
-def _sources(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Iterator[Source]:
+def _sources(given: Any, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Iterator[ReportSource]:
     if not isinstance(given, str | os.PathLike):
         scenario = load(given, overrides)
         name = scenario.scenario_name
-        yield Source(name, None, lambda: scenario_plan(scenario, name, options))
+        yield ReportSource(name, None, lambda: scenario_plan(scenario, name, options))
         return
     path = Path(os.path.expanduser(given))  # noqa: PTH111 (it never raises)
     is_file, is_folder = os.path.isfile(path), os.path.isdir(path)  # noqa: PTH112, PTH113 (they never raise)
     if is_folder and not (isinstance(given, str) and given in scenario_classes()):
         for file in _within(path):
-            yield Source(file.stem, file, partial(_read, file, overrides, options))
+            yield ReportSource(file.stem, file, partial(_read, file, overrides, options))
     elif isinstance(given, str) and path.suffix.casefold() not in (".toml", ".json") and not is_file:
-        yield Source(given, None, lambda: _named(given, overrides, options))
+        yield ReportSource(given, None, lambda: _named(given, overrides, options))
     else:
         name = path.resolve().parent.name if path.name == MANIFEST else path.stem
-        yield Source(name, path, partial(_read, path, overrides, options))
+        yield ReportSource(name, path, partial(_read, path, overrides, options))
 
 
 def _within(folder: Path) -> list[Path]:
@@ -95,7 +95,7 @@ def _scenarios_named(table: Mapping[str, Any]) -> Iterator[str]:
             yield from (name for each in value if isinstance(each, dict) for name in _scenarios_named(each))
 
 
-def _read(path: Path, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Plan:
+def _read(path: Path, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> StudyPlan:
     is_manifest = path.suffix.casefold() == ".json"
     if not is_manifest and (path.suffix.casefold() != ".toml" or not is_study(read_toml(path))):
         return scenario_plan(load(path, overrides), path.stem, options)
@@ -111,12 +111,12 @@ def _read(path: Path, overrides: Mapping[str, Any], options: Mapping[str, Any]) 
     return plan
 
 
-def _named(name: str, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Plan:
+def _named(name: str, overrides: Mapping[str, Any], options: Mapping[str, Any]) -> StudyPlan:
     scenario = load(name, overrides)
     return scenario_plan(scenario, scenario.scenario_name, options)
 
 
-def _first_report(overrides: Mapping[str, Any], options: Mapping[str, Any]) -> Plan:
+def _first_report(overrides: Mapping[str, Any], options: Mapping[str, Any]) -> StudyPlan:
     _refuse_overrides(overrides)
     with resources.as_file(resources.files("montecarlo") / "studies" / f"{FIRST_REPORT}.toml") as path:
         return read_study(path, options)
@@ -127,10 +127,10 @@ def _refuse_overrides(overrides: Mapping[str, Any]) -> None:
         raise InputError("--set changes a scenario, not a study. In a study file, use its `set` table.")
 
 
-def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) -> Plan:
+def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) -> StudyPlan:
     """A scenario's own page: what happens, how it unfolds, and one trial."""
     running = {**DEFAULTS, **options}
-    questions = [
+    asked = [
         Question(kind="run", **running),
         *[Question(kind="run", show="timeline", **running)] * (scenario.step_limit() > 1),
         Question(kind="narrate", **{**running, "method": "sample", "trials": 1}),
@@ -139,5 +139,5 @@ def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) ->
     about = summary_of(type(scenario)).partition(". ")[0].rstrip(".")
     intro = f"{about}." * bool(about)
     title = title if title == scenario.scenario_name else f"{title} ({scenario.scenario_name})"
-    inquiries = [Inquiry(question, scenario, {}, {(): scenario}) for question in questions]
-    return Plan(title, intro.replace("{", "{{").replace("}", "}}"), "", inquiries, lists_rules=True)
+    questions = [ResolvedQuestion(question, scenario, {}, {(): scenario}) for question in asked]
+    return StudyPlan(title, intro.replace("{", "{{").replace("}", "}}"), "", questions, lists_rules=True)

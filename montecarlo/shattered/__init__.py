@@ -1,9 +1,9 @@
 """Shattered World combat and terrain."""
 
-from montecarlo.shattered.crossing import Crossing
 from montecarlo.shattered.figure import Figure, Spell, Tactics, Weapon
-from montecarlo.shattered.passage import Piece
-from montecarlo.shattered.skirmish import Skirmish
+from montecarlo.shattered.scenarios.crossing import Crossing
+from montecarlo.shattered.scenarios.skirmish import Skirmish
+from montecarlo.shattered.terrain import Piece
 
 SCENARIOS = (Skirmish, Crossing)
 

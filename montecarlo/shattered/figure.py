@@ -7,15 +7,15 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator
 
 from montecarlo.dice import Dice
-from montecarlo.engine import Params, param
-from montecarlo.engine.units import Feet
 from montecarlo.errors import InputError
+from montecarlo.params.units import Feet
+from montecarlo.scenario import Params, param
 from montecarlo.shattered.rules import BaseRules
-from montecarlo.shattered.tables import MOST_POINTS, MOST_ROUNDS, MOST_UNITS
+from montecarlo.shattered.tables import MAX_POINTS, MAX_ROUNDS, MAX_UNITS
 
 Trait = Literal["hero", "titan", "towering", "flying", "swimming"]
 Special = Literal["none", "magic", "special ability", "poison", "greek fire", "acid"]
-MOST_ACTIONS = 6
+MAX_ACTIONS = 6
 
 
 def _sides(die: Any) -> Any:
@@ -37,7 +37,7 @@ class Attack(Params):
     damage: Dice = param(Dice("1d6"), "The damage of a hit; 0 for none", unit="hp", kind="assumed")
     bonus: int = _bonus(0, "Added to attack rolls with it, beside his primary attribute")
     range: int = param(
-        0, "How far it strikes; 0 is base contact", unit="units", low=0, high=MOST_UNITS, kind="assumed"
+        0, "How far it strikes; 0 is base contact", unit="units", low=0, high=MAX_UNITS, kind="assumed"
     )
     inflicts: tuple[str, ...] = param((), 'The conditions that a hit brings, such as "bleeding" or "-2"')
     special: Special = param("none", "What its use counts as, for redetermining initiative")
@@ -62,7 +62,7 @@ class Weapon(Attack):
 class Spell(Attack):
     """A one-action spell, or anything else with few uses: a breath, a flask of acid."""
 
-    range: int = param(12, "How far it reaches", unit="units", low=0, high=MOST_UNITS, kind="assumed")
+    range: int = param(12, "How far it reaches", unit="units", low=0, high=MAX_UNITS, kind="assumed")
     special: Special = param("magic", "What its use counts as. Only magic needs a voice")
     uses: int = param(1, "How often he can cast it in a battle", low=0, high=1000, kind="assumed")
 
@@ -80,10 +80,10 @@ class Tactics(Params):
     )
     reconsiders: bool = param(True, "Whether he changes a declared action that has become useless")
     challenge_round: int | None = param(
-        None, "The round in which a hero issues a challenge", low=1, high=MOST_ROUNDS
+        None, "The round in which a hero issues a challenge", low=1, high=MAX_ROUNDS
     )
     intimidate_round: int | None = param(
-        None, "The round in which he spends an action to intimidate a foe", low=1, high=MOST_ROUNDS
+        None, "The round in which he spends an action to intimidate a foe", low=1, high=MAX_ROUNDS
     )
 
 
@@ -96,8 +96,8 @@ class Figure(Params):
     )
     primary: int = _bonus(2, "His primary attribute's bonus, for attacks, initiative and checks")
     perception: int = _bonus(0, "His perception bonus, used for initiative if it is the better")
-    hp: int = param(8, "Hit points", unit="hp", low=1, high=MOST_POINTS, kind="assumed")
-    armour_hp: int = param(4, "His armour's hit points", unit="hp", low=0, high=MOST_POINTS, kind="assumed")
+    hp: int = param(8, "Hit points", unit="hp", low=1, high=MAX_POINTS, kind="assumed")
+    armour_hp: int = param(4, "His armour's hit points", unit="hp", low=0, high=MAX_POINTS, kind="assumed")
     ac: int = _bonus(7, "The total that hits him while his armour has hp")
     armourless_ac: int | None = param(
         None,
@@ -110,8 +110,8 @@ class Figure(Params):
     height: Feet | None = param(
         None, "How tall he is; from his size if left out", unit="ft", low=0.001, kind="assumed"
     )
-    move: int = param(6, "His limit for one Move", unit="units", low=0, high=MOST_UNITS, kind="assumed")
-    actions: int = param(2, "His actions in a round", low=1, high=MOST_ACTIONS, kind="assumed")
+    move: int = param(6, "His limit for one Move", unit="units", low=0, high=MAX_UNITS, kind="assumed")
+    actions: int = param(2, "His actions in a round", low=1, high=MAX_ACTIONS, kind="assumed")
     traits: tuple[Trait, ...] = param((), "Any of hero, titan (or towering), flying and swimming")
     conditions: tuple[str, ...] = param((), 'The conditions that he starts with, such as "cursed" or "-1"')
     scaling_gear: bool = param(False, "Whether he has gear that spares him climb checks")
@@ -123,9 +123,9 @@ class Figure(Params):
     items_readied: int = param(0, "What he must drop from a readied position to use it", low=0, high=100)
     spell: Spell | None = param(None, "What he casts, while it has uses, in place of attacking")
     cover: str = param("", 'What he starts behind: a terrain such as "wall" or "tree", or "soft" or "hard"')
-    arrives: int = param(1, "The round he is deployed in; after 1, a reinforcement", low=1, high=MOST_ROUNDS)
+    arrives: int = param(1, "The round he is deployed in; after 1, a reinforcement", low=1, high=MAX_ROUNDS)
     troops: int = param(
-        100, "At mass scale, how many the figure stands for", low=1, high=MOST_POINTS, kind="assumed"
+        100, "At mass scale, how many the figure stands for", low=1, high=MAX_POINTS, kind="assumed"
     )
     tactics: Tactics = Tactics()
 

@@ -1,6 +1,6 @@
 """The Action Die, and the other rolls that both scenarios make."""
 
-from montecarlo.engine import Column, Roller, Value, lift, maximum, when, where, words
+from montecarlo.scenario import Column, Roller, Value, lift, maximum, when, where, words
 from montecarlo.shattered.figure import Attack, Figure
 from montecarlo.shattered.rules import BaseRules
 

@@ -5,13 +5,13 @@ from typing import Literal, Self, get_args
 
 from pydantic import model_validator
 
-from montecarlo.engine import Params, Table, param
-from montecarlo.engine.units import Feet
 from montecarlo.errors import InputError, suggest
+from montecarlo.params.units import Feet
+from montecarlo.scenario import NameTable, Params, param
 from montecarlo.shattered.tables import (
     CONDITIONS,
-    MOST_POINTS,
-    MOST_ROUNDS,
+    MAX_POINTS,
+    MAX_ROUNDS,
     SIZE_BANDS,
     TERRAINS,
     UMBRELLAS,
@@ -30,22 +30,22 @@ class BaseRules(Params):
     top_face_succeeds: bool = param(True, "Whether an Action Die's top face always succeeds")
     always_fails: int = param(1, "An Action Die always fails on this face or under", low=0, high=100)
     least_damage: int = param(
-        1, "The least that a damaging hit does", unit="hp", low=0, high=MOST_POINTS, kind="assumed"
+        1, "The least that a damaging hit does", unit="hp", low=0, high=MAX_POINTS, kind="assumed"
     )
     armour_ac: int = param(
         2, "The AC that goes with his armour, if no armourless AC is given", low=0, high=1000, kind="assumed"
     )
 
-    conditions: Table[Condition] = param(CONDITIONS, "What each condition does")
-    umbrellas: Table[str] = param(UMBRELLAS, "The condition that this name counts as")
+    conditions: NameTable[Condition] = param(CONDITIONS, "What each condition does")
+    umbrellas: NameTable[str] = param(UMBRELLAS, "The condition that this name counts as")
     penalty_turns: int = param(
-        3, 'How long a plain "-N" condition lasts', unit="turns", low=0, high=MOST_ROUNDS, kind="assumed"
+        3, 'How long a plain "-N" condition lasts', unit="turns", low=0, high=MAX_ROUNDS, kind="assumed"
     )
     penalties_reduce_damage: bool = param(
         True, "Whether a penalty to all rolls comes off damage rolls too", kind="switch"
     )
 
-    terrains: Table[Terrain] = param(TERRAINS, "Each kind of ground and obstacle")
+    terrains: NameTable[Terrain] = param(TERRAINS, "Each kind of ground and obstacle")
     natural_cost: int = param(2, "Movement for a unit of natural terrain", unit="units", low=1, high=100)
     climb_cost: int = param(1, "Further movement for each unit climbed", unit="units", low=0, high=100)
     fence_cost: int = param(2, "Movement for each unit of a fence's height", unit="units", low=0, high=100)
@@ -114,13 +114,13 @@ class SkirmishRules(BaseRules):
 
     redetermination: bool = param(True, "Whether this optional rule is in use", kind="switch")
     triggers: tuple[Trigger, ...] = param(get_args(Trigger), "The redetermination triggers in use")
-    most_redeterminations: int = param(3, "Redeterminations allowed in a battle", low=0, high=MOST_ROUNDS)
+    most_redeterminations: int = param(3, "Redeterminations allowed in a battle", low=0, high=MAX_ROUNDS)
     losses_trigger: float = param(50, "The losses that are a trigger", unit="%", low=0.001, high=100)
     losses_out_of: Literal["deployed", "whole force"] = param(
         "deployed", "Whether reinforcements still to come count in a force's strength", kind="switch"
     )
     lull_rounds: int = param(
-        3, "This long with no trigger is a trigger", unit="rounds", low=1, high=MOST_ROUNDS
+        3, "This long with no trigger is a trigger", unit="rounds", low=1, high=MAX_ROUNDS
     )
 
     declares_target: bool = param(True, "Whether a declared attack names its target", kind="switch")
@@ -135,7 +135,7 @@ class SkirmishRules(BaseRules):
         50, "How often a straying figure attacks an ally", unit="%", low=0, high=100, kind="assumed"
     )
 
-    size_bands: Table[SizeBand] = param(SIZE_BANDS, "Damage by the weapon's size less the target's")
+    size_bands: NameTable[SizeBand] = param(SIZE_BANDS, "Damage by the weapon's size less the target's")
     damage_rounds: Literal["down", "up"] = param("down", "How a share of damage is rounded", kind="assumed")
 
     soft_cover: int = param(-4, "Added to attacks on a target in soft cover", low=-1000, high=1000)

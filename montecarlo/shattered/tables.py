@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from montecarlo.engine import Params, Table, param
-from montecarlo.engine.units import Feet
+from montecarlo.params.units import Feet
+from montecarlo.scenario import NameTable, Params, param
 
-MOST_POINTS, MOST_UNITS, MOST_ROUNDS = 1_000_000, 10_000, 10_000
+MAX_POINTS, MAX_UNITS, MAX_ROUNDS = 1_000_000, 10_000, 10_000
 Cover = Literal["none", "soft", "hard"]
 
 
@@ -13,11 +13,11 @@ class Condition(Params):
     """What a condition does. An effect that is left out does not apply."""
 
     turns: int = param(
-        3, "How many of his own turns it lasts", unit="turns", low=0, high=MOST_ROUNDS, kind="assumed"
+        3, "How many of his own turns it lasts", unit="turns", low=0, high=MAX_ROUNDS, kind="assumed"
     )
     penalty: int | None = param(None, "Taken off all his rolls", low=-1000, high=1000, kind="assumed")
     damage: int | None = param(
-        None, "Lost as each of his turns begins", unit="hp", low=0, high=MOST_POINTS, kind="assumed"
+        None, "Lost as each of his turns begins", unit="hp", low=0, high=MAX_POINTS, kind="assumed"
     )
     cannot_act: bool | None = param(None, "Whether he loses every turn")
     may_not_act: int | None = param(
@@ -37,7 +37,7 @@ class Condition(Params):
     fatal: bool | None = param(None, "Whether he dies when it runs out")
 
 
-CONDITIONS = Table(
+CONDITIONS = NameTable(
     {
         "generally negative": Condition(penalty=1),
         "dead": Condition(turns=0, fatal=True),
@@ -56,7 +56,9 @@ CONDITIONS = Table(
         "petrified": Condition(turns=100, cannot_act=True),
     }
 )
-UMBRELLAS = Table(poisoned="intoxicated", diseased="intoxicated", paralysed="paralyzed", frightened="fear")
+UMBRELLAS = NameTable(
+    poisoned="intoxicated", diseased="intoxicated", paralysed="paralyzed", frightened="fear"
+)
 
 
 class Terrain(Params):
@@ -72,7 +74,7 @@ class Terrain(Params):
     depth: Feet | None = param(None, "Its usual depth of water", unit="ft", low=0, kind="assumed")
     cover: Cover | None = param(None, "The cover that it gives")
     hp: int | None = param(
-        None, "The damage that destroys it, if any does", unit="hp", low=1, high=MOST_POINTS, kind="assumed"
+        None, "The damage that destroys it, if any does", unit="hp", low=1, high=MAX_POINTS, kind="assumed"
     )
     barrier: bool | None = param(None, "Whether it is a line, which must be climbed to get at those behind")
     heroic_only: bool | None = param(None, "Whether it cannot be climbed at mass scale")
@@ -80,7 +82,7 @@ class Terrain(Params):
     stops_flyers: bool | None = param(None, "Whether flyers must take it as walkers do")
 
 
-TERRAINS = Table(
+TERRAINS = NameTable(
     {
         "plain": Terrain(cost=1),
         "flat": Terrain(cost=1),
@@ -122,7 +124,7 @@ class SizeBand(Params):
     to_both: bool = param(False, "Whether the armour also takes that share, with nothing carried over")
 
 
-SIZE_BANDS = Table(
+SIZE_BANDS = NameTable(
     {
         "much smaller": SizeBand(at_least=-3, damage=0.25),
         "smaller": SizeBand(at_least=-2, damage=0.5),

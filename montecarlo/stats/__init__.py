@@ -1,6 +1,6 @@
 """95% intervals for sampled figures, and printing them to the digits they deserve."""
 
-from montecarlo.stats.formatting import format_estimate, format_figures
+from montecarlo.stats.digits import format_estimate, format_figures
 from montecarlo.stats.intervals import Estimate, chance_interval, mean_interval
 
 __all__ = ["Estimate", "chance_interval", "format_estimate", "format_figures", "mean_interval"]

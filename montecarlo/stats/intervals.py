@@ -11,7 +11,7 @@ from montecarlo.errors import InputError
 _Z = 1.959963984540054
 # The Poisson means at which so many hits or more have a chance of 5%.
 _FEW_HITS_FLOOR = {1: 0.05129329438755, 2: 0.35536151069866, 3: 0.81769144716395}
-_MOST_TRIALS_FOR_TWO_HITS = 50  # up to here, Brown, Cai and DasGupta leave 3 hits to Wilson
+_MAX_TRIALS_FOR_TWO_HITS = 50  # up to here, Brown, Cai and DasGupta leave 3 hits to Wilson
 _STUDENT_T = {1: 12.7062047, 2: 4.3026527, 3: 3.1824463}
 
 
@@ -44,7 +44,7 @@ def _least_chance(hits: int, trials: int) -> float:
     if hits == 0:
         return 0.0
     wilson = (hits + _Z**2 / 2 - _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4)) / (trials + _Z**2)
-    if hits <= (3 if trials > _MOST_TRIALS_FOR_TWO_HITS else 2):
+    if hits <= (3 if trials > _MAX_TRIALS_FOR_TWO_HITS else 2):
         return min(wilson, _FEW_HITS_FLOOR[hits] / trials)
     return wilson
 

@@ -1,5 +1,5 @@
 import montecarlo as mc
-from montecarlo.engine.parameters import parameters
+from montecarlo.params.inventory import parameters
 
 
 def exact(scenario):

@@ -6,8 +6,8 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.adnd import Character, Melee, Tunnel
+from montecarlo.adnd.character import Stats
 from montecarlo.adnd.rules import BaseRules
-from montecarlo.adnd.stats import Stats
 
 HAIR = Fraction(1, 1000)
 

@@ -7,11 +7,11 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.cli.options import load_scenario
-from montecarlo.engine.display import Sheet, as_text
+from montecarlo.display import TextTable, as_text
 from montecarlo.files import scenario_toml
 from tests.cli.shell import output, refusal, run
 from tests.files.writers import written
-from tests.gurps.gcs_files import save, sheet
+from tests.gurps.gcs.files import save, sheet
 
 
 @pytest.fixture(autouse=True)
@@ -122,7 +122,7 @@ def test_a_saved_level_still_follows_its_attribute_or_not(tmp_path, commented):
 
 def test_a_table_fits_a_narrow_terminal_and_lines_up_in_any_script(monkeypatch):
     rows = [["龍王", "1", "the chance that he falls over and stays down"], ["Bob", "22", "falls"]]
-    table = Sheet(
+    table = TextTable(
         "Falls", ["name", "n", "meaning"], rows, ["A note that is too long for one line of this."], [1]
     )
     assert as_text(table).splitlines()[2] == "龍王   1  the chance that he falls over and stays down"

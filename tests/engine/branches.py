@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from montecarlo.engine import move, scouting
-from montecarlo.engine.sampler import Sampler
+from montecarlo.engine.sampler import pilot, step
+from montecarlo.engine.sampler.sampler import Sampler
 
 TRIALS = range(1500)
 
@@ -18,10 +18,10 @@ def assert_branches_change_no_trial(scenario, seed, monkeypatch):
         asked.append(shares)
         return {block for block in shares if seed % 4 == 0 or rng.random() < 0.6}
 
-    monkeypatch.setattr(move, "worth_branching", at_random)
-    monkeypatch.setattr(move, "FEWEST_WORTH_BRANCHING", 0)
-    monkeypatch.setattr(scouting, "FEWEST_WORTH_BRANCHING", 0)
-    monkeypatch.setattr(scouting, "_ROWS_THAT_REPAY_BRANCHING", 0)
+    monkeypatch.setattr(step, "worth_branching", at_random)
+    monkeypatch.setattr(step, "MIN_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(pilot, "MIN_WORTH_BRANCHING", 0)
+    monkeypatch.setattr(pilot, "_ROWS_THAT_REPAY_BRANCHING", 0)
     branched = Sampler(scenario, seed).scores(TRIALS)
     assert asked
     for name, values in masked.items():

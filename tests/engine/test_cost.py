@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine import move, playing
-from montecarlo.engine.program import Program
-from montecarlo.engine.rules.nodes import needed_for
-from montecarlo.engine.sampler import Sampler
+from montecarlo.engine.ir.node import needed_for
+from montecarlo.engine.program.program import Program
+from montecarlo.engine.sampler import batches, step
+from montecarlo.engine.sampler.sampler import Sampler
 from tests.engine.toys import WaitForSix, scenario
 
 
@@ -53,8 +53,8 @@ def test_a_function_given_to_map_meets_no_value_far_from_the_trials():
 
 
 def test_a_value_that_outgrows_its_type_does_not_start_the_trials_again(monkeypatch):
-    begun, tokens = [], playing.trial_tokens
-    monkeypatch.setattr(playing, "trial_tokens", lambda *args: begun.append(1) or tokens(*args))
+    begun, tokens = [], batches.trial_tokens
+    monkeypatch.setattr(batches, "trial_tokens", lambda *args: begun.append(1) or tokens(*args))
 
     def step(s, dice):
         s.x += dice.roll("1d2", "die") - 1
@@ -95,7 +95,7 @@ class Climb(WaitForSix):
 
 def test_batches_that_wait_and_join_play_the_same_trials(monkeypatch):
     whole = Sampler(Climb(), 1).scores(range(30_000))
-    monkeypatch.setattr(playing, "_LARGEST_BATCH", 4096)
+    monkeypatch.setattr(batches, "_LARGEST_BATCH", 4096)
     in_batches = Sampler(Climb(), 1).scores(range(30_000))
     assert whole["height"].max() > 127
     for name, values in whole.items():
@@ -118,7 +118,7 @@ def test_the_garbage_collector_is_left_as_it_was(collecting):
 @pytest.mark.parametrize(("trials", "branches"), [(5000, 0), (50_000, 0), (400_000, 1)])
 def test_branches_are_prepared_only_for_a_run_that_repays_them(trials, branches, monkeypatch):
     shares = []
-    monkeypatch.setattr(move, "worth_branching", lambda *args: shares.append(args[3]) or set())
+    monkeypatch.setattr(step, "worth_branching", lambda *args: shares.append(args[3]) or set())
 
     class Rare(WaitForSix):
         def step(self, s, dice):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine.sampler import Sampler
+from montecarlo.engine.sampler.sampler import Sampler
 from tests.engine.branches import assert_branches_change_no_trial
 from tests.engine.toys import scenario
 

@@ -6,7 +6,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.cli.options import load_scenario
-from montecarlo.gurps.stats import Stats
+from montecarlo.gurps.character.character import Stats
 from tests.files.writers import workbook, written
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*What it leaves out")

@@ -23,14 +23,14 @@ def test_the_manual_gives_each_limit_its_true_value():
 
 
 def test_the_manual_lists_every_limit():
-    """A public constant called MOST_ or MAX_ is a limit. Add a row for it to docs/limits.md."""
+    """A public constant called MAX_ is a limit. Add a row for it to docs/limits.md."""
     defined = {
         ".".join([*file.relative_to(PACKAGE).with_suffix("").parts, name])
         for file in PACKAGE.rglob("*.py")
         for names in re.findall(r"(?m)^([A-Z][A-Z_, ]*) =", file.read_text("utf-8"))
-        for name in re.findall(r"\b(?:MOST|MAX)_\w+", names)
+        for name in re.findall(r"\b(?:DEFAULT_)?MAX_\w+", names)
     }
-    assert defined - {"adnd.fighting.MOST_HP"} == set(STATED)
+    assert defined - {"adnd.combat.MAX_HP"} == set(STATED)
 
 
 def unpacks_too_far(folder):

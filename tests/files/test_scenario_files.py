@@ -3,9 +3,9 @@ import re
 import pytest
 
 import montecarlo as mc
-from montecarlo.engine.parameters import parameters
 from montecarlo.files import resolve_paths, scenario_toml
 from montecarlo.files.catalog import scenario_classes
+from montecarlo.params.inventory import parameters
 from tests.files.writers import written
 
 TEXT = """scenario = "gurps.march"

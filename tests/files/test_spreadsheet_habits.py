@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import montecarlo as mc
-from montecarlo.gurps.stats import Stats
+from montecarlo.gurps.character.character import Stats
 from tests.files.writers import workbook, written
 
 POUNDS_IN_20_KG = 20 / 0.45359237

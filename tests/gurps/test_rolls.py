@@ -1,8 +1,8 @@
 import pytest
 
 import montecarlo as mc
-from montecarlo.gurps.base_rules import BaseRules
 from montecarlo.gurps.rolls import success_roll
+from montecarlo.gurps.rules import BaseRules
 
 TARGETS, TOTALS = range(-8, 26), range(3, 19)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from montecarlo.report import editions
+from montecarlo.report.output import editions
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.files import catalog
-from montecarlo.report import editions
-from montecarlo.report.study import Expectation, amount
+from montecarlo.report.output import editions
+from montecarlo.report.study.schema import Expectation, amount
 from tests.report.studies import HEAD, PLUGIN, SWEEP, contents, words_of, written
 
 pytestmark = pytest.mark.usefixtures("no_drawing")

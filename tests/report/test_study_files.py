@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import montecarlo as mc
-from montecarlo.report.planning import read_study
+from montecarlo.report.loader import read_study
 from tests.report.studies import HEAD, SWEEP, written
 
 
@@ -16,7 +16,7 @@ def test_keys_and_names_in_any_letter_case_and_encoding(tmp_path):
     )
     path.write_bytes(f'{text}\nMetric = "Fatigue"\nShow = "At Least"'.replace("\n", "\r\n").encode("utf-16"))
     plan = read_study(path)
-    assert (plan.title, plan.inquiries[0].scenarios[0].pace) == ("Été", 3)
+    assert (plan.title, plan.questions[0].scenarios[0].pace) == ("Été", 3)
 
 
 def test_all_faults_come_at_once(tmp_path):
@@ -89,5 +89,5 @@ def test_a_fault_of_the_whole_file(tmp_path, text, cause):
 def test_a_question_adds_to_the_studys_settings(tmp_path):
     more = '[[question]]\nkind = "run"\nset.character.ht = 13\n'
     more += '[[question]]\nkind = "run"\nscenario = "gurps.retreat"'
-    march, retreat = read_study(written(tmp_path, f"{HEAD}set.character.st = 14\n{more}")).inquiries
+    march, retreat = read_study(written(tmp_path, f"{HEAD}set.character.st = 14\n{more}")).questions
     assert (march.base.character.st, march.base.character.ht, retreat.base.character.st) == (14, 13, 10)

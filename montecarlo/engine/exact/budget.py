@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MAX_STATES = 250_000
+DEFAULT_MAX_STATES = 250_000
 # The rest of the budget, as multiples of the states allowed. Together they hold a refusal to seconds.
 _FACES_A_STATE, _ROWS_A_STATE, _SUMS_A_STATE = 200, 30, 20_000
 

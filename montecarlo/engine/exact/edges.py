@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from montecarlo.engine.tape import Array
+from montecarlo.engine.ir.dtypes import Array
 
 # With fewer edges than this, making matrices costs more than it saves.
-_FEWEST_WORTH_MATRICES = 2000
+_MIN_WORTH_MATRICES = 2000
 
 
-class Journeys:
+class EdgeBatch:
     """The edges found in one expansion. An edge leaves its source first, and finds its target later."""
 
     def __init__(self) -> None:
@@ -70,28 +70,28 @@ class Edges:
         # These lead from a probability to one column of a row, so their targets count columns too.
         self._gains: dict[int, _Terms] = {}
         # What all who reach a table gain there: a column, and an amount. That is quicker than edge by edge.
-        self.tolls: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        self.table_rewards: dict[int, list[tuple[int, float]]] = defaultdict(list)
         self._sizes: Sequence[int] = ()
         self._products: list[tuple[int, Product, _Terms | None]] = []
 
-    def add(self, journeys: Journeys) -> None:
-        sources = np.concatenate([rows * self._tables + table for table, rows, _ in journeys.departures])
-        chances = np.concatenate([chances for _, _, chances in journeys.departures])
+    def add(self, batch: EdgeBatch) -> None:
+        sources = np.concatenate([rows * self._tables + table for table, rows, _ in batch.departures])
+        chances = np.concatenate([chances for _, _, chances in batch.departures])
         self.count += len(sources)
         self._sizes = ()
         tables, targets = np.empty(len(sources), np.int32), np.empty(len(sources), np.intp)
-        for table, (edges, rows) in journeys.arrivals.items():
+        for table, (edges, rows) in batch.arrivals.items():
             tables[edges], targets[edges] = table, rows
             _extend(self._chances, table, _Terms(rows, sources.take(edges), chances.take(edges)))
-        if not journeys.gains:
+        if not batch.gains:
             return
-        edges = np.concatenate([edges for _, edges, _ in journeys.gains])
+        edges = np.concatenate([edges for _, edges, _ in batch.gains])
         into = np.concatenate(
-            [targets.take(some) * self._columns + column for column, some, _ in journeys.gains]
+            [targets.take(some) * self._columns + column for column, some, _ in batch.gains]
         )
-        factors = chances.take(edges) * np.concatenate([amounts for _, _, amounts in journeys.gains])
+        factors = chances.take(edges) * np.concatenate([amounts for _, _, amounts in batch.gains])
         tables, sources = tables.take(edges), sources.take(edges)
-        for table in journeys.arrivals:
+        for table in batch.arrivals:
             (own,) = (tables == table).nonzero()
             if len(own):
                 _extend(self._gains, table, _Terms(into.take(own), sources.take(own), factors.take(own)))
@@ -110,7 +110,7 @@ class Edges:
             if gains:
                 places, sources, factors = gains
                 np.add.at(mass.reshape(-1), places, passing.take(sources, mode="clip") * factors)
-            for column, amount in self.tolls.get(table, ()):
+            for column, amount in self.table_rewards.get(table, ()):
                 mass[:, column] += amount * mass[:, 0]
             if table < self._tables - 1:
                 passing[starts[table] : starts[table + 1]] = mass
@@ -129,7 +129,7 @@ class Edges:
         for table in sorted(self._chances):
             terms, rows = placed(self._chances[table], 1), self._sizes[table]
             gains = placed(self._gains[table], self._columns) if table in self._gains else None
-            is_plain = gains is None and table not in self.tolls and table < self._tables - 1
+            is_plain = gains is None and table not in self.table_rewards and table < self._tables - 1
             if is_plain and len(terms.targets) == rows:
                 own = starts[table] + terms.targets
                 origins[own], shares[own] = terms.sources, terms.factors
@@ -138,7 +138,7 @@ class Edges:
         return products
 
     def _product(self, terms: _Terms, shape: tuple[int, int]) -> Product:
-        if self.count < _FEWEST_WORTH_MATRICES:
+        if self.count < _MIN_WORTH_MATRICES:
             return partial(terms.times, shape[0])
         from scipy.sparse import csr_array
 

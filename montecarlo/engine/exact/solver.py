@@ -7,13 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from montecarlo.engine.exact.budget import Budget, OverBudgetError
-from montecarlo.engine.exact.walk import Walk
-from montecarlo.engine.program import ACTIVE, STEPS, OutgrownError
-from montecarlo.engine.recent import program_of
-from montecarlo.engine.scenario import Scenario
-from montecarlo.engine.scoring import Scoring
-from montecarlo.engine.tally import Outcomes
-from montecarlo.engine.tape import Array, type_for
+from montecarlo.engine.exact.forward import ForwardPass
+from montecarlo.engine.ir.dtypes import Array, type_for
+from montecarlo.engine.outcomes.tally import Outcomes
+from montecarlo.engine.program.metrics import MetricEvaluator
+from montecarlo.engine.program.program import ACTIVE, STEPS, OutgrownError, program_of
+from montecarlo.engine.program.rules import Rules
 from montecarlo.errors import TooBigError
 
 T = TypeVar("T")
@@ -21,12 +20,12 @@ _WIDEST_NAMED = 4
 
 
 class Solver:
-    def __init__(self, scenario: Scenario, max_states: int, *, timelines: bool = False) -> None:
+    def __init__(self, scenario: Rules, max_states: int, *, timelines: bool = False) -> None:
         self._program = program_of(scenario)
         self._program.drop_tables()
         self._max_states = max_states
         self._timelines = timelines
-        self._scoring = Scoring(self._program, counter_means=True, timelines=timelines)
+        self._scoring = MetricEvaluator(self._program, counter_means=True, timelines=timelines)
         self.metrics = self._scoring.metrics
 
     def solve(self, progress: Callable[[int], Any] | None = None) -> Outcomes:
@@ -40,17 +39,17 @@ class Solver:
     def _retrying(self, work: Callable[..., T], *args: Any) -> T:
         while True:
             self._budget = Budget(self._max_states)
-            self._walk = Walk(self._program, self._budget)
+            self._forward = ForwardPass(self._program, self._budget)
             try:
                 with suppress(OutgrownError):
                     return work(*args)
             except OverBudgetError as error:
                 raise TooBigError(self._refusal(str(error))) from None
-            self._scoring = Scoring(self._program, counter_means=True, timelines=self._timelines)
+            self._scoring = MetricEvaluator(self._program, counter_means=True, timelines=self._timelines)
 
     def _solve(self, progress: Callable[[int], Any] | None) -> Outcomes:
         ends = []
-        for step, mass, going in self._walk:
+        for step, mass, going in self._forward:
             at_limit = step == self._program.step_limit
             (ending,) = ((mass[:, 0] > 0) & (at_limit | ~going)).nonzero()
             self._budget.spend(rows=len(ending))
@@ -68,7 +67,7 @@ class Solver:
 
     def _follow(self, name: str) -> list[float]:
         means, ended = [], 0.0
-        for step, mass, going in self._walk:
+        for step, mass, going in self._forward:
             (states,) = mass[:, 0].nonzero()
             scores = self._scored(states, np.full(len(states), step), mass[states], going[states])
             shares = scores[name] * mass[states, 0]
@@ -78,9 +77,9 @@ class Solver:
 
     def _scored(self, states: Array, steps: Array, mass: Array, going: Array) -> dict[str, Array]:
         last = {
-            name: self._walk.columns[name].take(states)
+            name: self._forward.columns[name].take(states)
             for name in self._scoring.inputs
-            if name in self._walk.columns
+            if name in self._forward.columns
         }
         last.update({STEPS: steps.astype(type_for(0, self._program.step_limit)), ACTIVE: going.view(np.int8)})
         for place, name in enumerate(self._program.counters, start=1):
@@ -89,7 +88,7 @@ class Solver:
 
     def _refusal(self, reason: str) -> str:
         widths = sorted(
-            ((len(np.unique(column)), name) for name, column in self._walk.columns.items()), reverse=True
+            ((len(np.unique(column)), name) for name, column in self._forward.columns.items()), reverse=True
         )
         widest = ", ".join(
             f"{name} ({count:,} values)" for count, name in widths[:_WIDEST_NAMED] if count > 2

@@ -7,10 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from montecarlo.dice import Dice
-from montecarlo.engine.tape.widths import Array
+from montecarlo.engine.ir.dtypes import Array
 
 # numpy's minimum and maximum are many times slower against a scalar, which tells only in a long column.
-_FEWEST_WORTH_FILLING = 2048
+_MIN_WORTH_FILLING = 2048
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ def floor(values: Array, kind: np.dtype[Any], _: None) -> Array:
 
 def extreme(ufunc: np.ufunc, a: Array, b: Array, out: Array | None) -> Array:
     """np.minimum or np.maximum, of which `b` may be a constant."""
-    if not b.ndim and a.size >= _FEWEST_WORTH_FILLING:
+    if not b.ndim and a.size >= _MIN_WORTH_FILLING:
         filled = np.empty_like(a)
         filled.fill(b)
         b, out = filled, filled if out is None else out

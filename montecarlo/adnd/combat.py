@@ -1,0 +1,206 @@
+"""The rules of a round of melee."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from montecarlo.adnd.character import Arm, Stats
+from montecarlo.adnd.rolls import fails_dex_check
+from montecarlo.adnd.rules import Posture, TightRules
+from montecarlo.adnd.tables import Modifier
+from montecarlo.adnd.tight_places import TightPlaces
+from montecarlo.dice import Dice
+from montecarlo.scenario import (
+    Column,
+    Roller,
+    State,
+    Value,
+    any_of,
+    chosen,
+    clamp,
+    lift,
+    maximum,
+    minimum,
+    param,
+    pick,
+    possible,
+    when,
+    where,
+    words,
+)
+
+MAX_HP = 1_000_000_000
+
+
+class MeleeRules(TightRules):
+    """Initiative, attacks and falls."""
+
+    initiative_die: Dice = param(Dice("1d6"), "Each side rolls this each round, and the higher acts first")
+    attack_die: Dice = param(Dice("1d20"), "The attack roll")
+    repeated_roll: Modifier = param(20, "The number needed that the attack tables repeat")
+    repeats: int = param(5, "For how many further points of AC they repeat it", low=0, high=1000)
+    penalties_apply_to: Literal["roll", "ac"] = param(
+        "roll", "Whether an attack penalty comes off the roll, or improves the target's AC", kind="switch"
+    )
+    least_damage: int = param(1, "The least that a hit does", unit="hp", low=0, high=1000)
+    slip_modifier: Modifier = param(0, "Added to DEX for the check before an attack on a slippery floor")
+    down_ac: Modifier = param(4, "Added to the AC of a fighter who is down")
+    down_to_hit: Modifier = param(
+        -4, "Added to attacks from the floor, unless his posture's penalty is worse"
+    )
+    rounds_to_stand: int = param(
+        1, "How long getting up takes, after the round of the fall", unit="rounds", low=0, high=100
+    )
+    fall_ends_attacks: bool = param(
+        False,
+        "Whether one who fights from the floor also loses his other attacks in the round of his fall",
+        kind="switch",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Fighter:
+    """`slot` keys his dice and metrics, so that renaming him does not change his luck."""
+
+    slot: str
+    stats: Stats
+    posture: Posture
+    # None when no weapon of his serves here.
+    arm: Arm | None
+    state: State
+
+    @property
+    def is_in(self) -> Column:
+        return lift(self.state.hp > 0)
+
+    @property
+    def is_down(self) -> Column:
+        return lift(self.state.down > 0)
+
+    @property
+    def fights_from_floor(self) -> bool:
+        return self.stats.character.tactics.when_down == "fight"
+
+
+@dataclass(eq=False)
+class Action:
+    """A fighter's part in a round. `able` holds in the trials where he has attacks to come."""
+
+    who: Fighter
+    foes: Sequence[Fighter]
+    attacks: int
+    able: Column
+
+
+class Fighting(TightPlaces):
+    """Each method is one rule, so that a subclass can replace just that one.
+
+    A fighter's `down` is 0 on his feet, and otherwise counts the ends of rounds until he is up.
+    """
+
+    rules: MeleeRules = MeleeRules()
+    slippery: bool = param(True, "Whether the floor is slippery")
+
+    def roll_initiative(self, dice: Roller) -> tuple[Column, Column]:
+        """Whether side a goes first, and whether side b does. On a tie, both do."""
+        a, b = (dice.roll(self.rules.initiative_die, f"{side} initiative") for side in "ab")
+        order = words((a >= b) + (a > b), ("side b acts first", "they act together", "side a acts first"))
+        dice.say(f"initiative is {a} to {b}, so {order}")
+        return a >= b, b >= a
+
+    def attacks_in_round(self, who: Fighter, odd_round: bool) -> int:
+        sheet = who.stats.character
+        return sheet.attacks + (sheet.half_attack and odd_round) if who.arm else 0
+
+    def act_together(self, dice: Roller, actions: Sequence[Action]) -> None:
+        """Everyone's check for his first attack, then those attacks, and so on for any further ones."""
+        for number in range(1, 1 + max((action.attacks for action in actions), default=0)):
+            due = [action for action in actions if action.attacks >= number]
+            suffix = f" {number}" if number > 1 else ""
+            slips = [self._check_footing(dice, action, suffix) for action in due]
+            for action, slipped in zip(due, slips, strict=True):
+                with when(action.able & ~slipped & any_of(foe.is_in for foe in action.foes)):
+                    if possible():
+                        self.attack(dice, action.who, action.foes, suffix)
+                if self.rules.fall_ends_attacks or not action.who.fights_from_floor:
+                    action.able &= ~slipped
+
+    def can_slip(self, who: Fighter) -> bool:
+        return self.slippery and not who.stats.character.crampons and who.posture.can_slip
+
+    def slips(self, dice: Roller, who: Fighter, label: str) -> Column:
+        """The check before an attack, and the fall if it fails."""
+        failed = fails_dex_check(dice, who.stats, self.rules.slip_modifier, label=label, to="attack")
+        with when(failed):
+            who.state.down = 1 if who.fights_from_floor else 1 + self.rules.rounds_to_stand
+            who.state.falls += 1
+            dice.say(": he falls, and the attack is lost")
+        return failed
+
+    def choose_target(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], label: str) -> Column:
+        """The foe's place in his side. Chance decides among those who suit equally."""
+        suits = [foe.is_in for foe in foes]
+        if len(foes) == 1:
+            return lift(0)
+        if who.stats.character.tactics.target == "weakest":
+            fewest = minimum(*(where(foe.is_in, foe.state.hp, MAX_HP) for foe in foes))
+            suits = [foe.state.hp == fewest for foe in foes]
+        elif who.stats.character.tactics.target == "fallen":
+            anyone_down = any_of(foe.is_in & foe.is_down for foe in foes)
+            suits = [foe.is_in & (foe.is_down | ~anyone_down) for foe in foes]
+        return dice.choose(suits, label)
+
+    def armour_class(self, who: Fighter) -> Column:
+        ac = who.stats.cramped_ac if who.posture.cramped else who.stats.ac
+        return ac + who.is_down * self.rules.down_ac
+
+    def posture_modifier(self, who: Fighter) -> Column:
+        """Being down and being cramped do not add up: the worse one counts."""
+        cramped, down = who.posture.to_hit, self.rules.down_to_hit
+        return where(who.is_down, min(cramped, down) if cramped else down, cramped)
+
+    def table_number(self, thac0: int, ac: Value) -> Column:
+        """What the attack tables ask for, with their run of twenties."""
+        plain = lift(thac0 - ac)
+        return plain - clamp(plain - self.rules.repeated_roll, 0, self.rules.repeats)
+
+    def roll_needed(self, who: Fighter, ac: Value) -> Column:
+        """The least that the die itself must show."""
+        modifiers = (lift(who.stats.character.to_hit), self.posture_modifier(who))
+        on_ac = sum(minimum(each, 0) for each in modifiers) if self.rules.penalties_apply_to == "ac" else 0
+        return self.table_number(who.stats.thac0, ac + on_ac) - (sum(modifiers) - on_ac)
+
+    def roll_damage(self, dice: Roller, who: Fighter, label: str) -> Column:
+        assert who.arm is not None
+        rolled = dice.roll(who.arm.damage, label) + who.stats.character.damage_bonus
+        return maximum(rolled, self.rules.least_damage)
+
+    def attack(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], suffix: str) -> None:
+        target = self.choose_target(dice, who, foes, f"{who.slot} target{suffix}")
+        ac = pick(target, [self.armour_class(foe) for foe in foes])
+        needed = self.roll_needed(who, ac)
+        roll = dice.roll(self.rules.attack_die, f"{who.slot} attack{suffix}")
+        name = words(target, [foe.stats.name for foe in foes])
+        how = words(who.is_down, ("", " from the floor"))
+        dice.say(f"{who.stats.name} attacks {name} (AC {ac}){how}, needs {needed} and rolls {roll}")
+        with when(roll < needed):
+            dice.say(": a miss")
+        with when(roll >= needed), chosen(target, [foe.state for foe in foes]) as struck:
+            damage = self.roll_damage(dice, who, f"{who.slot} damage{suffix}")
+            struck.hp = maximum(struck.hp - damage, 0)
+            left = words(struck.hp > 0, (f"{name} is out", f"{name} has {struck.hp} hp left"))
+            dice.say(f": a hit for {damage}, and {left}")
+
+    def get_up(self, dice: Roller, who: Fighter) -> None:
+        """At the end of a round."""
+        if not who.fights_from_floor:
+            with when(who.is_in & (who.state.down == 1)):
+                dice.say(f"{who.stats.name} gets back on his feet")
+            who.state.down = maximum(who.state.down - 1, 0)
+
+    def _check_footing(self, dice: Roller, action: Action, suffix: str) -> Column:
+        who = action.who
+        if not self.can_slip(who):
+            return lift(False)
+        with when(action.able & ~who.is_down & any_of(foe.is_in for foe in action.foes)):
+            return self.slips(dice, who, f"{who.slot} DEX check{suffix}")

@@ -1,0 +1,1 @@
+"""The AD&D scenarios, one module each."""

@@ -1,0 +1,103 @@
+"""What the four verbs' results share: how they were found, their notes and their displays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from montecarlo import display
+from montecarlo.balance.measurement import ZERO, Estimates
+from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo
+from montecarlo.params.inventory import parameters
+from montecarlo.runner import summary
+from montecarlo.scenario import NameTable, Scenario
+from montecarlo.stats import format_figures
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_ROWS_SHOWN = 60
+_MAX_SCENARIO_NOTES = 8
+_WORTH_A_NOTE = 1e-6
+
+
+class BalanceResult(ABC):
+    """A table of figures, with a plot and a finding in words."""
+
+    table: pd.DataFrame
+    # Why nothing that was asked for could be run, if so.
+    failure = ""
+
+    def __init__(
+        self, scenario: Scenario, metrics: Mapping[str, MetricInfo], found: Sequence[Estimates], seed: int
+    ) -> None:
+        self.scenario = scenario
+        self.metrics = dict(metrics)
+        self._ran = [figures for figures in found if figures.method]
+        if not self._ran:
+            self.failure = f"No cell could be run. {found[0].reason}"
+        self._counts = [figures.trials for figures in self._ran if figures.trials]
+        methods = {figures.method for figures in self._ran}
+        # "sample", "exact", "mixed" where "auto" did some of each, or "none" where nothing could be run.
+        self.method = "mixed" if len(methods) > 1 else next(iter(methods), "none")
+        # The most trials that any figure rests on, and their seed. None when nothing was sampled.
+        self.trials = max(self._counts, default=None)
+        self.seed = seed if self._counts else None
+
+    @abstractmethod
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw the figures, under a title that gives the finding."""
+
+    @abstractmethod
+    def finding(self, metric: str | None = None) -> str:
+        """What the figures say, in a sentence or two."""
+
+    @abstractmethod
+    def sheet(self) -> display.TextTable:
+        """The table and notes as they are displayed."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
+        own = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
+        if (more := len(own) - _MAX_SCENARIO_NOTES) > 1:
+            own[_MAX_SCENARIO_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
+        notes = [*self.remarks(), *own]
+        notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
+        cut_off = max((figures[UNFINISHED] for figures in self._ran), default=ZERO)
+        if cut_off.estimate >= _WORTH_A_NOTE:
+            share = format_figures(cut_off, percent=True)[0]
+            notes.append(f"Up to {share} of trials were cut off unfinished. They count as they then stood.")
+        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
+            notes.append(summary.assumptions(assumed))
+        return tuple(dict.fromkeys(notes))
+
+    def __repr__(self) -> str:
+        return display.as_text(self.sheet())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self.sheet())
+
+    def remarks(self) -> list[str]:
+        """The notes that belong to this verb."""
+        return []
+
+    def _info(self, metric: str | None) -> MetricInfo:
+        return NameTable(self.metrics).find(
+            next(iter(self.metrics)) if metric is None else str(metric), "metric"
+        )
+
+    def _title(self, what: str) -> str:
+        title = f"{self.scenario.scenario_name}, {what}"
+        if not self._counts:
+            return f"{title}: exact" if self._ran else title
+        fewest, most = min(self._counts), max(self._counts)
+        trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        some = "exact where possible, else " if self.method == "mixed" else ""
+        return f"{title}: {some}{trials} trials each, seed {self.seed}, 95% intervals"
+
+
+def with_caveat(words: str, info: MetricInfo, between: str = " ") -> str:
+    """For a plot's title, put a line break `between` them."""
+    return f"{words}{between}{info.caveat}".rstrip()

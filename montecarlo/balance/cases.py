@@ -1,0 +1,130 @@
+"""Turns `over=` into labelled cells, each a scenario or the reason why the rules forbid it."""
+
+import math
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice, product
+from os import PathLike, fspath
+from typing import Any
+
+import numpy as np
+
+from montecarlo.balance import phrases
+from montecarlo.errors import InputError, UnknownKeyError
+from montecarlo.params.fields import FieldType, field_at
+from montecarlo.params.leftovers import RosterRow, warn_of_filled_blanks
+from montecarlo.scenario import Params, Scenario
+
+MAX_CELLS = 10_000
+
+
+@dataclass(frozen=True)
+class Case:
+    overrides: dict[str, Any]
+    # For each key, what stands for its value in a table: a number, a flag or a few words.
+    labels: dict[str, Any]
+    scenario: Scenario | None
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(f"{key} = {phrases.value(label)}" for key, label in self.labels.items())
+
+
+def cells_of(scenario: Scenario, over: Mapping[str, Any]) -> list[Case]:
+    """Every combination, the last key changing fastest."""
+    if not isinstance(over, Mapping) or not over or not all(isinstance(key, str) for key in over):
+        raise InputError(f"over names parameters and their values, as in {{'pace': [3, 4]}}, not {over!r}.")
+    axes = [_axis(scenario, key, values) for key, values in over.items()]
+    if (count := math.prod(map(len, axes))) > MAX_CELLS:
+        raise InputError(f"That makes {count:,} combinations, and the limit is {MAX_CELLS:,}. Give fewer.")
+    cells = []
+    for choice in product(*axes):
+        labels, overrides = (dict(zip(over, part, strict=True)) for part in zip(*choice, strict=True))
+        cells.append(Case(overrides, labels, *changed(scenario, overrides)))
+    return cells
+
+
+def changed(scenario: Scenario, overrides: Mapping[str, Any]) -> tuple[Scenario | None, str]:
+    """The scenario with overrides, or why the rules forbid them. A misspelt key is raised."""
+    try:
+        return scenario.replace(overrides), ""
+    except UnknownKeyError:
+        raise
+    except InputError as error:
+        return None, phrases.one_line(error)
+
+
+def label_columns(cells: Sequence[Case], taken: Collection[str]) -> dict[str, str]:
+    """Each key's column in a table that has these others."""
+    return {key: f"{key} (parameter)" if key in taken else key for key in cells[0].labels}
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """A hundred cells with the same fault should say so once."""
+    try:
+        with warnings.catch_warnings(record=True) as raised:
+            yield
+    finally:
+        for category, message in dict.fromkeys((each.category, str(each.message)) for each in raised):
+            warnings.warn(message, category, stacklevel=4)
+
+
+def _axis(scenario: Scenario, key: str, given: Any) -> list[tuple[Any, Any]]:
+    if isinstance(given, Mapping):
+        pairs = [(phrases.label(_plain(label)), _plain(value)) for label, value in given.items()]
+    else:
+        values = [_plain(value) for value in islice(_listed(scenario, key, given), MAX_CELLS + 1)]
+        pairs = [(phrases.label(value), value) for value in values]
+    if not pairs:
+        raise InputError(f"There are no values to try for {key}. Give at least one.")
+    if len(pairs) > MAX_CELLS:
+        raise InputError(f"{key} has more than {MAX_CELLS:,} values, which is the limit. Take bigger steps.")
+    return _told_apart(pairs)
+
+
+def _listed(scenario: Scenario, key: str, given: Any) -> Iterable[Any]:
+    if isinstance(given, str | PathLike):
+        return _roster(field_at(type(scenario), key), fspath(given)) or [given]
+    if isinstance(given, Set):
+        return sorted(
+            given, key=lambda value: (0, value) if isinstance(value, int | float) else (1, str(value))
+        )
+    if isinstance(given, np.ndarray):
+        return np.atleast_1d(given)
+    return given if isinstance(given, Iterable) and not isinstance(given, Params) else [given]
+
+
+def _roster(field: FieldType | None, text: str) -> list[Any]:
+    """The members that a file stands for, each whole, so that none inherits from the one he replaces."""
+    if field is None or field.group is None or str in field.leaves:
+        return []
+    found = field.group.from_text(text)
+    if not isinstance(found, list | tuple):
+        return []
+    rows = [(row, list(row)) for row in found if isinstance(row, RosterRow)]
+    warn_of_filled_blanks(field.group, field.default, rows)
+    fresh = field.default.replace if isinstance(field.default, Params) else lambda row: field.group(**row)
+    return [fresh(member) if isinstance(member, Mapping) else member for member in found]
+
+
+def _plain(value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    # np.arange(0.1, 0.4, 0.1) holds 0.30000000000000004.
+    return float(f"{value:.15g}") if isinstance(value, float) else value
+
+
+def _told_apart(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    """A number or name given twice is tried once. Other values with the same label are numbered."""
+    seen: dict[str, int] = {}
+    kept = []
+    for label, value in pairs:
+        words = phrases.value(label)
+        seen[words] = seen.get(words, 0) + 1
+        if seen[words] == 1:
+            kept.append((label, value))
+        elif label is not value or (label, value) not in kept:
+            kept.append((f"{words} ({seen[words]})", value))
+    return kept

@@ -1,0 +1,215 @@
+"""The difference that a variant makes to a base: exact, or sampled trial by trial on the same dice."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from montecarlo.balance import phrases
+from montecarlo.balance.measurement import UNKNOWN, ZERO, Estimates, measure
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.outcomes.estimates import mean_of
+from montecarlo.engine.outcomes.tally import Outcomes, Tally
+from montecarlo.engine.program.equivalence import Equivalence
+from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, MetricInfo
+from montecarlo.engine.sampler.sampler import Sampler
+from montecarlo.errors import InputError, TooBigError
+from montecarlo.runner.api import check_ending
+from montecarlo.runner.options import RunOptions
+from montecarlo.runner.precision import sample_until
+from montecarlo.runner.progress import Progress
+from montecarlo.runner.workers import WorkerPool
+from montecarlo.scenario import Scenario
+from montecarlo.stats import Estimate, mean_interval
+
+REAL, TOO_SMALL, NIL, NO_FIGURE = "real", "too small to tell", "nil", "no figure"
+BASE, VARIANT, DIFFERENCE = "base", "variant", "difference"
+# How much of each side is held at once, trial by trial.
+_MAX_ROWS, _MAX_SCORES = 1 << 17, 1 << 22
+
+# For each side and metric, how often each value came up.
+Tallies = dict[tuple[str, str], Tally]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    base: Estimates = field(default_factory=Estimates)
+    variant: Estimates = field(default_factory=Estimates)
+    differences: Mapping[str, Estimate] = field(default_factory=dict)
+    # The two are proved to play alike, so neither was run.
+    alike: bool = False
+    # A sentence for each value that keeps the change, or a part of it, out of play.
+    masks: Sequence[str] = ()
+
+    def __getitem__(self, metric: str) -> Estimate:
+        if self.alike or (metric == UNFINISHED and self.differences and metric not in self.differences):
+            return ZERO
+        return self.differences.get(metric, UNKNOWN)
+
+    def verdict(self, metric: str) -> str:
+        difference, low, high = self[metric]
+        if math.isnan(difference):
+            return NO_FIGURE
+        return NIL if low == high == 0 else TOO_SMALL if low <= 0 <= high else REAL
+
+    def why_not(self, metric: str) -> str:
+        if self.verdict(metric) != NO_FIGURE:
+            return ""
+        if self.variant.reason or metric in self.base.metrics.keys() & self.variant.metrics.keys():
+            return self.variant.why_not(metric) or self.base.why_not(metric)
+        return f"Only the {BASE if metric in self.base.metrics else VARIANT} has {metric}."
+
+
+def solved(base: Scenario, needed: Sequence[str], plan: RunOptions) -> Estimates | None:
+    """The base's exact figures, or None if the plan leads to sampling."""
+    if plan.method == "sample":
+        return None
+    figures = measure(base, needed, replace(plan, method="exact"), WorkerPool())
+    reason = figures.reason or next(filter(None, map(figures.why_not, needed)), "")
+    if reason and plan.method == "exact":
+        raise (TooBigError if figures.too_big else InputError)(reason)
+    return None if reason else figures
+
+
+class PairedRun:
+    """One base, held against any number of variants. With `needed` metrics, it compares only those."""
+
+    def __init__(
+        self,
+        base: Scenario,
+        exact: Estimates | None,
+        needed: Sequence[str],
+        plan: RunOptions,
+        pool: WorkerPool,
+    ) -> None:
+        self._base, self._exact, self._needed, self._plan, self._crew = base, exact, needed, plan, pool
+        self._remembered: dict[range, dict[str, Array]] = {}
+
+    def against(self, variant: Scenario) -> Contrast:
+        try:
+            if self._equivalence.holds_for(variant):
+                return Contrast(alike=True)
+            if self._exact is not None:
+                figures = measure(variant, (), replace(self._plan, method="exact"), WorkerPool())
+                complete = not figures.reason and not any(map(figures.why_not, self._needed))
+                if complete or self._plan.method == "exact":
+                    return Contrast(self._exact, figures, _exact_differences(self._exact, figures))
+            # An exact figure less a sampled one would lose the pairing, so both sides are sampled.
+            return self._sampled(variant)
+        except InputError as error:
+            return Contrast(variant=Estimates(reason=phrases.one_line(error)))
+
+    def tallies(self, other: Sampler, trials: range, advance: Callable[[int], Any] | None = None) -> Tallies:
+        tallies: Tallies = defaultdict(Tally)
+        rows = max(1, min(_MAX_ROWS, _MAX_SCORES // max(len(self._sampler.metrics), len(other.metrics))))
+        for chunk in (trials[first : first + rows] for first in range(0, len(trials), rows)):
+            if chunk not in self._remembered:
+                self._remembered = {chunk: self._sampler.scores(chunk)}
+            for key, values in self._columns(self._remembered[chunk], other.scores(chunk)).items():
+                distinct, counts = np.unique(values, return_counts=True)
+                tallies[key].add(Outcomes({key[1]: distinct}, counts))
+            if advance:
+                advance(len(chunk))
+        return tallies
+
+    @cached_property
+    def _equivalence(self) -> Equivalence:
+        return Equivalence(self._base)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self._base, self._plan.seed)
+
+    def _columns(
+        self, before: Mapping[str, Array], after: Mapping[str, Array]
+    ) -> dict[tuple[str, str], Array]:
+        wanted = [*(self._needed or {**before, **after}), *self._plan.precision, UNFINISHED]
+        columns: dict[tuple[str, str], Array] = {}
+        for name in dict.fromkeys(wanted):
+            columns |= {(side, name): s[name] for side, s in ((BASE, before), (VARIANT, after)) if name in s}
+            if (name in before and name in after) or (name == UNFINISHED and name in {**before, **after}):
+                moved = np.subtract(after.get(name, 0), before.get(name, 0), dtype=float)
+                columns[DIFFERENCE, name] = moved.round(DECIMALS)
+        return columns
+
+    def _sampled(self, variant: Scenario) -> Contrast:
+        plan, other = self._plan, Sampler(variant, self._plan.seed)
+        metrics = {**other.metrics, **self._sampler.metrics}
+        tallies: Tallies = defaultdict(Tally)
+
+        def add(part: Tallies) -> None:
+            for key, tally in part.items():
+                tallies[key].add(tally)
+
+        def sample(trials: range) -> None:
+            with Progress(len(trials), "trials", shown=plan.progress) as advance:
+                if self._crew.is_alone:
+                    add(self.tallies(other, trials, advance))
+                    return
+                shares = self._crew.shares(trials, other.chunk)
+
+                def take(number: int, part: Tallies) -> None:
+                    add(part)
+                    advance(len(shares[number]))
+
+                self._crew.each(_share, [(self._base, variant, self._needed, plan, s) for s in shares], take)
+
+        def difference(name: str) -> Estimate:
+            return _sampled_difference(tallies, metrics[name])
+
+        shared = self._sampler.metrics.keys() & other.metrics.keys()
+        precision = {name: half for name, half in plan.precision.items() if name in shared}
+        trials, shortfall = sample_until(precision, plan.trials, sample, difference)
+        return Contrast(
+            _figures(self._base, self._sampler, tallies, BASE, trials, shortfall),
+            _figures(variant, other, tallies, VARIANT, trials, shortfall),
+            {name: difference(name) for side, name in list(tallies) if side == DIFFERENCE},
+        )
+
+
+def _share(
+    base: Scenario, variant: Scenario, needed: Sequence[str], plan: RunOptions, trials: range
+) -> Tallies:
+    return PairedRun(base, None, needed, plan, WorkerPool()).tallies(Sampler(variant, plan.seed), trials)
+
+
+def _figures(
+    scenario: Scenario, sampler: Sampler, tallies: Tallies, side: str, trials: int, notes: tuple[str, ...]
+) -> Estimates:
+    estimates = {
+        name: mean_of(*tallies[side, name].margin(name), info)
+        for name, info in sampler.metrics.items()
+        if (side, name) in tallies
+    }
+    check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
+    return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()))
+
+
+def _sampled_difference(tallies: Tallies, info: MetricInfo) -> Estimate:
+    values, counts = tallies[DIFFERENCE, info.name].margin(info.name)
+    if info.is_chance and abs(values).max() <= 1:
+        return mean_interval(values, counts, low=-1, high=1)
+    if len(values) > 1:
+        return mean_interval(values, counts)
+    # No trial told them apart, but a rare one might, and by as much as the metric itself varies.
+    spread = float(np.ptp(tallies[BASE, info.name].margin(info.name)[0].astype(float))) or 1.0
+    seen, reach = float(values[0]) + 0.0, spread * mean_interval([0], counts).ci_high
+    return Estimate(seen, seen - reach, seen + reach)
+
+
+def _exact_differences(base: Estimates, variant: Estimates) -> dict[str, Estimate]:
+    differences = {}
+    for name in {**base.estimates, **variant.estimates}:
+        before, after = base[name].estimate, variant[name].estimate
+        if not math.isnan(moved := 0.0 if same(before, after) else after - before):
+            differences[name] = Estimate(moved, moved, moved)
+    return differences
+
+
+def same(one: float, other: float) -> bool:
+    """Whether two exact figures differ by no more than the rounding of their sums."""
+    return math.isclose(one, other, rel_tol=1e-11, abs_tol=1e-14)

@@ -1,0 +1,229 @@
+"""sensitivity: which numbers and switches matter to a metric."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+import pandas as pd
+
+from montecarlo import display, plots
+from montecarlo.balance import phrases
+from montecarlo.balance.base import BalanceResult, with_caveat
+from montecarlo.balance.cases import each_warning_once
+from montecarlo.balance.masks import Mask, masks_of, sentences
+from montecarlo.balance.measurement import Estimates, map_tasks, measure, resolve_metrics
+from montecarlo.balance.pairs import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, PairedRun, solved
+from montecarlo.balance.perturbations import Step, steps_of
+from montecarlo.engine.program.metrics import MetricInfo, metrics_of
+from montecarlo.errors import InputError
+from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.workers import WorkerPool
+from montecarlo.scenario import Params, Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = [
+    "parameter",
+    "change",
+    "direction",
+    "kind",
+    "difference",
+    "ci_low",
+    "ci_high",
+    "verdict",
+    "reason",
+]
+# The steps of a task share the base's trials.
+_STEPS_A_TASK = 24
+_MAX_SHOWN, _MAX_MASKS = 20, 3
+# There are many runs, and paired ones need few trials to be ranked.
+_DEFAULT_TRIALS = 20_000
+
+
+def sensitivity(
+    scenario: Scenario,
+    metric: str | None = None,
+    *,
+    only: str | Sequence[str] | None = None,
+    **options: Unpack[RunKeywords],
+) -> "Sensitivity":
+    """Move each number a step each way, flip each switch, and rank them by what they do to a metric.
+
+    The metric is the scenario's first unless named. `only` keeps to some keys or groups, such as "rules".
+    Every change meets the same dice as the base. The other keywords are those of `run`, except that
+    `trials` is 20,000 by default.
+
+    >>> from montecarlo.gurps import March
+    >>> sensitivity(March(), "collapsed", only="pace", method="exact").table[["change", "verdict"]]
+      change verdict
+    0  5 → 6    real
+    1  5 → 4    real
+    """
+    if options.get("trials") is None and options.get("precision") is None:
+        options["trials"] = _DEFAULT_TRIALS
+    plan = RunOptions.of(options)
+    (info,), plan = resolve_metrics(
+        [next(iter(metrics_of(scenario))) if metric is None else metric], plan, scenario, []
+    )
+    steps = steps_of(scenario, phrases.names(only))
+    with each_warning_once(), plan.pool() as pool:
+        exact = solved(scenario, [info.name], plan)
+        # A precision is for the differences: the base's own figure would need far more trials.
+        trials = min(plan.trials, _DEFAULT_TRIALS) if plan.precision else plan.trials
+        base = exact or measure(
+            scenario, (), replace(plan, method="sample", precision={}, trials=trials), pool
+        )
+        if base.reason:
+            raise InputError(base.reason)
+        batches = [steps[first : first + _STEPS_A_TASK] for first in range(0, len(steps), _STEPS_A_TASK)]
+        tasks = [(scenario, exact, info.name, batch) for batch in batches]
+        contrasts = [each for part in map_tasks(_try_steps, tasks, plan, pool, "batches") for each in part]
+    tried = list(zip(steps, contrasts, strict=True))
+    # A number that counts when moved one way is in play, and has only met a threshold the other way.
+    in_play = {
+        key
+        for step, contrast in tried
+        if not (contrast.alike or contrast.variant.reason)
+        for key in step.overrides
+    }
+    idle = [
+        pair
+        for step, contrast in tried
+        if contrast.alike
+        for pair in step.overrides.items()
+        if pair[0] not in in_play
+    ]
+    return Sensitivity(scenario, info, base, tried, plan.seed, masks_of(scenario, idle))
+
+
+def _try_steps(
+    scenario: Scenario,
+    exact: Estimates | None,
+    metric: str,
+    steps: Sequence[Step],
+    plan: RunOptions,
+    pool: WorkerPool,
+) -> list[Contrast]:
+    pairing, contrasts = PairedRun(scenario, exact, [metric], plan, pool), []
+    for step in steps:
+        try:
+            # A masked value is a finding here and no mistake, so this is the replace that does not warn.
+            contrasts.append(pairing.against(Params.replace(scenario, step.overrides)))
+        except InputError as error:
+            contrasts.append(Contrast(variant=Estimates(reason=phrases.one_line(error))))
+    return contrasts
+
+
+class Sensitivity(BalanceResult):
+    """`table` has a row for each change, the parameters that matter most first. `base` is unchanged."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        info: MetricInfo,
+        base: Estimates,
+        tried: Sequence[tuple[Step, Contrast]],
+        seed: int,
+        masks: Mapping[str, Mask],
+    ) -> None:
+        # The notes of scenarios that nobody asked for would only distract.
+        variants = [replace(contrast.variant, estimates={}, notes=()) for _, contrast in tried]
+        super().__init__(scenario, {info.name: info}, [base, *variants], seed)
+        self.base = base[info.name]
+        self._metric, self._masks = info, masks
+        self._tried = _ranked(tried, info.name)
+        rows = [
+            (
+                s.parameter,
+                s.change,
+                s.direction,
+                s.kind,
+                *c[info.name],
+                c.verdict(info.name),
+                c.why_not(info.name) or " ".join(sentences({k: masks[k] for k in s.overrides if k in masks})),
+            )
+            for s, c in self._tried
+        ]
+        self.table = pd.DataFrame(rows, columns=_COLUMNS)
+
+    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """A tornado of the parameters that matter most."""
+        info = self._info(metric)
+        real = self._having(REAL)
+        title = f"{real[0][0].parameter} matters most to {info.meaning}." if real else self._nothing_matters()
+        return plots.tornado(
+            self.table.rename(columns={"difference": "estimate"}),
+            ax=ax,
+            title=with_caveat(title, info, "\n"),
+            xlabel=f"Change in {info.name} from {phrases.bare(self.base, info)}",
+            percent=info.is_chance,
+        )
+
+    def finding(self, metric: str | None = None) -> str:
+        info, real = self._info(metric), self._having(REAL)
+        if not real:
+            return with_caveat(self._nothing_matters(), info)
+        base = phrases.bare(self.base, info)
+        words = f"What most moves {info.meaning}, now {base}, is {self._effect(*real[0])}."
+        switches = [pair for pair in real if pair[0].kind == "switch"]
+        if switches and switches[0] is not real[0]:
+            words += f" The ruling that matters most is {self._effect(*switches[0])}."
+        elif not switches and any(step.kind == "switch" for step, _ in self._tried):
+            words += " No ambiguous ruling makes a clear difference."
+        return with_caveat(words, info)
+
+    def sheet(self) -> display.TextTable:
+        info = self._metric
+        moving = [pair for pair in self._tried if _size(pair[1], info.name)]
+        # The switches are what a group argues over, so they are shown however far down they come.
+        shown = [pair for place, pair in enumerate(moving) if place < _MAX_SHOWN or pair[0].kind == "switch"]
+        rows = [
+            [step.parameter, step.change, phrases.change(c[info.name], info), c.verdict(info.name), step.kind]
+            for step, c in shown
+        ]
+        rest = len(moving) - len(shown)
+        more = [f"The full table has {rest:,} smaller change{'s' * (rest > 1)}."] * (rest > 0)
+        title = self._title(f"what moves {info.name} from {phrases.bare(self.base, info)}")
+        header = ["parameter", "change", "difference", "verdict", "kind"]
+        return display.TextTable(title, header, rows, [*more, *self.notes], (2,))
+
+    def _having(self, verdict: str) -> list[tuple[Step, Contrast]]:
+        found = [pair for pair in self._tried if pair[1].verdict(self._metric.name) == verdict]
+        return sorted(found, key=lambda pair: -_size(pair[1], self._metric.name))
+
+    def _effect(self, step: Step, contrast: Contrast) -> str:
+        return f"{step.parameter} {step.change}: {phrases.change(contrast[self._metric.name], self._metric)}"
+
+    def _nothing_matters(self) -> str:
+        clearly = "clearly " if self._having(TOO_SMALL) else ""
+        return f"No single step {clearly}moves {self._metric.meaning}."
+
+    def remarks(self) -> list[str]:
+        name, notes = self._metric.name, []
+        unseen = [pair for pair in self._having(TOO_SMALL) if not _size(pair[1], name)]
+        if nil := self._having(NIL):
+            notes.append(f"Changes with no effect: {len(nil):,} of {len(self._tried):,}.")
+        masked = sentences(self._masks)
+        notes += masked[:_MAX_MASKS]
+        if len(masked) > _MAX_MASKS:
+            notes.append("The full table says what masks others.")
+        if unseen:
+            notes.append(f"Changes whose effect, if any, was too rare to be seen: {len(unseen):,}.")
+        if marked := [f"{step.parameter} {step.change}" for step, _ in self._having(NO_FIGURE)]:
+            notes.append(
+                f"Not allowed or not run, for the reasons in the full table: {phrases.listed(marked)}."
+            )
+        return notes
+
+
+def _size(contrast: Contrast, metric: str) -> float:
+    return 0.0 if contrast.verdict(metric) == NO_FIGURE else abs(contrast[metric].estimate)
+
+
+def _ranked(tried: Sequence[tuple[Step, Contrast]], metric: str) -> list[tuple[Step, Contrast]]:
+    """Each parameter's changes together, its biggest first."""
+    by_parameter: dict[str, list[tuple[Step, Contrast]]] = {}
+    for pair in sorted(tried, key=lambda pair: -float(f"{_size(pair[1], metric):.10g}")):
+        by_parameter.setdefault(pair[0].parameter, []).append(pair)
+    return [pair for pairs in by_parameter.values() for pair in pairs]

@@ -1,0 +1,253 @@
+"""`sweep`, `compare`, `tune` and `sensitivity`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from montecarlo.cli import options
+from montecarlo.cli.axes import parse_over
+from montecarlo.cli.options import Format
+from montecarlo.cli.output import emit, emit_csv, emit_json, tell
+from montecarlo.errors import InputError
+
+if TYPE_CHECKING:
+    from montecarlo.balance.base import BalanceResult
+    from montecarlo.scenario import Scenario
+
+Over = Annotated[
+    list[str],
+    typer.Option(
+        metavar="KEY=VALUES",
+        help='Values to try: pace=1..6, load=0..100:20, "ground=old ice,firm", a roster. Repeat for a grid.',
+    ),
+]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
+]
+Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Draw it too, to a .png or .svg file.")]
+_RUN_OPTIONS = ("method", "trials", "seed", "precision", "max_states", "workers", "scheduler")
+
+
+def register(app: typer.Typer) -> None:
+    for command in (sweep, compare, tune, sensitivity):
+        app.command()(command)
+
+
+def sweep(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    over: Over,
+    metrics: Metrics = None,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plot: Plot = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Run a scenario over a grid of values."""
+    from montecarlo import balance
+
+    base = options.load_scenario(scenario, settings, plugins)
+    axes = parse_over(over, type(base))
+    _show(balance.sweep(base, axes, metric=metrics, **_keywords(context)), output_format, plot)
+
+
+def compare(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    variant: Annotated[
+        str | None, typer.Argument(metavar="[VARIANT]", help="A house-rule file, or another scenario.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--change", metavar="KEY=VALUE", help="Like --set, but for the variant alone."),
+    ] = None,
+    metrics: Metrics = None,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plot: Plot = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Find what a change does, on the same luck. --set applies to both sides."""
+    from montecarlo import balance
+
+    base = options.load_scenario(scenario, settings, plugins)
+    other = _variant(base, variant, settings, changes)
+    answer = balance.compare(base, other, metric=metrics, **_keywords(context))
+    _show(answer, output_format, plot, metrics=answer.table.to_dict(orient="index"))
+
+
+def tune(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    over: Over,
+    metric: Annotated[
+        str | None, typer.Option("--metric", metavar="METRIC", help="Bring this nearest --target.")
+    ] = None,
+    target: Annotated[str | None, typer.Option(metavar="VALUE", help="Such as 12, 0.02 or 2%.")] = None,
+    minimize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this lowest.")] = None,
+    maximize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this highest.")] = None,
+    at_most: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
+    ] = None,
+    at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plot: Plot = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Find the values that best meet an aim."""
+    from montecarlo import balance
+
+    base = options.load_scenario(scenario, settings, plugins)
+    answer = balance.tune(
+        base,
+        parse_over(over, type(base)),
+        metric=metric,
+        target=None if target is None else _level(base, "--target", metric, target),
+        minimize=minimize,
+        maximize=maximize,
+        at_most=_limits(base, "--at-most", at_most),
+        at_least=_limits(base, "--at-least", at_least),
+        **_keywords(context),
+    )
+    _show(answer, output_format, plot, best=answer.best)
+
+
+def sensitivity(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    metric: Annotated[
+        str | None, typer.Option("--metric", metavar="METRIC", help="The scenario's first if left out.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Keep to a key or a group, such as rules.")
+    ] = None,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plot: Plot = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Rank the numbers and switches by their effect on a metric."""
+    from montecarlo import balance
+
+    base = options.load_scenario(scenario, settings, plugins)
+    answer = balance.sensitivity(base, metric, only=only, **_keywords(context))
+    _show(answer, output_format, plot, metrics={name: answer.base._asdict() for name in answer.metrics})
+
+
+def _keywords(context: typer.Context) -> dict[str, Any]:
+    """The options of `run`. The plot's name is checked here too, before the work and not after it."""
+    if (plot := context.params["plot"]) is not None and Path(plot).suffix.casefold() not in (".png", ".svg"):
+        raise InputError(f"--plot takes a file that ends in .png or .svg, not {plot!r}.")
+    return options.run_keywords(**{name: context.params[name] for name in _RUN_OPTIONS})
+
+
+def _limits(base: Scenario, option: str, texts: list[str] | None) -> dict[str, float]:
+    pairs = (options.split_setting(text, option, "collapsed=1%") for text in texts or ())
+    return {metric: _level(base, option, metric, text) for metric, text in pairs}
+
+
+def _level(base: Scenario, option: str, metric: str | None, text: str) -> float:
+    """50% is 0.5 of a chance, but 50 of a metric that is itself in percent."""
+    from montecarlo.engine.program.metrics import metrics_of
+    from montecarlo.scenario import NameTable
+
+    metrics = NameTable(metrics_of(base))
+    name = metrics.name_of(metric or "")
+    in_percent = name is not None and metrics[name].unit == "%" and not metrics[name].is_chance
+    return options.parse_number(option, text.strip().removesuffix("%") if in_percent else text)
+
+
+def _variant(
+    base: Scenario, source: str | None, settings: list[str] | None, changes: list[str] | None
+) -> Any:
+    from montecarlo.files.house_rules import is_house_rules, listed_files, load_house_rules
+    from montecarlo.files.toml_reader import read_toml, split_off
+    from montecarlo.params.names import fold
+
+    if source is None and not changes:
+        raise InputError("Say what to compare it with: --change pace=3, a house-rule file or a scenario.")
+    if source is not None and "=" in source and not Path(source).exists():
+        raise InputError(f"{source!r} is no file. To compare with that change, write --change {source}")
+    if source is not None and not (source.casefold().endswith(".toml") and is_house_rules(read_toml(source))):
+        return options.load_scenario(source, [*(settings or ()), *(changes or ())], None)
+    house, overrides = split_off(options.parse_settings(changes, type(base)), ["house_rules"])
+    files = [*([source] if source else []), *listed_files(house.get("house_rules"))]
+    rules = [load_house_rules(file) for file in files]
+    if len(rules) == 1 and not overrides:
+        return rules[0]
+    layers = [*(each.overrides_for(base) for each in rules), overrides]
+    # A later layer wins, however it spells a key.
+    return dict({fold(key): (key, value) for layer in layers for key, value in layer.items()}.values())
+
+
+def _show(answer: BalanceResult, output_format: Format, plot: str | None, **more: Any) -> None:
+    table = answer.table
+    if output_format is Format.json:
+        rows = (table.reset_index() if table.index.name else table).astype(object)
+        emit_json(
+            {
+                "scenario": answer.scenario.scenario_name,
+                "method": answer.method,
+                "trials": answer.trials,
+                "seed": answer.seed,
+                **more,
+                "finding": answer.finding(),
+                "table": rows.where(rows.notna(), None).to_dict(orient="records"),
+                "notes": answer.notes,
+            }
+        )
+    elif output_format is Format.csv:
+        emit_csv(table)
+        # CSV has no place for the seed or the caveats.
+        tell("\n".join(f"note: {note}" for note in (answer.sheet().title, *answer.notes)))
+    else:
+        emit(repr(answer))
+        if any("full table" in note for note in answer.sheet().notes):
+            tell("note: --format csv gives the full table.")
+    if answer.failure:
+        raise InputError(answer.failure)
+    if plot is not None:
+        _draw(answer, plot)
+
+
+def _draw(answer: BalanceResult, path: str) -> None:
+    from montecarlo import plots
+    from montecarlo.disk.output import write_whole
+
+    figure, ax = plots.new_axes()
+    answer.plot(ax=ax)
+    write_whole(path, plots.to_svg(figure) if path.casefold().endswith(".svg") else plots.to_png(figure))
+    tell(f"Drew {path}")

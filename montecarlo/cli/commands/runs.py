@@ -1,0 +1,88 @@
+"""`run` and `narrate`."""
+
+from typing import Annotated
+
+import typer
+
+from montecarlo.cli import options
+from montecarlo.cli.options import Format
+from montecarlo.cli.output import emit, emit_csv, emit_json, tell
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+    app.command()(narrate)
+
+
+def run(
+    scenario: options.ScenarioName,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plugins: options.Plugins = None,
+) -> None:
+    """Find a scenario's odds and averages."""
+    from montecarlo.runner import api
+
+    keywords = options.run_keywords(
+        method=method,
+        trials=trials,
+        seed=seed,
+        precision=precision,
+        max_states=max_states,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    result = api.run(options.load_scenario(scenario, settings, plugins), **keywords)
+    if output_format is Format.json:
+        emit_json(
+            {
+                "scenario": result.scenario.scenario_name,
+                "method": result.method,
+                "trials": result.trials,
+                "seed": result.seed,
+                "metrics": result.summary().to_dict(orient="index"),
+                "notes": result.notes,
+            }
+        )
+    elif output_format is Format.csv:
+        emit_csv(result.summary())
+        # CSV has no place for the seed or the caveats.
+        how = "exact" if result.seed is None else f"{result.trials:,} trials sampled, seed {result.seed}"
+        tell("\n".join(f"note: {note}" for note in (how, *result.notes)))
+    else:
+        emit(repr(result))
+
+
+def narrate(
+    scenario: options.ScenarioName,
+    settings: options.Settings = None,
+    trial: Annotated[int | None, typer.Option(metavar="N", help="The trial of this number, from 0.")] = None,
+    highest: Annotated[
+        str | None, typer.Option(metavar="METRIC", help="The first trial with the most of this.")
+    ] = None,
+    lowest: Annotated[
+        str | None, typer.Option(metavar="METRIC", help="The first trial with the least of this.")
+    ] = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Tell one trial, roll by roll."""
+    from montecarlo.engine.sampler import narrator
+    from montecarlo.runner import api
+    from montecarlo.runner.options import MAX_TRIALS, checked_seed, whole
+
+    loaded = options.load_scenario(scenario, settings, plugins)
+    if highest is None and lowest is None and trials is None:
+        number = whole("--trial", trial or 0, 0, MAX_TRIALS - 1)
+        emit(narrator.narrate(loaded, checked_seed(seed), number))
+    else:
+        result = api.run(loaded, **options.run_keywords(trials=trials, seed=seed))
+        emit(result.narrate(trial=trial, highest=highest, lowest=lowest))

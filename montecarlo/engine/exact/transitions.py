@@ -1,0 +1,219 @@
+"""One step as a chain of rolls, each with a table of the distinct rows that make it.
+
+Between two rolls, a row holds just the values that the rest of the step still needs. So faces that mean
+the same merge by themselves, and each distinct row is expanded only once, however often it is reached.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from montecarlo.engine.exact.budget import Budget
+from montecarlo.engine.exact.edges import EdgeBatch, Edges
+from montecarlo.engine.exact.row_index import RowIndex
+from montecarlo.engine.ir.dtypes import Array, type_for
+from montecarlo.engine.ir.gc_pause import gc_paused
+from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.record import Check, Count
+from montecarlo.engine.program.program import Program
+from montecarlo.engine.program.trace import Trace, raise_if_broken
+from montecarlo.engine.tape import Tape
+
+_FACES_A_BLOCK = 1 << 17
+# So many values make a row count as one against the budget.
+_USUAL_WIDTH = 24
+
+
+class _OpenEdges(NamedTuple):
+    """Edges that have not yet met their next roll, with the values that each has come to."""
+
+    edges: Array
+    columns: list[Array]
+
+
+def _joined(parts: list[_OpenEdges]) -> _OpenEdges:
+    columns = [np.concatenate(column) for column in zip(*(part.columns for part in parts), strict=True)]
+    return _OpenEdges(np.concatenate([part.edges for part in parts]), columns)
+
+
+class _Segment:
+    """A roll, or the top of the step, and all that is worked out before the next roll.
+
+    What is costly to make waits until rows come, since a problem that is too big runs out of budget early.
+    """
+
+    def __init__(
+        self,
+        roll: Node | None,
+        taken: list[Node],
+        passed: list[Node],
+        counts: list[Count],
+        checks: list[Check],
+    ) -> None:
+        self.roll, self.counts, self._checks = roll, counts, checks
+        self._taken, self._passed = taken, passed
+        self.weight = 1 + len(taken) // _USUAL_WIDTH
+        if roll:
+            self.mask_place = taken.index(roll.args[0])
+            totals, self._chances = roll.detail[0].odds()
+            self.faces = totals.astype(type_for(roll.low, roll.high))
+
+    @cached_property
+    def rollers(self) -> RowIndex:
+        return RowIndex([(node.low, node.high, node.real) for node in self._taken])
+
+    @cached_property
+    def _tape(self) -> Tape:
+        effects = [*(count.amount for count in self.counts), *(check.broken for check in self._checks)]
+        return Tape([*self._taken, self.roll] if self.roll else self._taken, [*self._passed, *effects])
+
+    def without_rolling(self, columns: list[Array], rows: int) -> list[Array]:
+        """The values passed on, and then the amounts counted, by rows that do not make the roll."""
+        outputs = self._outputs([*columns, self.faces[:1]] if self.roll else columns)
+        return [values if values.shape == (rows,) else np.full(rows, values) for values in outputs]
+
+    def rolling(self, columns: list[Array]) -> tuple[Array, Array, list[Array]]:
+        """Try every face on every row, by broadcasting, and join neighbouring faces that end alike.
+
+        It gives each branch's row, its chance, and its values as `without_rolling` does.
+        """
+        outputs = self._outputs([*columns, self.faces[:, np.newaxis]])
+        faces, rows = len(self.faces), len(columns[0])
+        differs = np.zeros((faces, rows), bool)
+        differs[0] = True
+        for values in outputs:
+            if values.ndim == 2:
+                differs[1:] |= values[1:] != values[:-1]
+        starts = differs.T.ravel().nonzero()[0]
+        row = starts // faces
+        face = starts - row * faces
+        places = {(): np.zeros_like(row), (rows,): row, (faces, 1): face, (faces, rows): face * rows + row}
+        chances = np.add.reduceat(np.tile(self._chances, rows), starts)
+        return row, chances, [values.take(places[values.shape]) for values in outputs]
+
+    def _outputs(self, inputs: list[Array]) -> list[Array]:
+        outputs = self._tape(inputs)
+        checks_from = len(outputs) - len(self._checks)
+        raise_if_broken(self._checks, outputs[checks_from:])
+        return outputs[:checks_from]
+
+
+class Transitions:
+    """The start or a step, from rows of its `inputs` to numbered states."""
+
+    def __init__(self, program: Program, recorded: Trace, states: RowIndex, budget: Budget) -> None:
+        self._program, self._states, self._budget = program, states, budget
+        self._results = {name: recorded.results[name] for name in program.varying}
+        self.inputs, self._segments, table_rewards = _cut_at_rolls(recorded, list(self._results.values()))
+        self._edges = Edges(len(self._segments) + 1, 1 + len(program.counters))
+        self._counter_columns = {name: column for column, name in enumerate(program.counters, start=1)}
+        for count, table in table_rewards:
+            self._edges.table_rewards[table].append(
+                (self._counter_columns[count.counter], float(count.scale))
+            )
+        self._batch = EdgeBatch()
+        self._sources = 0
+
+    def expand(self, columns: list[Array], rows: int) -> None:
+        """Work out where some new rows of `inputs` lead."""
+        self._batch = EdgeBatch()
+        self._follow_edges(columns, rows)
+        self._edges.add(self._batch)
+
+    def advance(self, mass: Array) -> Array:
+        """From mass on the rows expanded so far, in their order, to mass on the states."""
+        self._budget.spend(sums=self._edges.count * mass.shape[1])
+        sizes = [self._sources, *(len(segment.rollers) for segment in self._segments[1:]), len(self._states)]
+        return self._edges.carry(mass, sizes)
+
+    def _follow_edges(self, columns: list[Array], rows: int) -> None:
+        edges = self._batch.leave(0, np.arange(self._sources, self._sources + rows), np.ones(rows))
+        self._sources += rows
+        open_edges = self._counted(self._segments[0], edges, self._segments[0].without_rolling(columns, rows))
+        for table in range(1, len(self._segments)):
+            parts = list(self._through(table, open_edges))
+            if not parts:
+                return
+            open_edges = parts[0] if len(parts) == 1 else _joined(parts)
+        last = dict(zip(self._results, open_edges.columns, strict=True))
+        fitted = list(self._program.fitted(self._results, last).values())
+        self._batch.arrive(
+            len(self._segments), open_edges.edges, self._states.number(fitted, len(open_edges.edges))
+        )
+
+    def _through(self, table: int, open_edges: _OpenEdges) -> Iterator[_OpenEdges]:
+        """Those who do not make this roll go on. The rest end here, and new rows among them branch."""
+        segment, (edges, columns) = self._segments[table], open_edges
+        self._budget.spend(faces=len(edges) * segment.weight)
+        mask = columns[segment.mask_place].view(bool)
+        rolling, resting = mask.nonzero()[0], (~mask).nonzero()[0]
+        if len(resting):
+            outputs = segment.without_rolling([column.take(resting) for column in columns], len(resting))
+            yield self._counted(segment, edges.take(resting), outputs)
+        if not len(rolling):
+            return
+        known = len(segment.rollers)
+        numbers = segment.rollers.number([column.take(rolling) for column in columns], len(rolling))
+        self._batch.arrive(table, edges.take(rolling), numbers)
+        self._budget.spend(faces=(len(segment.rollers) - known) * len(segment.faces) * segment.weight)
+        # For each new row, one of those who brought it.
+        representatives = np.empty(len(segment.rollers), np.intp)
+        representatives[numbers] = rolling
+        size = max(1, _FACES_A_BLOCK // len(segment.faces))
+        for first in range(known, len(segment.rollers), size):
+            row, chances, outputs = segment.rolling(
+                [column.take(representatives[first : first + size]) for column in columns]
+            )
+            self._budget.spend(rows=len(row) * segment.weight)
+            yield self._counted(segment, self._batch.leave(table, row + first, chances), outputs)
+
+    def _counted(self, segment: _Segment, edges: Array, outputs: list[Array]) -> _OpenEdges:
+        passed = len(outputs) - len(segment.counts)
+        for count, amounts in zip(segment.counts, outputs[passed:], strict=True):
+            column = self._counter_columns[count.counter]
+            self._batch.gain(column, edges, amounts if count.scale == 1 else amounts * float(count.scale))
+        return _OpenEdges(edges, outputs[:passed])
+
+
+@gc_paused()
+def _cut_at_rolls(
+    recorded: Trace, results: list[Node]
+) -> tuple[Sequence[str], list[_Segment], list[tuple[Count, int]]]:
+    """The given values that the step reads, its links, and the counts that are of all who make one's roll."""
+    counts = recorded.record.counts
+    checks = [check for check in recorded.checks if not check.sampling_only]
+    effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
+    nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
+
+    # The link in which each node is made, and the last that needs it. Given values come before any.
+    rolls: list[Node | None] = [None]
+    made, last_needed = {}, {}
+    for node in nodes:
+        rolls += [node] if node.op == "roll" else []
+        made[node] = -1 if node.op == "given" else len(rolls) - 1
+        last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
+    last_needed.update(dict.fromkeys(results, len(rolls)))
+
+    tables = {roll.args[0]: table for table, roll in enumerate(rolls) if roll}
+    table_rewards = [(count, tables[count.amount]) for count in counts if count.amount in tables]
+    counts = [count for count in counts if count.amount not in tables]
+
+    made_in, counts_in, checks_in = defaultdict(list), defaultdict(list), defaultdict(list)
+    for node in nodes:
+        made_in[made[node]].append(node)
+    for count in counts:
+        counts_in[max(made.get(count.amount, 0), 0)].append(count)
+    for check in checks:
+        checks_in[max(made.get(check.broken, 0), 0)].append(check)
+
+    inputs = [name for name, node in recorded.given.items() if node in made]
+    taken, segments = [recorded.given[name] for name in inputs], []
+    for place, roll in enumerate(rolls):
+        passed = [node for node in (*taken, *made_in[place]) if place < last_needed.get(node, -1)]
+        outputs = passed if place < len(rolls) - 1 else results
+        segments.append(_Segment(roll, taken, outputs, counts_in[place], checks_in[place]))
+        taken = passed
+    return inputs, segments, table_rewards

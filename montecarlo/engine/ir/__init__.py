@@ -1,0 +1,1 @@
+"""The intermediate representation: a graph of operations, each with a proved range."""

@@ -1,0 +1,100 @@
+"""The `dice` object that a scenario's step is handed."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
+from montecarlo.dice import Dice
+from montecarlo.dice.typography import BLANK_OPENS
+from montecarlo.engine.ir.record import Check, Gap, Record, Sentence
+from montecarlo.engine.language.column import Column, condition, lift, where
+from montecarlo.engine.language.words import when
+from montecarlo.errors import InputError
+
+_MAX_SIDES = 1000
+
+
+class Roller:
+    """Rolls labelled dice and tells the story, in the trials that the open `when` blocks allow."""
+
+    def __init__(self, record: Record, *, reusing: bool = False) -> None:
+        self._record = record
+        self._reusing = reusing
+
+    def again(self) -> "Roller":
+        """Dice that may repeat a label, for a turn that comes early in some trials and late in others.
+
+        The run fails if any one trial makes both rolls.
+        """
+        return Roller(self._record, reusing=True)
+
+    def roll(self, dice: Dice | str | int, label: str = "") -> Column:
+        """Roll once in each trial. Two scenarios that roll the same label in a step meet the same luck.
+
+        In trials that do not make the roll, every comparison with it is false.
+        """
+        record = self._record
+        self._claim(label)
+        dice = dice if isinstance(dice, Dice) else Dice(dice)
+        if record.mask is record.false:
+            total = record.constant(dice.min)
+        else:
+            total = record.node("roll", (record.mask,), dice.min, dice.max, detail=(dice, label))
+        if not total.is_constant:
+            record.rolls.append(total)
+        complaint = (
+            f"The roll {label!r} is used in trials that did not make it. Use it inside its own "
+            "`with when(...)` block, or say what the others get: roll.otherwise(0)."
+        )
+        return Column(total, gaps=(Gap(record.mask, complaint, compares_false=True),))
+
+    def choose(self, candidates: Sequence[Column | bool], label: str) -> Column:
+        """The place, from 0, of one of the candidates that are true, each as likely. With none, it is 0."""
+        counts = list(accumulate(map(condition, candidates), initial=lift(0)))[1:]
+        total, nth = counts[-1], lift(0)
+        # A die with a multiple of k sides splits evenly among k candidates.
+        for sides, served in _dice_serving(range(max(total._node.low, 2), total._node.high + 1)):
+            with when((total >= served[0]) & (total <= served[-1])) as rolling:
+                roll = self.roll(f"1d{sides}", f"{label} (of up to {served[-1]})")
+                self._record.unspoken.add(roll._node)
+                nth = where(rolling, (roll - 1) * total // sides, nth)
+        return sum((count <= nth for count in counts[:-1]), lift(0)) * (total > 0)
+
+    def say(self, text: str) -> None:
+        """Add a sentence to a narrated trial. An f-string may hold columns.
+
+        Text that opens with a comma, colon or semicolon continues the sentence before it.
+        """
+        record = self._record
+        if text and record.narrating and record.mask is not record.false:
+            record.sentences.append(Sentence(record.mask, text, len(record.rolls)))
+
+    def _claim(self, label: str) -> None:
+        if not isinstance(label, str) or not label or BLANK_OPENS in label:
+            raise InputError(
+                "Each roll needs a label of plain text, with no column in it, "
+                'as in dice.roll("3d", "attack").'
+            )
+        record = self._record
+        earlier = record.labels.get(label, record.false)
+        if label in record.labels:
+            complaint = (
+                f"The label {label!r} is used for two rolls in one step, which would give both the same "
+                f'dice. Give each roll its own label; in a loop, number them: f"{label} {{n}}".'
+            )
+            if not self._reusing:
+                raise InputError(complaint)
+            if (twice := record.both(record.mask, earlier)) is not record.false:
+                record.checks.append(Check(twice, complaint, sampling_only=True))
+        record.labels[label] = record.either(earlier, record.mask)
+
+
+def _dice_serving(counts: range) -> list[tuple[int, range]]:
+    """A few dice, each with the run of counts that divide its sides."""
+    dice: list[tuple[int, range]] = []
+    for count in counts:
+        if dice and (sides := math.lcm(dice[-1][0], count)) <= _MAX_SIDES:
+            dice[-1] = sides, range(dice[-1][1].start, count + 1)
+        else:
+            dice.append((count, range(count, count + 1)))
+    return dice

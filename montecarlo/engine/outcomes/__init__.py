@@ -1,0 +1,1 @@
+"""Weighted outcomes, and the estimates made from them."""

@@ -1,0 +1,104 @@
+"""Finds the distinct values of a column, or the distinct rows of several, and adds up their weights."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from montecarlo.engine.ir.dtypes import Array
+
+_KEY_LIMIT = 1 << 62
+# With more possible rows than this, so few repeat that finding them costs more than it saves.
+_MAX_WORTH_PACKING = 1 << 28
+_MAX_BINS = 1 << 16
+
+
+def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]:
+    """Rows and how often each occurs. Rows of great variety come back as they are, each counted once."""
+    lows, sizes = [], []
+    for column in columns:
+        lows.append(int(column.min()))
+        sizes.append(int(column.max()) - lows[-1] + 1)
+        if column.dtype.kind == "f" or math.prod(sizes) > _MAX_WORTH_PACKING:
+            return list(columns), np.ones(rows, np.int64)
+    # The sums may wrap on the way, but each key fits.
+    keys: Array = np.zeros(rows, np.uint16 if math.prod(sizes) < _MAX_BINS else np.uint32)
+    for column, low, size in zip(columns, lows, sizes, strict=True):
+        if size > 1:
+            keys *= size
+            keys += column.astype(keys.dtype)
+            keys -= low % (1 << 8 * keys.itemsize)
+    rest, counts = _counted(keys)
+    rest, distinct = rest.astype(np.int64), []
+    for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):
+        rest, digit = np.divmod(rest, size)
+        distinct.append((digit + low).astype(column.dtype))
+    return distinct[::-1], counts
+
+
+def sum_by_value(column: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and their total weights. With no weights, each counts 1."""
+    if weights is None:
+        values, sums = _counted(column)
+    else:
+        codes, values = _coded(column, ordered=True)
+        sums = np.bincount(codes, weights, len(values)).astype(weights.dtype)
+    (seen,) = sums.nonzero()
+    return widened(values[seen].astype(column.dtype)), sums[seen]
+
+
+def sum_by_row(columns: Sequence[Array], amounts: Sequence[Array]) -> tuple[list[Array], list[Array]]:
+    """The distinct rows in ascending order, and each of `amounts` summed over equal rows."""
+    keys, reach = np.zeros(len(amounts[0]), np.int64), 1
+    if not len(keys):
+        return list(columns), list(amounts)
+    for column in columns:
+        codes, values = _coded(column, ordered=True)
+        if reach * len(values) >= _KEY_LIMIT:
+            keys, so_far = _coded(keys, ordered=True)
+            reach = len(so_far)
+        keys, reach = keys * len(values) + codes, reach * len(values)
+    order = keys.argsort()
+    starts = _run_starts(keys[order])
+    firsts = order[starts]
+    return [column[firsts] for column in columns], [np.add.reduceat(a[order], starts) for a in amounts]
+
+
+def widened(column: Array) -> Array:
+    """Whole numbers as int64, so that a user's own arithmetic on them cannot wrap."""
+    return column.astype(np.int64, copy=False) if column.dtype.kind == "i" else column
+
+
+def _counted(column: Array) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and how often each occurs."""
+    if column.dtype == bool:
+        hits = np.count_nonzero(column)
+        values, counts = np.array([False, True]), np.array([len(column) - hits, hits])
+    elif column.itemsize == 1 and len(column) > _MAX_BINS:
+        # Two neighbours at a time, as one 16-bit number, halves the counting.
+        pairs = np.bincount(column[: len(column) & ~1].view(np.uint16), minlength=_MAX_BINS).reshape(256, 256)
+        counts = pairs.sum(0) + pairs.sum(1)
+        counts[column[len(column) & ~1 :]] += 1
+        values, counts = np.arange(-128, 128), np.roll(counts, 128)
+    elif column.itemsize <= 2:
+        codes, values = _coded(column)
+        counts = np.bincount(codes, minlength=len(values))
+    else:
+        return np.unique(column, return_counts=True)
+    (seen,) = counts.nonzero()
+    return values[seen], counts[seen]
+
+
+def _run_starts(ranked: Array) -> Array:
+    return np.append(0, np.flatnonzero(ranked[1:] != ranked[:-1]) + 1)
+
+
+def _coded(column: Array, ordered: bool = False) -> tuple[Array, Array]:
+    """A small code for each entry, and the value of each code."""
+    if column.dtype.kind != "f" and len(column):
+        low, high = int(column.min()), int(column.max())
+        if high - low < _MAX_BINS:
+            codes = column.astype(np.intp)
+            return codes - low if low else codes, np.arange(low, high + 1)
+    return pd.factorize(column, sort=ordered, size_hint=min(len(column), _MAX_BINS // 16))

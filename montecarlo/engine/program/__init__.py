@@ -1,0 +1,1 @@
+"""A scenario's start, steps, end and metrics, recorded as graphs."""

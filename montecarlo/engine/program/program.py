@@ -1,0 +1,223 @@
+"""Records a scenario's rules once, for the sampler, the solver and the narrator to run."""
+
+import copy
+from collections import deque
+from collections.abc import Hashable, Mapping
+from contextlib import nullcontext
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.ir.gc_pause import gc_paused
+from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.record import Record, SlipError
+from montecarlo.engine.language.column import Column, condition, settled
+from montecarlo.engine.language.roller import Roller
+from montecarlo.engine.language.state import RESERVED, Counter, CounterRef, State, flatten, storable
+from montecarlo.engine.language.validation import vetted
+from montecarlo.engine.program.ranges import Span, proposed_spans, roomy, widened
+from montecarlo.engine.program.rules import Rules
+from montecarlo.engine.program.trace import Trace, counter_ranges
+from montecarlo.errors import InputError
+
+MAX_STEPS = 100_000
+MAX_STATE_VALUES = 10_000
+STEPS, ACTIVE = "steps", "<active>"
+
+
+def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
+    return {name: span.is_flag for name, span in spans.items()}
+
+
+class OutgrownError(Exception):
+    """A value passed a guessed bound. The program has widened it, so all made from it is out of date."""
+
+
+class Program:
+    """A scenario's start, steps and end, with a range for every value of its state."""
+
+    @gc_paused()
+    def __init__(
+        self, scenario: Rules, *, narrating: bool = False, spans: Mapping[str, Span] | None = None
+    ) -> None:
+        """`spans` are ranges to start from, borrowed from a scenario with the same state."""
+        if isinstance(scenario, type) or not isinstance(scenario, Rules):
+            raise InputError(
+                f"Expected a scenario, not {scenario!r}. Make one with mc.load(name or file), or by calling "
+                "its class with brackets."
+            )
+        self.scenario = scenario
+        self._narrating = narrating
+        self._with_tables = True
+        with vetted(scenario):
+            self._record(spans)
+
+    def _record(self, spans: Mapping[str, Span] | None) -> None:
+        scenario = self.scenario
+        self.step_limit = scenario.step_limit()
+        if not isinstance(self.step_limit, int) or not 0 <= self.step_limit <= MAX_STEPS:
+            raise InputError(f"A trial may take from 0 to {MAX_STEPS:,} steps, not {self.step_limit!r}.")
+        self._stage_numbers: dict[Hashable, int] = {}
+        # For each step, its place in `steps`.
+        self.schedule = [
+            self._stage_numbers.setdefault(scenario.stage(step), len(self._stage_numbers))
+            for step in range(self.step_limit)
+        ]
+        self.spans: dict[str, Span] = {}
+        self.start = self._record_start()
+        if spans is not None and _kinds(spans) != _kinds(self.spans):
+            raise InputError("The two scenarios keep different states.")
+        self.spans = self._drafted_spans() if spans is None else dict(spans)
+        self._settle()
+
+    def like_steps(self, step: int, most: int) -> range:
+        """This step and those straight after it that have its stage, up to so many."""
+        alike = takewhile(self.schedule[step].__eq__, self.schedule[step : step + most])
+        return range(step, step + len(list(alike)))
+
+    def drop_tables(self) -> None:
+        """Record the steps with a column for each value, as the solver needs them."""
+        self._with_tables = False
+        if any(step.record.has_tables for step in self.steps):
+            self._settle()
+
+    def widen_all(self) -> None:
+        """Record the rules with no guess in them. This is for comparing programs: it would run slowly."""
+        while (unguessed := {name: span.unguessed for name, span in self.spans.items()}) != self.spans:
+            self.spans = unguessed
+            self._settle()
+
+    def fitted(self, nodes: Mapping[str, Node], columns: Mapping[str, Array]) -> dict[str, Array]:
+        """New values of the state, each in its own type. If any is out of range, the program widens."""
+        spans = self.spans
+        for name, node in nodes.items():
+            span, values = self.spans[name], columns[name]
+            if (node.low < span.low and values.min() < span.low) or (
+                node.high > span.high and values.max() > span.high
+            ):
+                self.spans = widened(self.spans, name, int(values.min()), int(values.max()))
+        if self.spans is not spans:
+            self._settle()
+            raise OutgrownError
+        return {name: columns[name].astype(spans[name].dtype, copy=False) for name in nodes}
+
+    @cached_property
+    def may_be_cut_off(self) -> bool:
+        """False if the rules themselves end every trial by the step limit."""
+        unbounded = {name: span.unguessed for name, span in self.spans.items()}
+        try:
+            ended = self._record_finished({**unbounded, STEPS: Span(self.step_limit, self.step_limit, False)})
+        except InputError:
+            return True
+        return not ended.results["finished"].is_exactly(1)
+
+    def last_state(self, record: Record, *, counter_means: bool = False) -> tuple[dict[str, Node], State]:
+        """The state as metrics see it, counters and all. With `counter_means`, those come as fractions."""
+        given, values = self._given(record, self._with_steps(self.spans))
+        for name in self.counters:
+            low, high, real = self.counter_ranges[name]
+            node = record.given(name, low, high, real or counter_means)
+            values[name] = Column(node)
+            given.update({} if node.is_constant else {name: node})
+        return given, State(values, self._layout, writable=False)
+
+    def _with_steps(self, spans: Mapping[str, Span]) -> dict[str, Span]:
+        return {**spans, STEPS: Span(0, self.step_limit, False)}
+
+    def _record_start(self) -> Trace:
+        record = Record(narrating=self._narrating)
+        with record.recording():
+            record.mask = record.given(ACTIVE, 0, 1)
+            self._layout = self.scenario.start(Roller(record))
+            if not isinstance(self._layout, Mapping) or any(name in RESERVED for name in self._layout):
+                raise InputError('start() must return a dict such as {"hp": 10}, without "steps" or "stage".')
+            leaves = dict(flatten(self._layout))
+            if len(leaves) > MAX_STATE_VALUES:
+                raise InputError(f"A state may hold {MAX_STATE_VALUES:,} values, not {len(leaves):,}.")
+            self.counters = [
+                name for name, leaf in leaves.items() if isinstance(leaf, Counter) or leaf is Counter
+            ]
+            columns = {
+                name: storable(name, leaf) for name, leaf in leaves.items() if name not in self.counters
+            }
+            results = {name: settled(column) for name, column in columns.items()}
+        self.spans = {
+            name: Span(node.low, node.high, columns[name]._is_flag) for name, node in results.items()
+        }
+        return Trace(record, {ACTIVE: record.mask}, results)
+
+    def _drafted_spans(self) -> dict[str, Span]:
+        rooms = {name: roomy(span) for name, span in self.spans.items()}
+        try:
+            drafts = [self._record_step(stage, rooms, Record(is_draft=True)) for stage in self._stage_numbers]
+            return proposed_spans(self.spans, [draft.results for draft in drafts])
+        except SlipError:
+            raise
+        except Exception:
+            # Rules may fail in any way on values that no trial has. A true fault shows in the true record.
+            return self.spans
+
+    @gc_paused()
+    def _settle(self) -> None:
+        """Record the steps until no value's range grows."""
+        while True:
+            before = dict(self.spans)
+            self.steps = []
+            for stage in self._stage_numbers:
+                self.steps.append(self._record_step(stage, self.spans, Record(narrating=self._narrating)))
+                for name, node in self.steps[-1].results.items():
+                    self.spans[name] = self.spans[name].holding(node.low, node.high)
+            if self.spans == before:
+                break
+        self.varying = [name for name, span in self.spans.items() if span.low < span.high]
+        self.finished = self._record_finished(self._with_steps(self.spans))
+        self.counter_ranges = counter_ranges(self.counters, self.steps, self.step_limit)
+
+    def _given(self, record: Record, spans: Mapping[str, Span]) -> tuple[dict[str, Node], dict[str, Any]]:
+        nodes = {name: record.given(name, span.low, span.high) for name, span in spans.items()}
+        values: dict[str, Any] = {name: Column(node, spans[name].is_flag) for name, node in nodes.items()}
+        values.update({name: CounterRef(name) for name in self.counters}, stage=None)
+        return {name: node for name, node in nodes.items() if not node.is_constant}, values
+
+    def _record_step(self, stage: Hashable, spans: Mapping[str, Span], record: Record) -> Trace:
+        with record.recording():
+            given, values = self._given(record, self._with_steps(spans))
+            record.mask = given[ACTIVE] = record.given(ACTIVE, 0, 1)
+            # Only trials that are not finished take a step, and rules often test for that again.
+            going = record.negated(self._finished_node(values))
+            record.mask.facts, record.checks = going.facts | {going.fact}, []
+            values["stage"] = stage
+            with record.with_tables() if self._with_tables else nullcontext():
+                returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
+            if returned is not None and not isinstance(returned, State):
+                raise InputError("step() returns nothing: it changes the state in place, as in `s.hp -= 1`.")
+        return Trace(record, given, {name: values[name]._node for name in self.spans})
+
+    def _record_finished(self, spans: Mapping[str, Span]) -> Trace:
+        record = Record()
+        with record.recording():
+            given, values = self._given(record, spans)
+            return Trace(record, given, {"finished": self._finished_node(values)})
+
+    def _finished_node(self, values: dict[str, Any]) -> Node:
+        answer = self.scenario.finished(State(values, self._layout, writable=False))
+        if answer is None:
+            raise InputError("finished() must return a condition, as in `return s.hp <= 0`.")
+        return settled(condition(answer))
+
+
+_RECENT: deque[Program] = deque(maxlen=4)
+
+
+def program_of(scenario: Rules) -> Program:
+    """A program of the caller's own, which it may widen."""
+    program = next((each for each in tuple(_RECENT) if each.scenario is scenario), None)
+    if program is None:
+        program = Program(scenario)
+        # A user's own rules may read a variable that a later notebook cell changes.
+        if type(scenario).__module__.startswith("montecarlo."):
+            _RECENT.append(program)
+    own = copy.copy(program)
+    own.spans = dict(program.spans)
+    return own

@@ -1,0 +1,115 @@
+"""Plays a batch of trials side by side, a row a trial. Sampling and narration both rest on it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from montecarlo.engine.ir.dtypes import Array, type_for
+from montecarlo.engine.ir.node import Node
+from montecarlo.engine.program.program import ACTIVE, STEPS, Program
+from montecarlo.engine.program.termination import EndTest, Registers
+from montecarlo.engine.program.trace import raise_if_broken
+from montecarlo.engine.sampler.step import CompiledStep, Watch
+from montecarlo.engine.tape import DiceSource, Tape
+
+# A counter is kept as whole-number parts, each under its counter's name and its scale.
+Part = tuple[str, float]
+
+
+class Player:
+    """A program made ready for batches. `watch` names more nodes of each step, to be handed back."""
+
+    def __init__(self, program: Program, watch: Watch | None = None) -> None:
+        self.program = program
+        self._varying = program.varying
+        self._start = CompiledStep(program.start, program.varying, watch)
+        self._steps = [CompiledStep(step, program.varying, watch) for step in program.steps]
+        self._ending = EndTest(program)
+        reach: dict[Part, tuple[float, bool]] = {}
+        for compiled in self._steps:
+            for part, node in compiled.recorded.record.totals.items():
+                most, real = reach.get(part, (0, False))
+                reach[part] = max(most, -node.low, node.high), real or node.real
+        limit = program.step_limit
+        self._parts = {
+            part: type_for(-most * limit, most * limit, real) for part, (most, real) in reach.items()
+        }
+        self._counters = {name: type_for(*ends) for name, ends in program.counter_ranges.items()}
+
+    def begin(self, rows: int, dice: DiceSource) -> tuple[Registers, dict[Node, Array]]:
+        registers: Registers = {part: np.zeros(rows, kind) for part, kind in self._parts.items()}
+        registers[STEPS] = np.zeros(rows, type_for(0, self.program.step_limit))
+        registers[ACTIVE] = np.ones(rows, np.int8)
+        watched = self._make(self._start, self._start.tape_for(rows), registers, dice)
+        self._fit(self._start, registers)
+        return registers, dict(zip(self._start.watched, watched, strict=True))
+
+    def advance(self, registers: Registers, step: int, dice: DiceSource) -> dict[Node, Array]:
+        """Play one step in the rows that are still going, in place.
+
+        An OutgrownError comes once the step is made, so a new player can `adopt` the registers and go on.
+        """
+        compiled = self.compiled_step(step)
+        watched = self.advance_by(compiled.tape_for(len(registers[ACTIVE])), registers, step, dice)
+        return dict(zip(compiled.watched, watched, strict=True))
+
+    def advance_by(self, tape: Tape, registers: Registers, step: int, dice: DiceSource) -> list[Array]:
+        """`advance`, by one of the move's tapes. It returns that tape's extra outputs."""
+        compiled = self.compiled_step(step)
+        extras = self._make(compiled, tape, registers, dice)
+        registers[STEPS] = registers[STEPS] + registers[ACTIVE]  # an extra output may be the old array
+        self._fit(compiled, registers)
+        return extras
+
+    def compiled_step(self, step: int) -> CompiledStep:
+        return self._steps[self.program.schedule[step]]
+
+    def can_adopt(self, other: "Player") -> bool:
+        return (self._varying, self._parts.keys()) == (other._varying, other._parts.keys())
+
+    def adopt(self, registers: Registers) -> None:
+        """Take over the registers of a player whose ranges were narrower."""
+        registers.update(self.retyped(registers))
+        registers[ACTIVE] = self._ending.still_going(registers, len(registers[STEPS]))
+
+    def retyped(self, registers: Registers) -> Registers:
+        """Some or all of the registers, in this player's types."""
+        kinds: dict[Any, Any] = self._parts | {name: self.program.spans[name].dtype for name in self._varying}
+        return {
+            name: each.astype(kinds.get(name, each.dtype), copy=False) for name, each in registers.items()
+        }
+
+    def registers_for(self, names: Iterable[str]) -> list[Any]:
+        """The registers that hold these names of the state."""
+        wanted = dict.fromkeys(names)
+        parts = [part for part in self._parts if part[0] in wanted]
+        return [*(name for name in wanted if name not in self._counters), *parts]
+
+    def totalled(self, registers: Registers, rows: int) -> Registers:
+        """The registers, with each counter put together from its parts."""
+        totals = {name: np.zeros(rows, kind) for name, kind in self._counters.items()}
+        for part in self._parts:
+            if part in registers:
+                name, scale = part
+                wide = np.promote_types(totals[name].dtype, np.int64)
+                totals[name] += (
+                    registers[part] if scale == 1 else np.multiply(registers[part], scale, dtype=wide)
+                )
+        return {**registers, **totals}
+
+    def _make(
+        self, compiled: CompiledStep, tape: Tape, registers: Registers, dice: DiceSource
+    ) -> list[Array]:
+        record, rows = compiled.recorded.record, len(registers[ACTIVE])
+        outputs = iter(tape([registers[name] for name in compiled.recorded.given], dice))
+        for name, values in zip(compiled.changes, outputs, strict=False):
+            registers[name] = values if values.ndim else np.full(rows, values)
+        for part, amounts in zip(record.totals, outputs, strict=False):
+            registers[part] += amounts
+        raise_if_broken(record.checks, [next(outputs) for _ in record.checks])
+        return list(outputs)
+
+    def _fit(self, compiled: CompiledStep, registers: Registers) -> None:
+        registers.update(self.program.fitted(compiled.changes, registers))
+        registers[ACTIVE] = self._ending.still_going(registers, len(registers[STEPS]))

@@ -1,0 +1,68 @@
+"""The start or one kind of step, as tapes ready to run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from montecarlo.engine.branches import blocks_with_work, with_branches, worth_branching
+from montecarlo.engine.ir.gc_pause import gc_paused
+from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.record import Block, Record
+from montecarlo.engine.program.program import ACTIVE
+from montecarlo.engine.program.trace import Trace
+from montecarlo.engine.tape import Tape
+
+Watch = Callable[[Record], Sequence[Node]]
+# In a smaller batch, the extra calls of branches cost more than they save.
+MIN_WORTH_BRANCHING = 8192
+
+
+class CompiledStep:
+    """Each tape gives the changed state, the counters' gains and the broken checks, and then its extras."""
+
+    def __init__(self, recorded: Trace, varying: Sequence[str], watch: Watch | None) -> None:
+        self.recorded, record = recorded, recorded.record
+        self.changes = {
+            name: node for name in varying if (node := recorded.results[name]) is not recorded.given.get(name)
+        }
+        self.watched = list(watch(record)) if watch else []
+        self._given = list(recorded.given.values())
+        self._outputs = [*self.changes.values(), *record.totals.values(), *(c.broken for c in record.checks)]
+        self._branched: Tape | None = None
+
+    @property
+    def has_chosen_branches(self) -> bool:
+        return self._branched is not None
+
+    def tape_for(self, rows: int) -> Tape:
+        """Its extras are the watched nodes. A move that has some is never branched."""
+        return self._branched if self._branched and rows >= MIN_WORTH_BRANCHING else self._masked
+
+    def pilot_tape(self) -> tuple[Tape, list[Block]]:
+        """A tape whose extras are the masks of these blocks."""
+        blocks = blocks_with_work(self.recorded.record, self._nodes)
+        return self._tape(self._given, [*self._outputs, *(block.mask for block in blocks)]), blocks
+
+    @gc_paused()
+    def branch(self, shares: Mapping[Block, float], rows: int) -> None:
+        """Prepare for batches of so many rows, of which such a share enters each block."""
+        record, like = self.recorded.record, self.recorded.given[ACTIVE]
+        blocks = worth_branching(record, self._nodes, self._outputs, shares, rows)
+        self._branched = (
+            self._tape(*with_branches(record, self._given, self._outputs, blocks, like))
+            if blocks
+            else self._masked
+        )
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return needed_for(self._outputs, [])
+
+    @cached_property
+    def _masked(self) -> Tape:
+        return self._tape(self._given, [*self._outputs, *self.watched])
+
+    def _tape(self, given: Sequence[Node], outputs: Sequence[Node]) -> Tape:
+        replaced = [
+            node for name, node in zip(self.recorded.given, given, strict=True) if name in self.changes
+        ]
+        return Tape(given, outputs, overwriting=replaced, kept=len(self.changes))

@@ -1,0 +1,1 @@
+"""Turns tables of estimates into sentences and charts."""

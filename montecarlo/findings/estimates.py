@@ -1,0 +1,190 @@
+"""A question's numbers, and the one way in which placeholders and expectations point at them."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from montecarlo.engine.program.metrics import MetricInfo
+from montecarlo.errors import InputError, suggest
+from montecarlo.findings.phrases import capital, listed, shown
+from montecarlo.params.names import NameTable, fold
+from montecarlo.stats import Estimate
+
+# A value of each axis.
+CaseKey = tuple[Any, ...]
+VARIANT, DIFFERENCE = "variant", "difference"
+NOT_ALLOWED = Estimate(math.nan, math.nan, math.nan)
+
+_THRESHOLD = re.compile(r"([^<>=]+)(>=|<=|=)\s*(-?\d+(?:\.\d+)?)\s*")
+_BOUNDS = {">=": ("at_least", "{} or more"), "<=": ("at_most", "{} or less"), "=": ("exactly", "exactly {}")}
+_EXTREME = re.compile(r"(lowest|highest)\s+(.+)", re.IGNORECASE)
+_TERM = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])+""")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric, or the chance that it passes a threshold, as in "fatigue >= 5"."""
+
+    info: MetricInfo
+    metric: str
+    bounds: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """With its default `read` it knows the cells but no figures, which is enough to check a study."""
+
+    axes: Mapping[str, Sequence[Any]]
+    metrics: NameTable[MetricInfo]
+    labels: NameTable[str]
+    units: Mapping[str, str] = field(default_factory=dict)
+    read: Callable[[CaseKey, Measure], Estimate] = lambda cell, measure: Estimate(0, 0, 0)
+    # The cell that is meant when none is named.
+    default: CaseKey | None = None
+    # Whether that cell is a winner, so that None means that there was no winner.
+    is_tuning: bool = False
+    takes_thresholds: bool = True
+    # Whether the first axis is the step of a trial.
+    is_timeline: bool = False
+    # Whether a cell holds a change in a figure, and not the figure.
+    is_difference: Callable[[CaseKey], bool] = lambda cell: False
+    # Which trials the figures count, if not all.
+    scope: str = ""
+    # Whether a cell's case was run, so that a missing figure is one that the case does not have.
+    was_run: Callable[[CaseKey], bool] = lambda cell: False
+
+    def cells(self) -> list[CaseKey]:
+        return list(itertools.product(*self.axes.values()))
+
+    def label(self, key: str) -> str:
+        """The author's word for a parameter or a metric."""
+        name = self.labels.name_of(key)
+        return key.removeprefix("rules.").replace("_", " ") if name is None else self.labels[name]
+
+    def name(self, value: Any) -> Any:
+        """The author's word for a value that is a name."""
+        known = self.labels.name_of(value) if isinstance(value, str) else None
+        return value if known is None else self.labels[known]
+
+    def describe(self, cell: CaseKey) -> str:
+        """Such as "pace 3, old ice". A name speaks for itself."""
+        return ", ".join(self.describe_value(key, value) for key, value in zip(self.axes, cell, strict=True))
+
+    def describe_value(self, key: str, value: Any) -> str:
+        return self.name(value) if isinstance(value, str) else f"{self.label(key)} {shown(value)}"
+
+    def measure(self, typed: str) -> Measure:
+        match = None if self.metrics.name_of(typed) else _THRESHOLD.fullmatch(typed)
+        info = self.metrics.find((match[1] if match else typed).strip(), "metric")
+        if not match:
+            return Measure(info, info.name)
+        if not self.takes_thresholds:
+            raise InputError(f"{typed!r} has a threshold, which needs a run or a sweep that is no timeline.")
+        keyword, phrase = _BOUNDS[match[2]]
+        meaning = f"the chance of {phrase.format(f'{match[3]} {info.unit}'.rstrip())} for {info.meaning}"
+        name = f"{info.name} {match[2]} {match[3]}"
+        chance = replace(info, name=name, meaning=meaning, unit="", is_chance=True)
+        return Measure(chance, info.name, {keyword: float(match[3])})
+
+    def axis(self, typed: str) -> str | None:
+        """An axis by its key, the end of its key, or its label."""
+        for spell in (lambda key: key, lambda key: key.rpartition(".")[2], self.label):
+            found = [key for key in self.axes if fold(spell(key)) == fold(typed)]
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def select(self, selector: str) -> list[CaseKey]:
+        """The cells that "pace=3, skis" or "st=9, lowest seconds" leaves."""
+        chosen: dict[str, list[Any]] = {}
+        extreme = None
+        for term in filter(None, map(str.strip, _TERM.findall(selector))):
+            if not self._holders(term) and (match := _EXTREME.fullmatch(term)):
+                extreme = match
+            else:
+                key, value = self._term(term)
+                chosen.setdefault(key, []).append(value)
+        if self.default is not None and not chosen and not extreme:
+            return [self.default]
+        if self.is_tuning and not chosen and not extreme:
+            raise InputError("There is no best case to speak of, since nothing tried keeps the limits.")
+        cells = list(itertools.product(*(chosen.get(key, values) for key, values in self.axes.items())))
+        if extreme is None:
+            return cells
+        measure, sign = self.measure(extreme[2]), 1 if extreme[1].lower() == "lowest" else -1
+        scores = [sign * self.read(cell, measure).estimate for cell in cells]
+        return [min(zip(cells, scores, strict=True), key=lambda pair: (math.isnan(pair[1]), pair[1]))[0]]
+
+    def one(self, selector: str) -> CaseKey:
+        cells = self.select(selector)
+        if len(cells) > 1:
+            open_axes = [
+                (key, cells[0][place])
+                for place, key in enumerate(self.axes)
+                if len({cell[place] for cell in cells}) > 1
+            ]
+            example = ", ".join(f"{key}={shown(value)}" for key, value in open_axes)
+            raise InputError(f"Say which {listed(key for key, _ in open_axes)} you mean, as in [{example}].")
+        return cells[0]
+
+    def caveat(self, measure: Measure) -> str:
+        """What must be said wherever this figure is."""
+        own = (
+            measure.info.caveat and f"{capital(self.metrics[measure.metric].meaning)}: {measure.info.caveat}"
+        )
+        return " ".join(filter(None, (self.scope, own)))
+
+    def gap(self, cell: CaseKey) -> str:
+        """Why a cell has no figure."""
+        return "does not apply" if self.was_run(cell) else "not allowed"
+
+    def _holders(self, typed: str) -> list[tuple[str, Any]]:
+        return [(key, value) for key, values in self.axes.items() for value in matching(typed, values)]
+
+    def _term(self, term: str) -> tuple[str, Any]:
+        if not self.axes:
+            raise InputError(f"This question varies nothing, so there is no {term!r} to choose.")
+        holders = self._holders(term)
+        if len(holders) == 1:
+            return holders[0]
+        name, equals, typed = (part.strip() for part in term.partition("="))
+        if not equals:
+            if holders:
+                raise InputError(
+                    f"{term!r} is ambiguous: write {' or '.join(f'{k}={term}' for k, _ in holders)}."
+                )
+            every = [shown(value) for values in self.axes.values() for value in values]
+            raise InputError(f"This question does not try {term!r}. {suggest(term, every)}")
+        key = self.axis(name)
+        if key is None:
+            raise InputError(f"This question does not vary {name!r}. {suggest(name, self.axes)}")
+        return key, self.value(key, typed)
+
+    def value(self, key: str, typed: str) -> Any:
+        """The axis's own spelling of a value."""
+        if found := matching(typed, self.axes[key]):
+            return found[0]
+        hint = suggest(typed, map(shown, self.axes[key]))
+        raise InputError(f"This question does not try {key} = {typed}. {hint}")
+
+
+def matching(typed: str, values: Sequence[Any]) -> list[Any]:
+    if len(typed) > 1 and typed[0] == typed[-1] and typed[0] in "'\"":
+        typed = typed[1:-1]
+    try:
+        number: float | None = float(typed.replace("−", "-"))
+    except ValueError:
+        number = None
+
+    def alike(value: Any) -> bool:
+        if isinstance(value, bool):
+            return typed.lower() in (shown(value), str(value).lower())
+        # Folding drops a minus sign, so it is for words only.
+        return (
+            value == number if not isinstance(value, str) else number is None and fold(value) == fold(typed)
+        )
+
+    return [value for value in values if value == typed] or [value for value in values if alike(value)]

@@ -1,0 +1,36 @@
+"""The parts of a finding: a passage of text, a chart and a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from montecarlo.display import TextTable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Words that quote figures, and the caveats that must go wherever those figures do."""
+
+    text: str = ""
+    caveats: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    # What it shows, from the numbers. It is also the alternative text.
+    sentence: Passage
+    # Called with `ax=`.
+    draw: Callable[..., "Axes"]
+
+
+@dataclass(frozen=True)
+class DataTable:
+    """A table for reading, and its numbers for a CSV file."""
+
+    sheet: TextTable
+    data: pd.DataFrame

@@ -1,0 +1,1 @@
+"""A GURPS character, and the values derived from his attributes."""

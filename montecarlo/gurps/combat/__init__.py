@@ -1,0 +1,1 @@
+"""Turns, attacks, defences and wounds."""

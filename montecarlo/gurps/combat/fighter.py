@@ -1,0 +1,48 @@
+"""A character in a fight, with his choices."""
+
+from typing import ClassVar, Literal
+
+from montecarlo.gurps.character.caveats import FIGHTING, Topic
+from montecarlo.gurps.character.character import MAX_POINTS, Character, Weapon
+from montecarlo.gurps.character.damage import Damage
+from montecarlo.gurps.combat.defences import DefenceChoice
+from montecarlo.params.units import Feet, Yards
+from montecarlo.scenario import OneOrMany, Params, param
+
+
+class Tactics(Params):
+    """What a fighter chooses to do."""
+
+    manoeuvre: Literal["attack", "all-out attack", "all-out damage", "all-out defence"] = param(
+        "attack",
+        "How he spends his turn. All-Out Attack is for +4 to hit, or as all-out damage for +2 damage",
+    )
+    defence: DefenceChoice = param("best", "The defence that he uses; he dodges when it is not open to him")
+    retreat: bool = param(True, "Whether he retreats when he can")
+    when_down: Literal["stand", "fight"] = param("stand", "Whether he gets up, or fights from the ground")
+    target: Literal["random", "weakest", "strongest", "fallen"] = param(
+        "random",
+        "Whom he attacks each turn: anyone, the foe with the fewest HP left or the most, or one who is down",
+    )
+    first_target: int | None = param(
+        None, "The number of a foe to attack while that foe is in the fight", low=1
+    )
+
+
+class Fighter(Character):
+    """A character, with where he stands and how he fights."""
+
+    tactics: Tactics = Tactics()
+    ground: OneOrMany[str] | None = param(
+        None, "What he stands on; the fight's if left out", names_from="rules.grounds"
+    )
+    elevation: Feet = param(0, "How high he stands", unit="ft", low=-10_000, high=10_000)
+    range: Yards = param(10, "How far he shoots, with a ranged weapon", unit="yd", low=0)
+    cover: int = param(0, "Added to ranged attacks on him; write -2, not 2", low=-100, high=0)
+    injury: int = param(0, "HP that he has lost before the fight", low=0, high=MAX_POINTS)
+    fatigue: int = param(0, "FP that he has lost before the fight", low=0, high=MAX_POINTS)
+
+    _topics: ClassVar[tuple[Topic, ...]] = ("all", "footing", *FIGHTING)
+
+
+SWORDSMAN = Fighter(dx=12, ht=12, dr=2, weapon=Weapon(skill=13, damage=Damage.parse("sw+1 cut")))

@@ -1,0 +1,98 @@
+"""What is fixed about each fighter before the first blow, and the order of turns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from montecarlo.errors import InputError
+from montecarlo.gurps.combat.defences import Guard
+from montecarlo.gurps.combat.fighter import Fighter
+from montecarlo.gurps.combat.rules import FightRules
+from montecarlo.gurps.ground.footing import Footing
+
+Side = Literal["a", "b"]
+_SLACK = 1e-9
+
+
+class Combatant:
+    """One fighter's numbers. `label` is "a" or "a2"; `footings` are still and lurching."""
+
+    def __init__(
+        self,
+        label: str,
+        fighter: Fighter,
+        footings: tuple[Footing, Footing],
+        rules: FightRules,
+        *,
+        foes: int = 1,
+        raised: float = 0,
+    ) -> None:
+        stats, tactics = footings[0].stats, fighter.tactics
+        self.label, self.name = label, fighter.name or label
+        self.fighter, self.footings, self.stats = fighter, footings, stats
+        # Against one foe he is attacked once a turn, so what he has used need not be remembered.
+        self.outnumbered = foes > 1
+        self.elevation = fighter.elevation + raised
+        self.hp, self.ht = stats.hp, stats.ht_roll
+        self.cover = fighter.cover + footings[0].modifier("cover")
+        self.damage = fighter.weapon.damage.rolled_with(stats.thrust, stats.swing)
+        self.defence_bonus = stats.defence_bonus
+        self.feels_shock = not stats.has_trait("High Pain Threshold")
+        self.knockdown_target = self.ht + (0 if self.feels_shock else rules.high_pain_threshold)
+        self.hp_a_shock = max(1, stats.hp // rules.shock_hp_divisor)
+        self.guard = Guard.of(stats, tactics.defence, tactics.retreat)
+        if fighter.weapon.ranged and tactics.manoeuvre in ("all-out attack", "all-out damage"):
+            raise InputError("All-Out Attack is for melee weapons here, and his is ranged.")
+        if fighter.weapon.ranged and fighter.range > max(rules.ranges, default=0):
+            raise InputError(f"His range of {fighter.range:g} yards is past the last of rules.ranges.")
+
+    def height_modifier(self, foe: "Combatant", rules: FightRules) -> int | None:
+        """What height adds to the foe's defence against this fighter, or None if he cannot reach him."""
+        weapon, gap = self.fighter.weapon, foe.elevation - self.elevation
+        left = abs(gap) - rules.reach_closes * max(weapon.reach - 1, 0)
+        if weapon.ranged or left < rules.height_matters_from - _SLACK:
+            return 0
+        passed = sum(left > band + _SLACK for band in rules.height_bands)
+        return None if passed == len(rules.height_bands) else (passed + 1) * (1 if gap > 0 else -1)
+
+    @property
+    def quickness(self) -> tuple[float, int]:
+        return self.stats.basic_speed, self.fighter.dx
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A place in the order of turns. With `coin`, it is his only when that side won the tie."""
+
+    side: Side
+    place: int
+    coin: Side | None = None
+
+
+def turn_order(sides: dict[Side, Sequence[Combatant]], first: str) -> list[Turn]:
+    """By Basic Speed and then DX. In a tie between sides, a's fighters have a place before b's and after."""
+
+    def rank(turn: Turn) -> tuple[bool, float, int]:
+        speed, dx = sides[turn.side][turn.place].quickness
+        return first in sides and turn.side != first, -speed, -dx
+
+    def tie_break(turn: Turn) -> str:
+        # Comrades who tie go by their sheets, so that the order in which they are listed changes nothing.
+        side = sides[turn.side]
+        return side[turn.place].fighter.model_dump_json(exclude={"name"}) if len(side) > 1 else ""
+
+    turns = [Turn(side, place) for side in sides for place in range(len(sides[side]))]
+    order: list[Turn] = []
+    for _, group in groupby(sorted(sorted(turns, key=tie_break), key=rank), key=rank):
+        tied = list(group)
+        of_a, of_b = ([turn for turn in tied if turn.side == side] for side in sides)
+        if of_a and of_b:
+            order += [
+                *(Turn("a", t.place, "a") for t in of_a),
+                *of_b,
+                *(Turn("a", t.place, "b") for t in of_a),
+            ]
+        else:
+            order += tied
+    return order

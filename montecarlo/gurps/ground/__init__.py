@@ -1,0 +1,1 @@
+"""Kinds of ground, footing on them, and the slip roll."""

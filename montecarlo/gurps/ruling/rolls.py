@@ -1,0 +1,131 @@
+"""The rolls that a ground calls for, and their odds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from montecarlo.gurps.combat.rules import FightRules
+from montecarlo.gurps.ground.footing import Footing
+from montecarlo.gurps.movement.gait import Gait, braking_target, top_ski_speed
+from montecarlo.gurps.movement.rules import STEADY_PACES, CrossingRules, SkiRules
+from montecarlo.gurps.rolls import success_roll
+from montecarlo.scenario import Column, Counter, Metric, Roller, Scenario, State, lift
+
+
+class RulingRules(SkiRules, CrossingRules, FightRules):
+    """Every rule of the footing text, so that any scenario's rules will do."""
+
+
+class Called(NamedTuple):
+    """A roll, when it is made, and what failure brings."""
+
+    roll: str
+    when: str
+    target: int
+    failure_means: str
+
+
+def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
+    gait = Gait(footing, rules)
+    tripped = "he falls prone" if rules.trips_land == "prone" else _slipped(rules)
+    rolls = list(_slips(footing, rules)) if footing.slippery else []
+    if footing.has_gear:
+        fall = rules.gear_fall_margin
+        stuck = (
+            f"no retreat; by {fall} or more he retreats, then falls prone"
+            if fall > 1
+            else "he retreats, then falls prone"
+        )
+        rolls.append(Called("retreat", f"to retreat on {footing.footwear}", footing.gear_target, stuck))
+    if gait.barred:
+        return rolls
+    if gait.climbs:
+        return [*rolls, Called("climb", "once, to start climbing", gait.target("climb"), tripped)]
+    rolls += [Called(*roll, tripped) for roll in _trips(footing, rules)]
+    return rolls
+
+
+def _slipped(rules: RulingRules) -> str:
+    return f"by {rules.kneels_up_to} he kneels, by {rules.sits_up_to} he sits, by more he is prone"
+
+
+def _slips(footing: Footing, rules: RulingRules) -> Iterator[Called]:
+    fall, gait = _slipped(rules), Gait(footing, rules)
+    yield Called("slip in combat", "after each attack or defence roll", footing.slip_target, fall)
+    if gait.on_foot and not gait.barred:
+        for pace in STEADY_PACES if gait.slips else ():
+            if (at_pace := Gait(footing, rules, pace)).points:
+                yield Called(f"slip at {pace} pace", "each turn that he moves", at_pace.target("slip"), fall)
+        if gait.slips:
+            every = f"every {gait.slow_walk_minutes:g} min, out of combat"
+            yield Called("slow walk", every, gait.target("slow walk"), fall)
+        else:
+            yield Called("slip going backward", "each turn", gait.target("slip"), fall)
+        yield Called("skid", "each turn of a skid", gait.target("skid"), fall)
+    when = f"each turn while down; he needs {rules.stand_up_successes} in a row"
+    yield Called("stand up", when, footing.stand_up_target, "he starts again")
+
+
+def _trips(footing: Footing, rules: RulingRules) -> Iterator[tuple[str, str, int]]:
+    gait, grounds = Gait(footing, rules), footing.hindrances.values()
+    for name, way in (
+        ("go backward", Gait(footing, rules, manner="backward")),
+        ("sprint", Gait(footing, rules, "sprint")),
+    ):
+        if "gear" in way.each_turn(way.points):
+            yield name, f"each turn, on {footing.footwear}", way.target("gear")
+    if gait.rise:
+        yield "run downhill", "each turn that he does not slow down", gait.target("headlong")
+    if hexes := min((each.trip_from for each in grounds if each.trip_from), default=None):
+        yield "trip", f"each turn of {hexes} hexes or more", gait.target("trip")
+    if yards := min((each.trip_every for each in grounds if each.trip_every), default=None):
+        yield "mishap", f"every {yards:g} yards of running", gait.target("mishap")
+    if footing.footwear == "skis" and any(each.kind in ("snow", "ice") for each in grounds):
+        slowest, top, step = footing.stats.move + 1, top_ski_speed(footing, rules), rules.braking_step
+        for band in range(slowest - slowest % step, top + 1, step):
+            low, high = max(band, slowest), min(band + step - 1, top)
+            if low <= high:
+                speeds = f"{low} to {high}" if low < high else f"{low}"
+                target = braking_target(footing, rules, low)
+                yield f"brake from {speeds} yd/s", "to stop in one second", int(target)
+
+
+class _EachOnce(Scenario):
+    """One success roll at each target."""
+
+    rules: RulingRules
+    targets: tuple[int, ...]
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        return {f"{result} {target}": Counter() for target in self.targets for result in _RESULTS}
+
+    def step(self, s: State, dice: Roller) -> None:
+        for target in self.targets:
+            roll = success_roll(dice, self.rules, target, label=f"at {target}", who="he", to="succeed")
+            for result in _RESULTS:
+                s[f"{result} {target}"] += getattr(roll, result)
+
+    def finished(self, s: State) -> Column:
+        return lift(s.steps >= 1)
+
+    def step_limit(self) -> int:
+        return 1
+
+    def metrics(self, s: State) -> Mapping[str, Metric]:
+        return {
+            f"{result}_{n}": Metric(s[f"{result} {t}"])
+            for n, t in enumerate(self.targets)
+            for result in _RESULTS
+        }
+
+
+_RESULTS = ("succeeded", "failed", "fumbled")
+
+
+def odds(rules: RulingRules, targets: Sequence[int]) -> list[tuple[float, ...]]:
+    """For each target, the exact chances of success, failure and critical failure."""
+    from montecarlo.runner.api import run
+
+    if not (distinct := tuple(dict.fromkeys(targets))):
+        return []
+    chances = run(_EachOnce(rules=rules, targets=distinct), method="exact").summary()["estimate"]
+    return [tuple(chances[f"{result}_{distinct.index(target)}"] for result in _RESULTS) for target in targets]

@@ -1,0 +1,1 @@
+"""The GURPS scenarios, one module each."""

@@ -1,0 +1,214 @@
+"""gurps.fight: two sides, each one fighter or many, on any ground."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from montecarlo.engine.program.program import MAX_STEPS
+from montecarlo.errors import InputError, InputWarning, under_key
+from montecarlo.gurps.character.caveats import FIGHTING
+from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
+from montecarlo.gurps.combat.lineup import Combatant, Side, Turn, turn_order
+from montecarlo.gurps.combat.turns import Fighting, Sides, all_out
+from montecarlo.gurps.ground.slips import STANDING
+from montecarlo.params.units import WholeSeconds, Yards
+from montecarlo.scenario import (
+    Column,
+    Metric,
+    OneOrMany,
+    Roller,
+    State,
+    any_of,
+    maximum,
+    members,
+    param,
+    where,
+)
+
+MAX_A_SIDE = 40
+_SIDES: tuple[Side, Side] = ("a", "b")
+
+
+class Fight(Fighting):
+    """A fight on bad footing, second by second. The default is two equal swordsmen on old ice."""
+
+    scenario_name: ClassVar = "gurps.fight"
+    main_parameters: ClassVar = (
+        "ground",
+        "a.dx",
+        "a.weapon.skill",
+        "a.footwear",
+        "a.tactics.when_down",
+        "a.tactics.retreat",
+        "rules.wounds",
+        "rules.stand_up_successes",
+        "rules.stand_up_penalty",
+    )
+    step_name: ClassVar = "second"
+    to_shrink: ClassVar = 'To shrink it, set rules.wounds = "simple", or use fewer fighters, HP or seconds.'
+
+    a: OneOrMany[Fighter] = param(SWORDSMAN, "One side: a fighter, or a list of them")
+    b: OneOrMany[Fighter] = param(SWORDSMAN, "The other side")
+    ground: OneOrMany[str] = param(
+        "old ice", "What they stand on: one kind, or a mix", names_from="rules.grounds"
+    )
+    first: Literal["quickest", "a", "b"] = param(
+        "quickest", "Who acts first: by Basic Speed, DX and a coin, or one whole side"
+    )
+    higher: Literal["neither", "a", "b"] = param("neither", "The side that stands further up the slope")
+    yards_apart: Yards = param(1, "How much further up the slope it stands", unit="yd", low=0, high=1000)
+    max_seconds: WholeSeconds = param(
+        60, "When the fight is cut off as unfinished", unit="s", low=1, high=MAX_STEPS, kind="limit"
+    )
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        sides = {side: [self.fresh_fighter(me) for me in self._sides[side]] for side in _SIDES}
+        return {"a": sides["a"], "b": sides["b"], "a_won_the_tie": self.toss(dice, self._order)}
+
+    def step(self, s: State, dice: Roller) -> None:
+        self.fight_a_second(s, dice, self._sides, self._order)
+
+    def finished(self, s: State) -> Column:
+        return all_out(s.a) | all_out(s.b)
+
+    def step_limit(self) -> int:
+        return self.max_seconds
+
+    def metrics(self, s: State) -> Mapping[str, Metric]:
+        a_out, b_out = all_out(s.a), all_out(s.b)
+        cut_off = f"The mean includes any fights cut off at {self.max_seconds:,} seconds."
+        metrics = {
+            "seconds": Metric(
+                s.steps, "the length of the fight", unit="s", caveat=cut_off, caveat_about="unfinished"
+            ),
+            "a_wins": Metric(b_out & ~a_out, f"the chance that {self._called('a')} wins"),
+            "b_wins": Metric(a_out & ~b_out, f"the chance that {self._called('b')} wins"),
+            "draw": Metric(a_out & b_out, "the chance that both sides go out together"),
+        }
+        for side in _SIDES:
+            metrics |= _tolls(s, side, self._called(side), list(zip(self._sides[side], s[side], strict=True)))
+        for side in (side for side in _SIDES if len(self._sides[side]) > 1):
+            metrics[f"{side}_out"] = Metric(
+                sum(state.out for state in s[side]), f"fighters that side {side} loses"
+            )
+            for me, state in zip(self._sides[side], s[side], strict=True):
+                metrics[f"{me.label}_out"] = Metric(state.out, f"the chance that {me.name} is put out")
+                metrics |= _tolls(s, me.label, me.name, [(me, state)])
+        return metrics
+
+    def timelines(self, s: State) -> Mapping[str, Metric]:
+        figures = {"still_fighting": Metric(~self.finished(s), "the chance that the fight is still on")}
+        for side in _SIDES:
+            up, name = [~state.out & (state.posture == STANDING) for state in s[side]], self._called(side)
+            figures[f"{side}_standing"] = (
+                Metric(any_of(up), f"the chance that {name} is on his feet")
+                if len(up) == 1
+                else Metric(sum(up), f"fighters of {name} on their feet")
+            )
+        return figures
+
+    def notes(self) -> Sequence[str]:
+        notes = self._collapses()
+        for side, foes in zip(_SIDES, reversed(_SIDES), strict=True):
+            for me in self._sides[side]:
+                notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
+                if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[foes]):
+                    notes.append(f"Every foe is too far above or below {me.name} for him to strike.")
+                if me.fighter.fatigue and self.rules.wounds == "simple":
+                    notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
+                elif me.fighter.fatigue and not me.stats.fp:
+                    notes.append(f"The fatigue of {me.name} has no effect, since he has no FP.")
+        if self.higher == "neither" and self.yards_apart != 1:
+            notes.append("`yards_apart` has no effect until `higher` names a side.")
+        return list(dict.fromkeys(notes))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for note in self._collapses():
+            warnings.warn(note, InputWarning, stacklevel=2)
+        return self
+
+    def _collapses(self) -> list[str]:
+        return [
+            f"With {me.fighter.fatigue} fatigue on {me.stats.fp} FP, {me.name} would have collapsed. "
+            "The fight has no rule for that, so he fights on as if he had 1 FP left."
+            for side in self._sides.values()
+            for me in side
+            if 0 < me.stats.fp <= me.fighter.fatigue
+        ]
+
+    def _called(self, side: Side) -> str:
+        return self._sides[side][0].name if len(self._sides[side]) == 1 else f"side {side}"
+
+    @cached_property
+    def _order(self) -> list[Turn]:
+        return turn_order(dict(self._sides), self.first)
+
+    @cached_property
+    def _sides(self) -> Sides:
+        sides: dict[Side, list[Combatant]] = {"a": [], "b": []}
+        faults = []
+        for side in _SIDES:
+            fighters = members(getattr(self, side))
+            if len(fighters) > MAX_A_SIDE:
+                raise InputError(
+                    f"{side}: {len(fighters):,} fighters are past the limit of {MAX_A_SIDE} a side."
+                )
+            for number, fighter in enumerate(fighters, start=1):
+                try:
+                    sides[side].append(self._combatant(side, number if len(fighters) > 1 else None, fighter))
+                except InputError as error:
+                    faults.append(str(error))
+        if faults:
+            raise InputError("\n".join(dict.fromkeys(faults)))
+        everyone = [*sides["a"], *sides["b"]]
+        names = [me.name for me in everyone]
+        for me in everyone:
+            if names.count(me.name) > 1:
+                me.name = f"{me.name} ({me.label})"
+        return sides
+
+    def _combatant(self, side: Side, number: int | None, fighter: Fighter) -> Combatant:
+        key, foes = f"{side}.{number}" if number else side, len(members(self.b if side == "a" else self.a))
+        ground, ground_key = (
+            (self.ground, "ground") if fighter.ground is None else (fighter.ground, f"{key}.ground")
+        )
+        footings = self.footings(fighter, ground, ground_key, key)
+        footings[0].require_standing_room(ground_key, fighter.name or f"Fighter {side}{number or ''}")
+        rise = max((ground.rise or 0 for ground in footings[0].surfaces.values()), default=0)
+        if self.higher == side and not rise:
+            raise InputError(
+                f"higher: side {side} is on no slope. Add one to the ground, or set {key}.elevation."
+            )
+        if (fighter.tactics.first_target or 0) > foes:
+            raise InputError(f"{key}.tactics.first_target: his foes are numbered from 1 to {foes}.")
+        if fighter.injury >= footings[0].stats.hp * (1 if self.rules.wounds == "simple" else 2):
+            raise InputError(
+                f"{key}.injury: with {fighter.injury} HP lost he is in no state to start a fight."
+            )
+        with under_key(key):
+            raised = rise * self.yards_apart if self.higher == side else 0
+            return Combatant(f"{side}{number or ''}", fighter, footings, self.rules, foes=foes, raised=raised)
+
+
+def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, State]]) -> dict[str, Metric]:
+    """What the fight cost one fighter or a whole side."""
+    states = [state for _, state in fighters]
+    turns = sum(s.steps - state.turns_missed for state in states)
+    lost = sum(state.attacks_lost for state in states)
+    injury = sum(me.hp - me.fighter.injury - state.hp for me, state in fighters)
+    return {
+        f"{key}_falls": Metric(sum(state.falls for state in states), f"falls by {name}"),
+        f"{key}_seconds_down": Metric(
+            sum(each.seconds_down for each in states), f"time that {name} spends down", unit="s"
+        ),
+        f"{key}_attacks_lost": Metric(
+            where(turns > 0, 100 * lost / turns, 0),
+            f"the share of attacks that {name} loses to the footing",
+            unit="%",
+        ),
+        f"{key}_injury": Metric(maximum(injury, 0), f"injury to {name}", unit="HP"),
+    }

@@ -1,0 +1,1 @@
+"""gurps.race: a march against the clock, and then a fight."""

@@ -1,0 +1,61 @@
+"""Those who race for the prize, and the rules that join the march to the fight."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from montecarlo.gurps.character.character import MAX_POINTS, Weapon
+from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
+from montecarlo.gurps.combat.rules import FightRules
+from montecarlo.gurps.scenarios.march import JOE, MAX_LEGS
+from montecarlo.gurps.strategic.rules import Leg, MarchRules
+from montecarlo.params.names import fold
+from montecarlo.scenario import NameTable, param
+
+Route = Annotated[tuple[Leg, ...], Field(min_length=1, max_length=MAX_LEGS)]
+FINE_BLADE = NameTable({"weapon.damage": "sw+3 cut"})
+
+
+class RaceRules(MarchRules, FightRules):
+    """The march and the fight, with what fatigue does between them."""
+
+    fatigue_weakens_blows: bool = param(
+        False, "Whether thrust and swing come from his ST less his fatigue", kind="switch"
+    )
+
+
+class Racer(Fighter):
+    """A fighter with a route and a pace. What is left out is Joe's, with a sword."""
+
+    dx: int = param(JOE.dx, "Dexterity", low=0, high=100)
+    ht: int = param(JOE.ht, "Health", low=0, high=100)
+    dr: int = param(SWORDSMAN.dr, "Damage Resistance", low=0, high=MAX_POINTS)
+    weapon: Weapon = SWORDSMAN.weapon
+    injury: int = param(0, "HP that he has lost before the race", low=0, high=MAX_POINTS)
+    fatigue: int = param(0, "His fatigue before the race", low=0, high=MAX_POINTS)
+    pace: int = param(5, "How fast he goes, from 1 to his Move + 1", unit="yd/s", low=1)
+    route: Route = param((Leg(hexes=16, road=True),), "The legs of his way to the prize, in order")
+
+
+class Rival(Racer):
+    """A racer who is a hex further out than Joe, unless he is given a route."""
+
+    route: Route = param((Leg(hexes=17, road=True),), "The legs of his way to the prize, in order")
+
+
+def _dotted(changes: Any, prefix: str = "") -> Any:
+    """Overrides as one frozen table, with a dotted key for each value. Of two for one key, the later wins."""
+    if not isinstance(changes, Mapping):
+        return changes
+    flat: dict[str, tuple[str, Any]] = {}
+    for name, value in changes.items():
+        nested = isinstance(value, Mapping)
+        for key, leaf in (
+            _dotted(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}
+        ).items():
+            flat[fold(key)] = key, tuple(leaf) if isinstance(leaf, list) else leaf
+    return dict(flat.values())
+
+
+Prize = Annotated[NameTable[Any], BeforeValidator(lambda changes: _dotted(changes))]

@@ -1,0 +1,85 @@
+"""gurps.retreat: one hit, and one try at stepping back from it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from pydantic import model_validator
+
+from montecarlo.errors import under_key
+from montecarlo.gurps.character.character import Character
+from montecarlo.gurps.combat.defences import DefenceChoice, Defending, Guard
+from montecarlo.gurps.ground.footing import Footing
+from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
+from montecarlo.scenario import Column, Metric, OneOrMany, Picked, Roller, State, lift, param
+
+
+class Retreat(Defending):
+    """A standing character meets one hit and tries to retreat. The default is on snowshoes in deep snow."""
+
+    scenario_name: ClassVar = "gurps.retreat"
+    step_name: ClassVar = "second"
+
+    character: Character = param(Character(footwear="snowshoes"), "Who is attacked")
+    ground: OneOrMany[str] = param(
+        "deep snow", "What he stands on: one kind, or a mix", names_from="rules.grounds"
+    )
+    defence: DefenceChoice = param("dodge", "The defence that he uses")
+    retreat: bool = param(True, "Whether he tries to retreat; false shows what standing still is worth")
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        return {**self.on_his_feet(), "stuck": False, "defended": False, "injury": 0}
+
+    def step(self, s: State, dice: Roller) -> None:
+        footing = Picked(self.lurches(dice, self._footings), self._footings)
+        who = Actor(self._name, "he", s, footing)
+        defence = self.defend(dice, who, self._guard, 0, "defence")
+        s.stuck, s.defended = defence.stuck, defence.succeeded
+        self.recover(dice, who, defence, "defence")
+
+    def finished(self, s: State) -> Column:
+        return lift(s.steps >= 1)
+
+    def step_limit(self) -> int:
+        return 1
+
+    def metrics(self, s: State) -> Mapping[str, Metric]:
+        return {
+            "defended": Metric(s.defended, "the chance that his defence succeeds"),
+            "stuck": Metric(s.stuck, "the chance that he cannot step back"),
+            "fell": Metric(s.posture != STANDING, "the chance that he falls"),
+            "prone": Metric(s.posture == PRONE, "the chance that he ends up prone"),
+            "unscathed": Metric(
+                s.defended & (s.posture == STANDING), "the chance that he defends and keeps his feet"
+            ),
+            "injury": Metric(s.injury, "injury from the fall", unit="HP"),
+        }
+
+    def notes(self) -> Sequence[str]:
+        footing = self._footings[0]
+        # A sheet or a roster replaces the default character, snowshoes and all.
+        unshod = f"With character.footwear = {footing.footwear!r}, he needs no roll to retreat."
+        return [
+            *footing.notes(self._name),
+            *footing.stats.caveats(self._name, "defence"),
+            *[unshod] * (self.retreat and not footing.has_gear),
+        ]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._footings[0].require_standing_room("ground")
+        _ = self._guard
+        return self
+
+    @property
+    def _name(self) -> str:
+        return self.character.name or "the defender"
+
+    @cached_property
+    def _footings(self) -> tuple[Footing, Footing]:
+        return self.footings(self.character, self.ground, "ground", "character")
+
+    @cached_property
+    def _guard(self) -> Guard:
+        with under_key("defence"):
+            return Guard.of(self._footings[0].stats, self.defence, self.retreat)

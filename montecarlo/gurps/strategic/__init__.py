@@ -1,0 +1,1 @@
+"""Strategic movement, hex by hex."""

@@ -1,0 +1,1 @@
+"""Parameters: their declaration, units, overrides, rosters and error messages."""

@@ -1,0 +1,1 @@
+"""Writes pages to a folder, as HTML, Markdown and CSV."""

@@ -1,0 +1,1 @@
+"""Builds a page from the answers to a study's questions."""

@@ -1,0 +1,143 @@
+"""What a study's numbers rest on: its inputs, its readings of the text, and its departures from it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+from montecarlo.display import TextTable
+from montecarlo.findings.phrases import listed, shown
+from montecarlo.params.inventory import Parameter, parameters
+from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
+from montecarlo.scenario.base import Scenario
+
+_READINGS = {
+    "switch": "Wording that can be read more than one way",
+    "assumed": "Numbers that the text does not give, and so are assumed",
+    "limit": "Cut-offs that are no part of the rules",
+}
+_EMPTY: tuple[object, ...] = (None, "", (), {})
+
+
+def changes(plan: StudyPlan) -> list[TextTable]:
+    """The rules that differ from the text's, whether throughout a question or in some of its cases."""
+    rows = _rows(
+        plan, lambda each: _is_rule(each) and each.in_force != each.default and each.value is not None
+    )
+    return [_sheet("Where these rules differ from the text's", rows)] if rows else []
+
+
+def readings(plan: StudyPlan) -> list[TextTable]:
+    return [
+        _sheet(title, rows)
+        for kind, title in _READINGS.items()
+        if (rows := _rows(plan, lambda each, kind=kind: each.kind == kind))  # type: ignore[misc]
+    ]
+
+
+def inputs(plan: StudyPlan) -> list[TextTable]:
+    """Each scenario in full where it first comes, and after that only what differs."""
+    sheets, first, rows = [], {}, []
+    for number, resolved in enumerate(plan.questions, start=1):
+        base, name = resolved.base, resolved.base.scenario_name
+        if name not in first:
+            first[name] = number, base
+            title = f"Every setting of {name}" + f", as in question {number}" * (not plan.lists_rules)
+            own = [each for each in _listed(base) if each.value not in (*_EMPTY, each.default)]
+            sheets += [_listing("Changed from the defaults", own)] * plan.lists_rules
+            sheets.append(_listing(title, [each for each in _listed(base) if not _is_rule(each)]))
+            if plan.lists_rules:
+                sheets.append(_listing("Every number of the rules", list(filter(_is_rule, _listed(base)))))
+        elif changed := differences(first[name][1], base):
+            rows.append([str(number), f"against question {first[name][0]}", changed])
+        rows += [[str(number), *case] for case in _named_cases(resolved)]
+    sheets.append(TextTable("What each question and case changes", ["question", "case", "changes"], rows))
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def differences(base: Scenario, other: Scenario, ignored: Sequence[str] = ()) -> str:
+    before, after = ({each.key: each.value for each in _listed(one)} for one in (base, other))
+    changed = [
+        f"{key} = {shown(value)}"
+        for key, value in after.items()
+        if key not in ignored and value != before.get(key) and (key in before or value not in _EMPTY)
+    ]
+    if gone := [key for key, value in before.items() if key not in after and value not in _EMPTY]:
+        changed.append(f"without {listed(dict.fromkeys('.'.join(key.split('.')[:3]) for key in gone))}")
+    return "; ".join(changed)
+
+
+def _named_cases(resolved: ResolvedQuestion) -> Iterator[tuple[str, str]]:
+    """What a variant or a file sets, which its name alone does not say."""
+    for place, (key, values) in enumerate(resolved.axes.items()):
+        for value in values:
+            cases = (case for cell, case in resolved.cells.items() if cell[place] == value)
+            case = next((case for case in cases if isinstance(case, Scenario)), None)
+            if case and isinstance(value, str) and all(each.key != key for each in _listed(case)):
+                yield value, differences(resolved.base, case, list(resolved.axes)) or "nothing"
+
+
+def _rows(plan: StudyPlan, wanted: Callable[[Parameter], bool]) -> list[list[str]]:
+    """A row for each parameter and value, with the questions in which it has that value."""
+    found: dict[tuple[str, ...], list[str]] = {}
+    for number, resolved in enumerate(plan.questions, start=1):
+        scenarios = resolved.scenarios + [resolved.base] * (resolved.question.kind == "compare")
+        keys = {each.key: each for case in scenarios for each in _listed(case) if wanted(each)}
+        values: dict[str, list[str]] = {key: [] for key in keys}
+        for each in (each for case in scenarios for each in _listed(case) if each.key in keys):
+            values[each.key].append(_value(each.in_force, each))
+        for key, each in keys.items():
+            tried = list(dict.fromkeys(values[key]))
+            here = tried[0] if len(tried) == 1 else f"tried as {' / '.join(tried)}"
+            found.setdefault((key, here, _value(each.default, each), each.meaning), []).append(str(number))
+    return [
+        [key, here, usual, "all" if len(numbers) == len(plan.questions) else ", ".join(numbers), meaning]
+        for (key, here, usual, meaning), numbers in found.items()
+    ]
+
+
+def _sheet(title: str, rows: list[list[str]]) -> TextTable:
+    header = ["name", "in force", "by default", "questions", "meaning"]
+    if all(row[3] == "all" for row in rows):
+        header, *rows = ([*row[:3], row[4]] for row in (header, *rows))
+    return TextTable(title, header, rows)
+
+
+def has_rules(plan: StudyPlan) -> bool:
+    return any(_is_rule(each) for resolved in plan.questions for each in _listed(resolved.base))
+
+
+def _listing(title: str, listing: Sequence[Parameter]) -> TextTable:
+    rows = [[each.key, _value(each.in_force, each), each.meaning] for each in listing]
+    return TextTable(title, ["parameter", "value", "meaning"], rows)
+
+
+def _value(value: object, parameter: Parameter) -> str:
+    if value is None:
+        return "not set"
+    has_unit = isinstance(value, int | float) and not isinstance(value, bool)
+    return f"{shown(value)} {parameter.unit * has_unit}".rstrip()
+
+
+def _is_rule(parameter: Parameter) -> bool:
+    return parameter.key.startswith("rules.")
+
+
+def _listed(scenario: Scenario) -> list[Parameter]:
+    return _parameters(_Same(scenario))
+
+
+class _Same:
+    """A cache key, since a user's scenario need not be hashable."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+
+    def __hash__(self) -> int:
+        return id(self.scenario)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.scenario is self.scenario
+
+
+@lru_cache(maxsize=256)
+def _parameters(key: _Same) -> list[Parameter]:
+    return parameters(key.scenario)

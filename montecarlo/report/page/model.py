@@ -1,0 +1,56 @@
+"""What a report says, apart from how any edition shows it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from montecarlo.display import TextTable
+from montecarlo.findings.finding import Chart, DataTable, Passage
+
+Status = Literal["held", "broken", "too close to call"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How an expectation fared."""
+
+    expectation: str
+    status: Status
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """One question, answered."""
+
+    title: str
+    text: Passage
+    finding: Passage
+    # Whether the finding says more than the figures' own sentences.
+    leads: bool
+    how: str
+    figures: list[Chart]
+    tables: list[DataTable]
+    # For a narration: each moment, and what happened in it.
+    story: list[tuple[str, list[str]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    intro: Passage
+    recommendation: Passage
+    verdicts: list[Verdict]
+    sections: list[Section]
+    # How the rules differ from the text's, the readings in force, and the inputs in full.
+    changes: list[TextTable]
+    readings: list[TextTable]
+    inputs: list[TextTable]
+    notes: list[str]
+    # What the ranges in brackets mean, if any figure was sampled.
+    sampled: str
+
+    @property
+    def headline(self) -> str:
+        """What an index says of it."""
+        lead = self.recommendation if self.recommendation.text else self.sections[0].finding
+        return " ".join((lead.text, *lead.caveats))

@@ -1,0 +1,66 @@
+"""Fills an author's words with computed figures, so that the prose cannot drift from them."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from montecarlo.errors import InputError, suggest
+from montecarlo.findings import phrases
+from montecarlo.findings.estimates import Numbers
+from montecarlo.findings.finding import Passage
+from montecarlo.params.names import NameTable, fold
+
+_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_REFERENCE = re.compile(r"([^\[\]]+)(?:\[(.*)\]\s*)?", re.DOTALL)
+
+
+def fill(text: str, questions: Mapping[str, Numbers | None], own: Numbers | None = None) -> Passage:
+    """Replace each {question.metric[cell]}. A question that is None has faults of its own, and is let be."""
+    faults: list[str] = []
+    caveats: list[str] = []
+
+    def replacement(match: re.Match[str]) -> str:
+        if match[0] in ("{{", "}}"):
+            return match[0][0]
+        try:
+            if match[1] is None:
+                raise InputError(f"This brace has no partner. Write {match[0] * 2} to show one.")
+            words, caveat = _figure(" ".join(match[1].split()), NameTable(questions), own)
+        except InputError as error:
+            faults.append(f"{match[0]}: {error}")
+            return ""
+        caveats.append(caveat)
+        return words
+
+    filled = _BRACES.sub(replacement, text.strip())
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
+    return Passage(filled, tuple(filter(None, dict.fromkeys(caveats))))
+
+
+def _figure(reference: str, questions: NameTable[Numbers | None], own: Numbers | None) -> tuple[str, str]:
+    match = _REFERENCE.fullmatch(reference)
+    if not match:
+        raise InputError("A placeholder is written {question.metric} or {question.metric[pace=3]}.")
+    name, selector = match[1].strip(), match[2] or ""
+    head, _, rest = name.partition(".")
+    numbers = own
+    if rest and questions.name_of(head) and not (own and own.axis(name)):
+        numbers, name = questions.find(head, "question"), rest
+        if numbers is None:
+            return "", ""
+    if numbers is None:
+        raise InputError(f"Start with the `name` of a question, then a dot. {suggest(head, questions)}")
+    cell = numbers.one(selector)
+    # A parameter and a metric may share a name, and then the metric is meant.
+    if not numbers.metrics.name_of(name):
+        if key := numbers.axis(name):
+            return phrases.shown(cell[list(numbers.axes).index(key)]), ""
+        if fold(name) == "best" and numbers.is_tuning:
+            return numbers.describe(cell), ""
+    measure = numbers.measure(name)
+    found = numbers.read(cell, measure)
+    if math.isnan(found.estimate):
+        why = f"that case has no {measure.metric!r}" if numbers.was_run(cell) else "the rules do not allow it"
+        raise InputError(f"There is no figure for {numbers.describe(cell)}: {why}.")
+    return phrases.full(found, measure.info, difference=numbers.is_difference(cell)), numbers.caveat(measure)

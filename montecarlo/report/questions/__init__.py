@@ -1,0 +1,1 @@
+"""Answers each kind of question in a study."""

@@ -1,0 +1,1 @@
+"""A study: its file's keys, its resolved plan and its manifest."""

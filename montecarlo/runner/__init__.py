@@ -1,0 +1,1 @@
+"""`run`, its options, its `Result` and its workers."""

@@ -1,0 +1,135 @@
+"""`run`: the one way in to the sampler and the solver."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+
+from montecarlo.engine.exact.budget import DEFAULT_MAX_STATES
+from montecarlo.engine.exact.solver import Solver
+from montecarlo.engine.outcomes.estimates import mean_of
+from montecarlo.engine.outcomes.tally import Tally
+from montecarlo.engine.program.metrics import UNFINISHED, metrics_of
+from montecarlo.engine.sampler.sampler import Sampler
+from montecarlo.errors import InputError, InputWarning, TooBigError
+from montecarlo.runner.options import Method, RunKeywords, RunOptions
+from montecarlo.runner.precision import named_precision, sample_until
+from montecarlo.runner.progress import Progress
+from montecarlo.runner.result import Result
+from montecarlo.runner.workers import WorkerPool
+from montecarlo.scenario.base import Scenario
+
+
+def run(
+    scenario: Scenario,
+    *,
+    method: Method = "sample",
+    trials: int | None = None,
+    seed: int | None = None,
+    precision: Mapping[str, float] | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    max_states: int = DEFAULT_MAX_STATES,
+    progress: bool = True,
+) -> Result:
+    """Find what a scenario's rules do.
+
+    "sample" plays `trials` trials, 100,000 by default. "exact" solves for the true odds, and refuses a
+    problem of more than `max_states` states. "auto" solves if it can and samples if not. With no `seed`, a
+    fresh one is drawn, and the result shows it.
+
+    `precision={"collapsed": 0.001}` samples until that metric's 95% interval is within 0.001 of its
+    estimate. `trials` is then the cap, 100 million by default, and reaching it warns.
+
+    `workers` processes share the trials, or the Dask cluster at the address `scheduler` does. Neither
+    changes any number.
+    """
+    plan = RunOptions.of(
+        RunKeywords(
+            method=method,
+            trials=trials,
+            seed=seed,
+            precision=precision,
+            workers=workers,
+            scheduler=scheduler,
+            max_states=max_states,
+            progress=progress,
+        )
+    )
+    with plan.pool() as pool:
+        return execute(scenario, plan, pool)
+
+
+def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
+    """`run`, for a caller that keeps one plan and one crew for many scenarios."""
+    if plan.precision:
+        plan = replace(plan, precision=named_precision(plan.precision, metrics_of(scenario)))
+    notes: tuple[str, ...] = ()
+    if plan.method != "sample":
+        try:
+            return _checked(_solved(scenario, plan.max_states, plan.progress))
+        except TooBigError:
+            if plan.method == "exact":
+                raise
+            notes = ("This was too big to solve exactly, so it was sampled.",)
+        except MemoryError:
+            if plan.method == "exact":
+                raise TooBigError(
+                    f"{scenario.scenario_name} is too big to solve exactly: memory ran short. "
+                    f"{scenario.to_shrink} Or use the method 'sample' or 'auto'."
+                ) from None
+            notes = ("Memory ran short in solving this exactly, so it was sampled.",)
+    return _checked(_sampled(scenario, plan, pool, notes))
+
+
+def _sampled(scenario: Scenario, plan: RunOptions, pool: WorkerPool, notes: tuple[str, ...]) -> Result:
+    sampler, tally = Sampler(scenario, plan.seed), Tally()
+
+    def sample(trials: range) -> None:
+        with Progress(len(trials), "trials", shown=plan.progress) as advance:
+            if pool.is_alone:
+                tally.add(sampler.tally(trials, progress=advance))
+                return
+
+            def take(_: int, part: Tally) -> None:
+                advance(int(part.total))
+                tally.add(part)
+
+            shares = pool.shares(trials, sampler.chunk)
+            pool.each(_tally, [(scenario, plan.seed, share) for share in shares], take)
+
+    trials, shortfall = sample_until(
+        plan.precision, plan.trials, sample, lambda name: mean_of(*tally.margin(name), sampler.metrics[name])
+    )
+    return Result(
+        scenario, sampler.metrics, tally, seed=plan.seed, trials_run=trials, notes=notes + shortfall
+    )
+
+
+def _tally(scenario: Scenario, seed: int, trials: range) -> Tally:
+    return Sampler(scenario, seed).tally(trials)
+
+
+def _solved(scenario: Scenario, max_states: int, progress: bool) -> Result:
+    solver = Solver(scenario, max_states)
+    with Progress(scenario.step_limit(), "steps", shown=progress) as advance:
+        return Result(scenario, solver.metrics, Tally(solver.solve(advance)), max_states=max_states)
+
+
+def _checked(result: Result) -> Result:
+    if UNFINISHED in result.metrics:
+        check_ending(result.scenario, result.chance(UNFINISHED))
+    return result
+
+
+def check_ending(scenario: Scenario, cut_off: float) -> None:
+    """A scenario that sets no step limit of its own does not expect to meet one."""
+    if type(scenario).step_limit is not Scenario.step_limit:
+        return
+    advice = (
+        f"still going after {scenario.step_limit():,} steps. Check that step() changes what finished() "
+        "tests. If trials may really last so long, say when to stop: `def step_limit(self): return 5000`."
+    )
+    if cut_off > 1 - 1e-9:
+        raise InputError(f"No trial of {scenario.scenario_name} ever ends: all are {advice}")
+    if cut_off > 1e-6:
+        warnings.warn(f"{100 * cut_off:.2g}% of trials are {advice}", InputWarning, stacklevel=5)

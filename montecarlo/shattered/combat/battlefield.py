@@ -1,0 +1,203 @@
+"""The two forces and the ground between them: who stands where, and behind what."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from montecarlo.params.names import fold
+from montecarlo.scenario import (
+    Column,
+    OneOrMany,
+    Value,
+    any_of,
+    lift,
+    maximum,
+    members,
+    minimum,
+    param,
+    where,
+)
+from montecarlo.shattered.combat.warbands import FORCE_A, FORCE_B
+from montecarlo.shattered.conditions import Actor, Ailing
+from montecarlo.shattered.figure import Attack, Figure, Weapon
+from montecarlo.shattered.rules import SkirmishRules
+from montecarlo.shattered.tables import MAX_UNITS, Terrain
+from montecarlo.shattered.terrain import Piece, Traversal, passage
+
+SIDES = ("a", "b")
+OTHER = {"a": "b", "b": "a"}
+PLAIN_COVER = {"soft": Terrain(cover="soft"), "hard": Terrain(cover="hard")}
+_OPEN = Terrain()
+
+
+@dataclass(frozen=True, eq=False)
+class Fighter(Actor):
+    side: str
+    # The name of what he starts behind, and the hp left to each such piece of his side.
+    shelter: str
+    shelters: Any
+
+    @property
+    def standing(self) -> Column:
+        """Whether he is on the field and in the fight."""
+        return self.alive & lift(self.state["deployed"])
+
+
+Forces = dict[str, list[Fighter]]
+
+
+def is_missile(attack: Attack) -> bool:
+    return not isinstance(attack, Weapon) or attack.is_missile
+
+
+class Battlefield(Ailing):
+    """The forces face each other along one line. Each figure knows how far he has advanced."""
+
+    if TYPE_CHECKING:
+        rules: SkirmishRules
+
+    a: OneOrMany[Figure] = param(FORCE_A, "One force: a figure, or a list of up to 20")
+    b: OneOrMany[Figure] = param(FORCE_B, "The other force")
+    distance: int = param(
+        24, "The ground between them; 0 is base contact", unit="units", low=0, high=MAX_UNITS, kind="assumed"
+    )
+    ground: str = param("plain", "What they close over", names_from="rules.terrains")
+
+    def conditions_named(self) -> Iterable[str]:
+        for _, figure in self.keyed_figures():
+            yield from figure.conditions
+            yield from (name for attack in figure.attacks.values() for name in attack.inflicts)
+            if figure.tactics.intimidate_round:
+                yield from self.rules.intimidation_inflicts
+
+    def forces(self, s: Any) -> Forces:
+        return {
+            side: [
+                Fighter(
+                    self.name_of(side, place),
+                    f"{side}{place + 1}",
+                    figure,
+                    s[side][place],
+                    side,
+                    self.shelter_name(figure),
+                    s["shelters"][side],
+                )
+                for place, figure in enumerate(self.figures_of(side))
+            ]
+            for side in SIDES
+        }
+
+    def is_beaten(self, force: list[Fighter]) -> Column:
+        """Reinforcements that are still to come keep a force in the battle."""
+        return ~any_of(who.alive for who in force)
+
+    def is_over(self, forces: Forces) -> Column:
+        return any_of(map(self.is_beaten, forces.values()))
+
+    def gap(self, who: Fighter, foe: Fighter) -> Column:
+        return maximum(self.distance - who.state.advance - foe.state.advance, 0)
+
+    def speed(self, who: Fighter) -> int:
+        """The units that one Move takes him: at least 1, if he can cross the ground at all."""
+        way = self.footing(who.figure)
+        return 0 if way.barred or not who.figure.move else max(who.figure.move // way.cost, 1)
+
+    def advance(self, forces: Forces, steps: dict[str, Value]) -> None:
+        """Move figures at once. None passes the enemy's front, and two that come on meet halfway."""
+        fronts, pushes = {}, {}
+        for side, force in forces.items():
+            fronts[side] = maximum(*(who.standing * who.state.advance for who in force))
+            hoped = (who.standing * (who.state.advance + steps.get(who.label, 0)) for who in force)
+            moves = any(who.label in steps for who in force)
+            pushes[side] = maximum(*hoped) - fronts[side] if moves else lift(0)
+        room = maximum(self.distance - fronts["a"] - fronts["b"], 0)
+        for side, force in forces.items():
+            line = minimum(fronts[side] + maximum((room + 1) // 2, room - pushes[OTHER[side]]), self.distance)
+            for who in force:
+                if who.label in steps:
+                    hope = who.state.advance + steps[who.label]
+                    who.state.advance = maximum(who.state.advance, minimum(hope, line))
+
+    def is_sheltered(self, foe: Fighter, attacker: Fighter) -> Column:
+        """Whether he is still behind what he started behind, and it stands between him and this attacker."""
+        if not foe.shelter or foe.figure.is_titan:
+            return lift(False)
+        stands = foe.shelters[foe.shelter] > 0 if self.shelter_of(foe).hp else True
+        return lift(foe.state.advance == 0) & stands & ~lift(attacker.state.past[foe.shelter])
+
+    def has_cover(self, foe: Fighter, attacker: Fighter, kind: str) -> Column:
+        if foe.figure.is_titan:
+            return lift(False)
+        if not foe.shelter:
+            return lift(foe.state.taking_cover if self.rules.taken_cover == kind else False)
+        by_terrain: Column = self.is_sheltered(foe, attacker) & (self.shelter_of(foe).cover == kind)
+        return by_terrain | foe.state.taking_cover if self.rules.taken_cover == kind else by_terrain
+
+    def cover_modifier(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
+        if not (is_missile(attack) or self.rules.soft_cover_hinders == "all attacks"):
+            return lift(0)
+        return where(self.has_cover(foe, attacker, "soft"), self.rules.soft_cover, 0)
+
+    def hits_shelter(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
+        """A weapon that can destroy a foe's cover goes for that first."""
+        wrecks = isinstance(attack, Weapon) and attack.wrecks and attack.damage.max > 0
+        return self.is_sheltered(foe, attacker) & (wrecks and bool(self.shelter_of(foe).hp))
+
+    def is_open_to(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
+        """Whether he can be attacked with this, once in range."""
+        if not foe.shelter and self.rules.taken_cover != "hard":
+            return foe.standing
+        if is_missile(attack):
+            hidden = self.has_cover(foe, attacker, "hard")
+        else:
+            hidden = self.is_sheltered(foe, attacker) & bool(self.way_in(attacker, foe).barred)
+        return foe.standing & (~hidden | self.hits_shelter(foe, attacker, attack))
+
+    def way_in(self, who: Fighter, foe: Fighter) -> Traversal:
+        """What it takes to come to blows with a foe behind a wall. One fights across lesser things."""
+        shelter = self.shelter_of(foe)
+        if not (shelter.barrier and shelter.cover == "hard"):
+            return Traversal()
+        return passage(self.rules, self.scale, who.figure, Piece(terrain=foe.shelter))
+
+    def shelter_of(self, who: Fighter) -> Terrain:
+        return self._terrain(who.shelter)
+
+    def _terrain(self, shelter: str) -> Terrain:
+        return self.rules.terrains.get(shelter) or PLAIN_COVER.get(shelter) or _OPEN
+
+    def shelter_name(self, figure: Figure) -> str:
+        typed = fold(figure.cover)
+        return self.rules.terrains.name_of(figure.cover) or ("" if typed == "none" else typed)
+
+    def fresh_shelters(self, side: str) -> dict[str, int]:
+        """The pieces that a force starts behind, with their hp. Figures that name the same one share it."""
+        names = sorted({self.shelter_name(figure) for figure in self.figures_of(side)} - {""})
+        return {name: self._terrain(name).hp or 0 for name in names}
+
+    def footing(self, figure: Figure) -> Traversal:
+        return passage(self.rules, self.scale, figure, self._level_ground)
+
+    @cached_property
+    def _level_ground(self) -> Piece:
+        return Piece(terrain=self.ground, height=0)
+
+    def figures_of(self, side: str) -> tuple[Figure, ...]:
+        return members(self.a if side == "a" else self.b)
+
+    def keyed_figures(self) -> Iterator[tuple[str, Figure]]:
+        """Each figure, under the key that an override would use."""
+        for side in SIDES:
+            listed = isinstance(getattr(self, side), tuple)
+            for number, figure in enumerate(self.figures_of(side), start=1):
+                yield f"{side}.{number}" if listed else side, figure
+
+    def name_of(self, side: str, place: int) -> str:
+        figures = self.figures_of(side)
+        name, slot = figures[place].name, f"{side}{place + 1}" if len(figures) > 1 else side
+        if not name:
+            return slot
+        return (
+            name if sum(figure.name == name for _, figure in self.keyed_figures()) == 1 else f"{name} {slot}"
+        )

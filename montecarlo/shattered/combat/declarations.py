@@ -1,0 +1,235 @@
+"""What a figure declares at the top of a round, and his one change of mind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from montecarlo.scenario import (
+    Column,
+    Roller,
+    any_of,
+    clamp,
+    lift,
+    maximum,
+    minimum,
+    pick,
+    possible,
+    when,
+    where,
+    words,
+)
+from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
+from montecarlo.shattered.figure import Attack, Weapon
+from montecarlo.shattered.rolls import here
+
+MOVE, ATTACK, CAST, TAKE_COVER, INTIMIDATE, TREAT, ATTACK_ALLY, NOTHING = range(8)
+ACTIONS = ("move", "attack", "cast", "Take Cover", "intimidate", "give aid", "attack an ally", "do nothing")
+NO_TARGET = -1
+Rule = TypeVar("Rule", bound=Callable[..., Any])
+
+
+@dataclass(eq=False)
+class Declaration:
+    """One figure's round."""
+
+    who: Fighter
+    allies: list[Fighter]
+    foes: list[Fighter]
+    intimidates: bool
+    actions: list[Column]
+    # The foe whom he has named, and the kind of action for which he named him.
+    target: Column
+    named_for: Column
+    # What he has worked out about the field. It is forgotten as each of his actions begins.
+    seen: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+
+def _once_an_action(rule: Rule) -> Rule:
+    """For what depends only on who stands where, which no action changes before it has chosen its target."""
+
+    @wraps(rule)
+    def recalled(self: "Declaring", plan: Declaration, *attacks: Attack) -> Any:
+        key = (rule, *map(id, attacks))
+        if key not in plan.seen:
+            plan.seen[key] = rule(self, plan, *attacks)
+        return plan.seen[key]
+
+    return cast(Rule, recalled)
+
+
+class Declaring(Battlefield):
+    def declare(self, dice: Roller, plan: Declaration) -> None:
+        """An attack names a foe who is already in range. One that follows a move takes whom it finds."""
+        who = plan.who
+        with when(who.standing & ~self.is_under(who, "cannot_act")):
+            plan.actions = self.intentions(plan, 0)
+            dice.say(f"{who.name} declares: {self._listed(plan.actions)}")
+            if self.rules.declares_target and len(plan.foes) > 1:
+                options = self.options(plan, plan.actions[0])
+                with when(any_of(options)) as names:
+                    target = self.choose_target(dice, plan, options, f"{who.label} declared target")
+                    plan.target, plan.named_for = where(names, target, NO_TARGET), plan.actions[0]
+                    dice.say(f", naming {words(target, [foe.name for foe in plan.foes])}")
+
+    def intentions(self, plan: Declaration, first: int) -> list[Column]:
+        """What his tactics call for with each action from this one on, as things stand."""
+        who, tactics, speed = plan.who, plan.who.figure.tactics, self.speed(plan.who)
+        to_strike, to_cast = self.shortfalls(plan)
+        casts, covered, actions = self.casts_left(who), lift(who.state.taking_cover), []
+        takes_cover = tactics.take_cover != "never" and not who.figure.is_titan
+        for slot in range(first, len(plan.actions)):
+            short = where(casts > 0, minimum(to_strike, to_cast), to_strike)
+            moves = (short > 0) & (short <= self.distance) & (tactics.advances and speed > 0)
+            idle = (short > 0) & ~moves
+            action = where(moves, MOVE, where((casts > 0) & (idle | (to_cast <= 0)), CAST, ATTACK))
+            if takes_cover:
+                due = tactics.take_cover == "every round" and slot == len(plan.actions) - 1
+                action = where(~covered & (idle | due), TAKE_COVER, action)
+            if slot == int(plan.intimidates) and who.figure.remedies:
+                action = where((who.state.remedies > 0) & any_of(self.patients(plan)), TREAT, action)
+            if slot == 0 and plan.intimidates:
+                action = where(any_of(self.hearers(plan)), INTIMIDATE, action)
+            actions.append(action)
+            covered = (action == TAKE_COVER) | (covered & (idle | (action > TAKE_COVER)))
+            casts = maximum(casts - ((action == CAST) & ~idle), 0)
+            if possible(moves):
+                step = (action == MOVE) * minimum(speed, short)
+                to_strike, to_cast = to_strike - step, to_cast - step
+        return actions
+
+    def reconsider(self, dice: Roller, plan: Declaration, slot: int) -> None:
+        """A free action: he changes the rest of his round, the first time that it no longer fits."""
+        who = plan.who
+        if not (who.figure.tactics.reconsiders and self.rules.reconsiderations):
+            return
+        fresh = self.intentions(plan, slot)
+        useful = self.has_options(plan, fresh[0]) | ((fresh[0] != ATTACK) & (fresh[0] != CAST))
+        outdated = (fresh[0] != plan.actions[slot]) | self.has_lost_target(plan, plan.actions[slot])
+        with when(outdated & useful & self.has_foes(plan) & (who.state.reconsiderations > 0)) as changes:
+            who.state.reconsiderations = maximum(who.state.reconsiderations - 1, 0)
+            plan.actions[slot:] = [
+                where(changes, *pair) for pair in zip(fresh, plan.actions[slot:], strict=True)
+            ]
+            plan.target = where(changes, NO_TARGET, plan.target)
+            dice.say(f"{who.name} reconsiders: {self._listed(fresh)}")
+
+    def has_lost_target(self, plan: Declaration, action: Column) -> Column:
+        if not possible(bound := self._is_bound(plan, action)):
+            return lift(False)
+        named = maximum(plan.target, 0)
+        uses = self._uses(plan, action)
+        return bound & ~any_of(used & pick(named, self.in_reach(plan, arm)) for arm, used in uses)
+
+    def aim(
+        self, dice: Roller, plan: Declaration, action: Column, lost: Column, label: str
+    ) -> tuple[Column, Column]:
+        """Whether he has someone to attack or cast at, and whom."""
+        options, bound = self.options(plan, action), self._is_bound(plan, action)
+        aims = any_of(options) & ~lost
+        with when(aims & ~bound):
+            target = where(bound, maximum(plan.target, 0), self.choose_target(dice, plan, options, label))
+        if self.rules.declares_target and len(plan.foes) > 1:
+            plan.target = where(here() & aims, target, plan.target)
+            plan.named_for = where(here() & aims, action, plan.named_for)
+        return aims, target
+
+    def choose_target(self, dice: Roller, plan: Declaration, options: list[Column], label: str) -> Column:
+        """Ties go by lot, so that a figure's place in the list counts for nothing."""
+        if (wanted := plan.who.figure.tactics.target) != "random":
+            sign = 1 if wanted == "strongest" else -1
+            worth = [sign * (foe.state.hp + foe.state.armour_hp) for foe in plan.foes]
+            floor = -max(foe.figure.hp + foe.figure.armour_hp for foe in plan.foes)
+            best = maximum(*(where(*pair, floor) for pair in zip(options, worth, strict=True)))
+            options = [option & (own == best) for option, own in zip(options, worth, strict=True)]
+        return dice.choose(options, label)
+
+    def options(self, plan: Declaration, action: Column) -> list[Column]:
+        """For each foe, whether this action can be used on him now."""
+        by_arm = [
+            [used & near for near in self.in_reach(plan, arm)] for arm, used in self._uses(plan, action)
+        ]
+        return by_arm[0] if len(by_arm) == 1 else [any_of(ways) for ways in zip(*by_arm, strict=True)]
+
+    def has_options(self, plan: Declaration, action: Column) -> Column:
+        return any_of(used & any_of(self.in_reach(plan, arm)) for arm, used in self._uses(plan, action))
+
+    @_once_an_action
+    def has_foes(self, plan: Declaration) -> Column:
+        return any_of(foe.standing for foe in plan.foes)
+
+    @_once_an_action
+    def gaps(self, plan: Declaration) -> list[Column]:
+        return [self.gap(plan.who, foe) for foe in plan.foes]
+
+    @_once_an_action
+    def open_to(self, plan: Declaration, attack: Attack) -> list[Column]:
+        return [self.is_open_to(foe, plan.who, attack) for foe in plan.foes]
+
+    @_once_an_action
+    def in_reach(self, plan: Declaration, attack: Attack) -> list[Column]:
+        """For each foe, whether this can be used on him from here."""
+        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
+        return [is_open & (gap <= attack.range) for is_open, gap in foes]
+
+    @_once_an_action
+    def nearest(self, plan: Declaration, attack: Attack) -> Column:
+        """The gap to the nearest foe who is open to this. It is past any range if there is none."""
+        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
+        return minimum(*(where(is_open, gap, self._never + attack.range) for is_open, gap in foes))
+
+    def arms(self, plan: Declaration) -> list[tuple[Weapon, Column]]:
+        """His weapons, each with the trials in which it is the one that he would use."""
+        who = plan.who
+        if not who.figure.sidearm:
+            return [(who.figure.weapon, lift(True))]
+        pressed = any_of(
+            foe.standing & (gap == 0) for foe, gap in zip(plan.foes, self.gaps(plan), strict=True)
+        )
+        swaps = pressed | who.state.has_sidearm_out
+        return [(who.figure.weapon, ~swaps), (who.figure.sidearm, swaps)]
+
+    def shortfalls(self, plan: Declaration) -> tuple[Column, Column]:
+        """How far he must move to attack, and to cast. It is more than `distance` if no move would do."""
+        who, never = plan.who, self._never
+
+        def shortfall(arm: Attack, reach: int) -> Column:
+            return clamp(self.nearest(plan, arm) - reach, 0, never)
+
+        to_strike = minimum(*(where(held, shortfall(arm, arm.range), never) for arm, held in self.arms(plan)))
+        if who.figure.sidearm:
+            to_strike = minimum(to_strike, shortfall(who.figure.sidearm, 0))
+        spell = who.figure.spell
+        return to_strike, shortfall(spell, spell.range) if spell else lift(never)
+
+    def casts_left(self, who: Fighter) -> Column:
+        spoken = who.figure.spell is not None and who.figure.spell.special == "magic"
+        return where(self.is_under(who, "silences") & spoken, 0, who.state.casts)
+
+    def hearers(self, plan: Declaration) -> list[Column]:
+        """For each foe, whether he can be intimidated."""
+        speaks = ~self.is_under(plan.who, "silences")
+        return [speaks & foe.standing & ~self.is_under(foe, "deafens") for foe in plan.foes]
+
+    def patients(self, plan: Declaration) -> list[Column]:
+        """For each of his force, himself included, whether medical attention would help."""
+        return [ally.standing & self.is_under(ally, "treatable") for ally in plan.allies]
+
+    def _uses(self, plan: Declaration, action: Column) -> list[tuple[Attack, Column]]:
+        """His weapons and his spell, each with the trials in which this action would use it."""
+        uses: list[tuple[Attack, Column]] = [
+            (arm, held & (action == ATTACK)) for arm, held in self.arms(plan)
+        ]
+        if spell := plan.who.figure.spell:
+            uses.append((spell, (action == CAST) & (self.casts_left(plan.who) > 0)))
+        return uses
+
+    @property
+    def _never(self) -> int:
+        return 2 * self.distance + 1
+
+    def _is_bound(self, plan: Declaration, action: Column) -> Column:
+        return (plan.target != NO_TARGET) & (plan.named_for == action)
+
+    def _listed(self, actions: list[Column]) -> str:
+        return ", ".join(words(action, ACTIONS) for action in actions)

@@ -1,0 +1,80 @@
+"""What a skirmish reports, by side and by figure."""
+
+from montecarlo.scenario import Metric, State, lift, maximum
+from montecarlo.shattered.combat.battlefield import SIDES, Fighter
+from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS, Initiative
+
+_CUT_OFF = "The mean includes any battles cut off at max_rounds."
+_WITH_DEFEATS = "The mean includes defeats, which leave 0 hp."
+
+
+def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
+    forces = battle.forces(s)
+    a_beaten, b_beaten = (battle.is_beaten(forces[side]) for side in SIDES)
+    found = {
+        "a_wins": Metric(b_beaten & ~a_beaten, "the chance that a wins"),
+        "b_wins": Metric(a_beaten & ~b_beaten, "the chance that b wins"),
+        "draw": Metric(a_beaten & b_beaten, "the chance that both forces fall together"),
+        "rounds": Metric(
+            s.steps, "the length of the battle", unit="rounds", caveat=_CUT_OFF, caveat_about="unfinished"
+        ),
+        "a_led_first": Metric(s.initiative.a_led_first, "the chance that a wins the first initiative roll"),
+        "redeterminations": Metric(s.initiative.redeterminations, "redeterminations of initiative"),
+        "initiative_shifts": Metric(s.initiative.shifts, "redeterminations that change the order"),
+    }
+    if battle.scale == "mass":
+        found["heroic_rounds"] = Metric(
+            s.steps * battle.rules.mass_rounds,
+            "the fighting that it stands for",
+            unit="rounds",
+            caveat=_CUT_OFF,
+            caveat_about="unfinished",
+        )
+    for side in SIDES:
+        found |= _of_force(battle, side, forces[side])
+    for force in forces.values():
+        for who in force if len(force) > 1 else ():
+            found |= {
+                f"{who.label}_down": Metric(~who.alive, f"the chance that {who.name} falls"),
+                f"{who.label}_hp": Metric(who.state.hp, f"{who.name}'s hp at the end", unit="hp"),
+                f"{who.label}_hits": Metric(who.state.hits, f"hits by {who.name}"),
+            }
+    return found
+
+
+def _of_force(battle: Initiative, side: str, force: list[Fighter]) -> dict[str, Metric]:
+    found = {
+        "losses": Metric(lift(sum(~who.alive for who in force)), f"figures that {side} loses"),
+        "hp": Metric(
+            sum(who.state.hp for who in force), f"{side}'s hp left", unit="hp", caveat=_WITH_DEFEATS
+        ),
+        "armour_hp": Metric(sum(who.state.armour_hp for who in force), f"{side}'s armour left", unit="hp"),
+        "hits": Metric(sum(who.state.hits for who in force), f"hits by {side}"),
+        "wasted_actions": Metric(
+            sum(who.state.wasted for who in force), f"{side}'s declared actions that come to nothing"
+        ),
+    }
+    if battle.scale == "mass":
+        lost = sum((who.figure.hp - who.state.hp) * who.figure.troops // who.figure.hp for who in force)
+        found["troops_lost"] = Metric(lost, f"troops that {side} loses, in step with its units' hp")
+    if breakable := {who.shelter for who in force if battle.shelter_of(who).hp}:
+        fallen = sum(force[0].shelters[name] == 0 for name in sorted(breakable))
+        found["cover_destroyed"] = Metric(lift(fallen), f"pieces of {side}'s cover destroyed")
+    return {f"{side}_{name}": metric for name, metric in found.items()}
+
+
+def timelines(battle: Initiative, s: State) -> dict[str, Metric]:
+    forces, found = battle.forces(s), {}
+    for side, leads in zip(SIDES, (A_LEADS, B_LEADS), strict=True):
+        standing = lift(sum(who.standing for who in forces[side]))
+        found[f"{side}_standing"] = Metric(standing, f"{side}'s figures on the field")
+        found[f"{side}_has_initiative"] = Metric(
+            (s.initiative.lead == leads) | (battle.besieger == side),
+            f"the chance that {side} holds the initiative, by roll or siege",
+        )
+    fronts = sum(maximum(*(who.standing * who.state.advance for who in force)) for force in forces.values())
+    ended = battle.is_over(forces)
+    found["gap"] = Metric(
+        ~ended * maximum(battle.distance - fronts, 0), "the gap between the fronts", unit="units"
+    )
+    return found

@@ -1,0 +1,68 @@
+"""What is wrong with a skirmish as given, and what its results should mention."""
+
+from collections.abc import Iterator
+
+from montecarlo.errors import InputError, suggest
+from montecarlo.shattered.combat.battlefield import PLAIN_COVER, SIDES
+from montecarlo.shattered.combat.initiative import Initiative
+from montecarlo.shattered.figure import Figure
+
+MAX_FIGURES = 20
+
+
+def faults(battle: Initiative) -> list[str]:
+    rules = battle.rules
+    found = rules.faults() + battle.condition_faults(
+        "rules.intimidation_inflicts", rules.intimidation_inflicts
+    )
+    try:
+        if rules.terrains.find(battle.ground, "terrain").height:
+            found.append(
+                f"ground: {battle.ground!r} is an obstacle, not ground to close over. "
+                "Make it a figure's cover, or cross it in shattered.crossing."
+            )
+    except InputError as error:
+        found.append(f"ground: {error}")
+    for side in SIDES:
+        if (count := len(battle.figures_of(side))) > MAX_FIGURES:
+            found.append(f"{side}: {count} figures are past the limit of {MAX_FIGURES}. Make each a unit.")
+    for key, figure in battle.keyed_figures():
+        found += _figure_faults(battle, key, figure)
+    return found
+
+
+def _figure_faults(battle: Initiative, key: str, figure: Figure) -> Iterator[str]:
+    yield from battle.condition_faults(f"{key}.conditions", figure.conditions)
+    for name, attack in figure.attacks.items():
+        yield from battle.condition_faults(f"{key}.{name}.inflicts", attack.inflicts)
+    covers = [*PLAIN_COVER, *(name for name, each in battle.rules.terrains.items() if each.cover)]
+    if (shelter := battle.shelter_name(figure)) and shelter not in covers:
+        yield f"{key}.cover: {figure.cover!r} is nothing that gives cover. {suggest(figure.cover, covers)}"
+    if figure.tactics.challenge_round and "hero" not in figure.traits:
+        yield f'{key}.tactics.challenge_round: only a hero issues a challenge. Give him traits = ["hero"].'
+    for name in ("challenge_round", "intimidate_round"):
+        if (round_ := getattr(figure.tactics, name)) and round_ < figure.arrives:
+            yield f"{key}.tactics.{name}: in round {round_} he is not there. He arrives in {figure.arrives}."
+
+
+def notes(battle: Initiative) -> list[str]:
+    found = []
+    for side in SIDES:
+        for place, figure in enumerate(battle.figures_of(side)):
+            name = battle.name_of(side, place)
+            if battle.distance and (barred := battle.footing(figure).barred):
+                found.append(f"{name} cannot advance over the {battle.ground}: {barred}.")
+            if figure.is_titan and (battle.shelter_name(figure) or figure.tactics.take_cover != "never"):
+                found.append(f"{name} is a titan, and gets no cover.")
+            if not figure.armour_hp and figure.bare_ac(battle.rules) != figure.ac:
+                found.append(f"{name} has no armour hp, so only his armourless AC counts.")
+            if figure.arrives > battle.step_limit():
+                found.append(f"{name} would arrive after max_rounds, so {side} cannot be beaten.")
+    if battle.ambusher != "none" and battle.distance:
+        found.append(
+            f"The ambush is sprung from {battle.distance} units away, and going first may only mean moving "
+            "first. For an ambush at arm's length, set distance to 0."
+        )
+    if battle.besieger != "none":
+        found.append(f"The siege gives {battle.besieger} the initiative, so none is rolled or redetermined.")
+    return found

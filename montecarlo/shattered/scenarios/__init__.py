@@ -1,0 +1,1 @@
+"""The Shattered World scenarios, one module each."""

@@ -1,0 +1,36 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from montecarlo.engine.outcomes.counts import count_rows, sum_by_value
+
+
+@pytest.mark.parametrize("rows", [1, 999, 70_000, 70_001])
+@pytest.mark.parametrize("kind", ["bool", "int8", "int16", "int32", "int64", "float64"])
+def test_values_are_counted(rows, kind):
+    column = np.random.default_rng(rows).integers(-40_000, 40_000, rows).astype(kind)
+    values, counts = sum_by_value(column, None)
+    assert list(zip(values.tolist(), counts.tolist(), strict=True)) == sorted(
+        Counter(column.tolist()).items()
+    )
+
+
+@pytest.mark.parametrize(
+    "ranges",
+    [
+        [(-128, 127), (0, 1)],
+        [(-128, 127), (-128, 127)],
+        [(-30_000, 30_000), (5, 9)],
+        [(2**40, 2**40 + 9), (7, 7)],
+    ],
+)
+def test_rows_are_counted(ranges):
+    rng = np.random.default_rng(1)
+    columns = [
+        rng.integers(low, high + 1, 5000).astype(np.min_scalar_type(-max(-low, high + 1)))
+        for low, high in ranges
+    ]
+    distinct, counts = count_rows(columns, 5000)
+    found = dict(zip(zip(*distinct, strict=True), counts, strict=True))
+    assert found == Counter(zip(*columns, strict=True))

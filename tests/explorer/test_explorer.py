@@ -1,0 +1,267 @@
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from matplotlib import pyplot
+
+import montecarlo as mc
+from montecarlo.explorer import selection, session
+from montecarlo.explorer.controls import Control
+from montecarlo.explorer.values import as_text, from_text, stops
+from montecarlo.files.catalog import scenario_classes
+from montecarlo.params.inventory import parameters
+
+PNG = b"\x89PNG"
+BUILT_IN = pytest.mark.parametrize("model", scenario_classes().values(), ids=scenario_classes())
+
+
+class Throw(mc.Scenario):
+    """One die, and a bonus."""
+
+    bonus: int = mc.param(0, "Added to the <die>", unit="pips", kind="assumed")
+    share: int = mc.param(1, "The people who share it")
+    needs: float = 2 / 3
+    doubled: bool = mc.param(False, "Whether it counts twice", kind="switch")
+    die: mc.Dice = mc.Dice("1d6")
+
+    def start(self, dice):
+        return {"total": 0, "done": False}
+
+    def step(self, s, dice):
+        s.total = (dice.roll(self.die, "throw") + self.bonus // self.share) * (1 + self.doubled)
+        s.done = True
+
+    def finished(self, s):
+        return s.done
+
+    def metrics(self, s):
+        twice = {"half": s.total // 2} if self.doubled else {}
+        return {"total": mc.Metric(s.total, "the total"), "enough": s.total > 6 * self.needs, **twice}
+
+
+def explore(scenario="gurps.march", keys=None, **options):
+    return mc.explore(scenario, keys, **{"trials": 500, "seed": 1, **options})
+
+
+def listed(explorer):
+    keys = {row.widget: key for key, row in explorer._rows.items()}
+    return [keys[widget] for widget in explorer._list.children if widget in keys]
+
+
+def type_in(explorer, key, text):
+    explorer._search.value = key
+    explorer._rows[key].entry.value = text
+    return explorer._rows[key]
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The scenarios that are run, in order."""
+    seen = []
+    monkeypatch.setattr(session, "run", lambda each, **options: seen.append(each) or mc.run(each, **options))
+    return seen
+
+
+def test_a_slider_moves_the_scenario_the_words_and_the_picture():
+    explorer, figures = explore(Throw), pyplot.get_fignums()
+    before = explorer._image.value
+    explorer._rows["bonus"].slider.value = 2
+    assert (explorer.scenario, explorer.baseline) == (Throw(bonus=2), Throw())
+    assert explorer._rows["bonus"].entry.value == "2"
+    # Only on the same dice is the difference in 500 trials exactly the bonus.
+    assert "raises the total" in explorer._finding.value
+    assert explorer._session.comparison.table.difference["total"] == 2
+    assert "bonus 0 → 2" in explorer._finding.value
+    assert explorer._image.value != before
+    assert pyplot.get_fignums() == figures
+
+
+def test_its_figures_are_those_of_compare():
+    explorer = explore()
+    explorer._rows["pace"].slider.value = 3
+    expected = mc.compare(mc.load("gurps.march"), {"pace": 3}, trials=500, seed=1)
+    assert explorer._session.comparison.table.equals(expected.table)
+
+
+def test_pinning_moves_the_baseline_and_a_reset_leaves_it():
+    explorer = explore(Throw)
+    explorer._rows["bonus"].slider.value = 2
+    explorer._pin.click()
+    assert "same as the baseline" in explorer._finding.value
+    explorer._reset.click()
+    assert (explorer.scenario, explorer.baseline) == (Throw(), Throw(bonus=2))
+    assert explorer._rows["bonus"].slider.value == 0
+    assert explorer._session.comparison.table.difference["total"] == -2
+
+
+def test_a_forbidden_setting_waits_with_its_reason_until_it_is_allowed():
+    explorer = explore()
+    type_in(explorer, "character.st", "12")
+    pace = type_in(explorer, "pace", "8")
+    assert "too fast" in pace.reason.value
+    assert (pace.entry.value, explorer.scenario) == ("8", mc.load("gurps.march", {"character.st": 12}))
+    explorer._search.value = "character.move"
+    assert "pace" in listed(explorer)
+    type_in(explorer, "character.move", "7")
+    explorer._search.value = ""
+    assert (explorer.scenario.pace, explorer.scenario.character.st, pace.reason.value) == (8, 12, "")
+
+
+@pytest.mark.parametrize(("key", "text", "reason"), [("share", "0", "ZeroDivision"), ("die", "lots", "lots")])
+def test_bad_text_and_slips_in_the_rules_lose_nothing(key, text, reason):
+    explorer = explore(Throw(bonus=1))
+    row = type_in(explorer, key, text)
+    assert reason in row.reason.value
+    assert explorer.scenario == Throw(bonus=1)
+    row.undo.click()
+    assert (row.reason.value, row.entry.value) == ("", as_text(getattr(Throw(), key)))
+
+
+def test_a_derived_value_follows_until_it_is_set_and_a_masked_change_is_said():
+    explorer = explore(keys=["character.st", "character.hp", "character.iq", "character.per"])
+    rows = explorer._rows
+    rows["character.st"].slider.value = 14
+    assert rows["character.hp"].slider.value == 14
+    assert explorer.scenario.character.hp is None
+    rows["character.per"].slider.value = 12
+    rows["character.iq"].slider.value = 8
+    assert "character.iq has no effect" in explorer._finding.value
+    rows["character.per"].entry.value = "auto"
+    assert rows["character.per"].slider.value == 8
+
+
+def test_a_drag_runs_only_where_it_ends(runs):
+    async def drag():
+        for bonus in (1, 2, 3, 4):
+            explorer._rows["bonus"].slider.value = bonus
+        assert runs == [Throw()]
+        while explorer._pending:
+            await asyncio.sleep(0.01)
+        explorer._rows["bonus"].slider.value = 5
+        assert explorer.scenario.bonus == 5
+
+    explorer = explore(Throw)
+    asyncio.run(asyncio.wait_for(drag(), 60))
+    assert [each.bonus for each in runs] == [0, 4, 5]
+
+
+def test_a_slow_scenario_gets_fewer_trials_and_says_so(monkeypatch):
+    monkeypatch.setattr(session, "PATIENCE_IN_SECONDS", float("inf"))
+    explorer = explore(Throw, trials=None)
+    assert "20,000 trials" in explorer._summary.value
+    assert "slow" not in explorer._summary.value
+    monkeypatch.setattr(session, "PATIENCE_IN_SECONDS", -float("inf"))
+    explorer._rows["bonus"].slider.value = 1
+    assert "1,000 trials" in explorer._summary.value
+    assert "slow" in explorer._summary.value
+    explorer._trials.value = 2000
+    assert (explorer._session.result.trials, explorer._session.baseline.result.trials) == (2000, 2000)
+
+
+def test_every_view_draws_and_the_metrics_follow_the_settings():
+    explorer = explore(Throw(die="1d100"))
+    pictures = set()
+    for _, view in explorer._view.options:
+        explorer._view.value = view
+        pictures.add(bytes(explorer._image.value))
+    assert [picture[:4] for picture in pictures] == [PNG] * 4
+    explorer._view.value = "exactly"
+    explorer._rows["doubled"].entry.label = "yes"
+    explorer._metric.value = "half"
+    assert "Only the variant has half" in explorer._finding.value
+    explorer._reset.click()
+    assert explorer._metric.value == "total"
+    assert "half" not in explorer._metric.options
+
+
+def test_a_save_loads_back_equal_and_replaces_only_its_own(tmp_path):
+    explorer, file = explore(), tmp_path / "trot.toml"
+    explorer._file.value = str(tmp_path / "trot")
+    for key, text in [("pace", "3"), ("character.traits", '["Fit"]'), ("route.1.rest", "1 h")]:
+        type_in(explorer, key, text)
+        explorer._save.click()
+        assert mc.load(file) == explorer.scenario
+    assert (explorer.scenario.character.traits, explorer.scenario.route[0].rest) == (("Fit",), 60)
+    file.write_text("# mine")
+    explorer._save.click()
+    assert "exists already" in explorer._status.value
+    with pytest.raises(mc.InputError, match="exists already"):
+        explore().save(file)
+    with pytest.raises(mc.InputError, match="a name"):
+        explorer.save("")
+    assert file.read_text() == "# mine"
+
+
+def test_labels_give_meanings_units_and_marks():
+    rows = explore(Throw)._rows
+    assert 'title="Added to the &lt;die&gt; (pips)' in rows["bonus"].label.value
+    assert ">assumed<" in rows["bonus"].label.value
+    assert ">switch<" in rows["doubled"].label.value
+    assert rows["needs"].slider.value == 2 / 3
+
+
+def test_keys_search_and_groups_choose_the_rows():
+    assert {"pace", "character.ht", "character.sm"} <= set(
+        selection.default_keys(mc.load("gurps.march", {"character.sm": 1}))
+    )
+    explorer = explore(keys=["Character.HT", "character.shield"])
+    assert listed(explorer) == ["character.ht", *(f"character.shield.{k}" for k in ("db", "skill", "block"))]
+    explorer._search.value = "Fatigue edition"
+    assert listed(explorer)[0] == "rules.fatigue_edition"
+    explorer._group.value = "rules"
+    first_page = listed(explorer)
+    explorer._more.click()
+    assert set(first_page) < set(listed(explorer))
+    with pytest.raises(mc.InputError, match="Did you mean 'pace'"):
+        explore(keys="paec")
+    with pytest.raises(mc.InputError, match="Did you mean 'collapsed'"):
+        explore(metric="colapsed")
+
+
+@BUILT_IN
+def test_every_parameter_is_in_the_menu_and_reads_back_from_its_text(model):
+    scenario = model()
+    every = parameters(scenario)
+    assert {key for keys in selection.groups(every).values() for key in keys} == {each.key for each in every}
+    assert 3 < len(selection.default_keys(scenario)) <= selection.FIRST_SHOWN
+    typed = {
+        each.key: from_text(as_text(each.value), each)
+        for each in every
+        if not isinstance(each.value, float) and not each.choices
+    }
+    assert scenario.replace(typed) == scenario
+
+
+def test_showing_a_row_of_any_kind_changes_nothing():
+    every = [each for model in scenario_classes().values() for each in parameters(model())]
+    kinds = {(each.types, type(each.value), type(each.in_force), bool(each.choices)): each for each in every}
+    moves = []
+    for each in kinds.values():
+        row = Control(each, lambda *move: moves.append(move))
+        row.show(each, False, None)
+        assert row.entry.value in (as_text(each.in_force), (each.in_force,))
+    assert not moves
+
+
+@pytest.mark.parametrize(
+    ("value", "options", "first", "last"),
+    [
+        (0, {"whole": True}, -5, 5),
+        (12, {"whole": True, "low": 3, "high": 18}, 3, 18),
+        (600, {"whole": True, "low": 1}, 50, 1200),
+        (0.0, {"whole": False, "low": 0, "high": 1}, 0, 1),
+        (5.75, {"whole": False}, 0, 11.5),
+    ],
+)
+def test_a_slider_surrounds_its_value_within_the_bounds(value, options, first, last):
+    found = stops(value, **options)
+    assert (found[0], found[-1]) == (first, last)
+    assert value in found
+    assert len(found) < 64
+
+
+def test_without_ipywidgets_the_reports_import_and_explore_says_what_to_install():
+    script = "import sys; sys.modules['ipywidgets'] = None; import montecarlo as m; m.explore('gurps.march')"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert 'pip install ".[notebook]"' in done.stderr.splitlines()[-1]
