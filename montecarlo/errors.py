@@ -1,4 +1,4 @@
-"""What goes wrong with users' input, and help with wording it."""
+"""The exceptions and warnings for bad input, and helpers for their messages."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

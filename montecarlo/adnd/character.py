@@ -132,7 +132,10 @@ class Arm(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Stats:
-    """`name` is for stories, and `key` is where a user would set his values."""
+    """A character's derived values under a set of rules.
+
+    `name` is for stories, and `key` is his parameter key.
+    """
 
     character: Character
     rules: BaseRules

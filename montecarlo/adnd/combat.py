@@ -60,7 +60,10 @@ class MeleeRules(TightRules):
 
 @dataclass(frozen=True, eq=False)
 class Fighter:
-    """`slot` keys his dice and metrics, so that renaming him does not change his luck."""
+    """One fighter's fixed numbers.
+
+    `slot` keys his dice and metrics, so renaming him does not change his luck.
+    """
 
     slot: str
     stats: Stats
@@ -93,7 +96,7 @@ class Action:
 
 
 class Fighting(TightPlaces):
-    """Each method is one rule, so that a subclass can replace just that one.
+    """The rules of melee. Each method is one rule, so that a subclass can replace just that one.
 
     A fighter's `down` is 0 on his feet, and otherwise counts the ends of rounds until he is up.
     """

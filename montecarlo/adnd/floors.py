@@ -14,7 +14,10 @@ from montecarlo.scenario import Column, Roller, Scenario, State, Value, lift, pa
 
 @dataclass(frozen=True, eq=False)
 class Walker:
-    """`slot` keys his dice and metrics, so that renaming him does not change his luck."""
+    """One walker's fixed numbers.
+
+    `slot` keys his dice and metrics, so renaming him does not change his luck.
+    """
 
     slot: str
     stats: Stats
@@ -22,7 +25,7 @@ class Walker:
 
 
 class Footing(Scenario):
-    """Each method is one rule, so that a subclass can replace just that one."""
+    """The rules of slippery floors. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: CrossingRules = CrossingRules()
     pace: Literal["normal", "half", "slow for turns"] = param(

@@ -16,7 +16,7 @@ NOTHING, PACK, ARMOUR, NO_WAY = range(4)
 
 
 class TightPlaces(Scenario):
-    """Each method is one rule, so that a subclass can replace just that one."""
+    """The rules of tight places. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: TightRules = TightRules()
 

@@ -1,4 +1,4 @@
-"""Turns `over=` into labelled cells, each a scenario or the reason why the rules forbid it."""
+"""Turns `over=` into labelled cases, each with a scenario or the reason why the rules forbid it."""
 
 import math
 import warnings

@@ -1,4 +1,4 @@
-"""Chooses the figure that suits a grid of cells."""
+"""Chooses the chart that suits a grid of cases."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any

@@ -31,7 +31,7 @@ _MAX_DRAWN, _MAX_MASKS = 12, 2
 
 @runtime_checkable
 class SetOfRules(Protocol):
-    """What `load_house_rules` gives."""
+    """The interface of the house rules that `load_house_rules` returns."""
 
     def overrides_for(self, scenario: Scenario) -> Mapping[str, Any]: ...
 

@@ -1,4 +1,4 @@
-"""Runs many scenarios under one plan, and keeps only their figures."""
+"""Runs many scenarios with the same options, and keeps only their estimates."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,7 +24,7 @@ UNKNOWN, ZERO = Estimate(*[float("nan")] * 3), Estimate(0.0, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class Estimates:
-    """What one scenario gave, or the reason why it gave nothing."""
+    """One scenario's estimates, or the reason why it could not be run."""
 
     metrics: Mapping[str, MetricInfo] = field(default_factory=dict)
     estimates: Mapping[str, Estimate] = field(default_factory=dict)

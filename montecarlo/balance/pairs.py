@@ -1,4 +1,4 @@
-"""The difference that a variant makes to a base: exact, or sampled trial by trial on the same dice."""
+"""Paired differences between a variant and a base: exact, or sampled with common random numbers."""
 
 import math
 from collections import defaultdict
@@ -76,7 +76,10 @@ def solved(base: Scenario, needed: Sequence[str], plan: RunOptions) -> Estimates
 
 
 class PairedRun:
-    """One base, held against any number of variants. With `needed` metrics, it compares only those."""
+    """A base scenario, compared with any number of variants.
+
+    With `needed` metrics, it compares only those.
+    """
 
     def __init__(
         self,

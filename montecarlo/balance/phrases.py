@@ -1,4 +1,4 @@
-"""Values, figures and differences, in words."""
+"""Formats values, estimates and differences as text."""
 
 import math
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Picks the best cell, checks it on fresh dice, and finds which others cannot be told from it."""
+"""Picks the best case, checks it on a fresh seed, and finds the cases that are statistically tied with it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

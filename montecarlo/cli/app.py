@@ -1,4 +1,4 @@
-"""The program itself, and the options that come before a command."""
+"""The Typer application, and the options that come before a command."""
 
 import re
 from typing import Annotated, Any

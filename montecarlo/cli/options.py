@@ -1,4 +1,4 @@
-"""The options that commands share, and their reading."""
+"""The options that commands share, and their parsing."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What any dice notation comes down to, pools of dice and a constant, and the limits on it."""
+"""The normal form of any dice notation (pools of dice plus a constant), and the limits on it."""
 
 from math import gcd
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Read dice as people write them.
+"""The parser of dice notation.
 
 sum     = [sign] product {sign product}
 product = factor {("x" | "*") factor}

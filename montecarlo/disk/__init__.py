@@ -1,4 +1,4 @@
-"""Users' files as text or as rows of cells, within stated limits. It knows nothing of what they mean."""
+"""Reads users' files as text or as rows of cells, within stated limits, and writes output safely."""
 
 from montecarlo.disk.text import StrPath, read_bytes, read_text
 

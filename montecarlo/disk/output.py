@@ -1,4 +1,4 @@
-"""Output that is written whole or not at all, and CSV that a spreadsheet will not run."""
+"""Atomic file writes, and CSV that is safe from formula injection."""
 
 import os
 import secrets

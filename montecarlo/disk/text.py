@@ -1,4 +1,4 @@
-"""The one way in for a user's file."""
+"""Reads a user's file as bytes or text, within a size limit."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Which of a scenario's hundreds of parameters to show."""
+"""Chooses which of a scenario's parameters to show."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -78,7 +78,10 @@ class Baseline:
 
 
 class Session:
-    """`result` is always of settings that ran. A refused one waits, in case a later change allows it."""
+    """The explorer's state.
+
+    `result` is of the last valid settings. A refused change is kept, and tried again.
+    """
 
     result: Result
     baseline: Baseline

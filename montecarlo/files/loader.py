@@ -45,7 +45,7 @@ def load(source: StrPath | Scenario | type[Scenario], overrides: Mapping[str, An
 
 @dataclass(frozen=True)
 class ScenarioSource:
-    """What a name or a file says, before it is validated."""
+    """A scenario as a name or a file gives it, before validation."""
 
     base: Scenario | type[Scenario]
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""File names in a file's settings are relative to that file."""
+"""Resolves the file names in a file's settings, relative to that file."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Reads TOML as people edit it, and says where and why it is wrong."""
+"""Parses TOML, with errors that give the place and the likely cause."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""A scenario as the text of a file that loads to it again.
+"""Writes a scenario as TOML that loads to an equal scenario.
 
 Every setting is one line with its whole dotted key, so that no line depends on a [table] above it.
 """

@@ -1,4 +1,4 @@
-"""A result's own figures, each titled with what it shows."""
+"""Charts of one result's distributions and timelines, each titled with its finding."""
 
 from typing import TYPE_CHECKING
 

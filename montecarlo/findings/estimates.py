@@ -1,4 +1,4 @@
-"""A question's numbers, and the one way in which placeholders and expectations point at them."""
+"""A question's estimates by case and metric, and how placeholders and expectations refer to them."""
 
 import itertools
 import math
@@ -35,7 +35,10 @@ class Measure:
 
 @dataclass(frozen=True)
 class Numbers:
-    """With its default `read` it knows the cells but no figures, which is enough to check a study."""
+    """Estimates by case and metric.
+
+    With the default `read` it has only the cases, enough to validate a study.
+    """
 
     axes: Mapping[str, Sequence[Any]]
     metrics: NameTable[MetricInfo]

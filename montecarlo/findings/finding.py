@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Passage:
-    """Words that quote figures, and the caveats that must go wherever those figures do."""
+    """Text that quotes estimates, and the caveats that must be shown with them."""
 
     text: str = ""
     caveats: tuple[str, ...] = ()

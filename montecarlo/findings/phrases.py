@@ -1,4 +1,4 @@
-"""Small turns of phrase, and figures as a sentence gives them."""
+"""Formats estimates, lists and values for use in sentences."""
 
 import re
 from collections.abc import Iterable

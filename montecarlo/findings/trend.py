@@ -1,4 +1,4 @@
-"""Says what a metric does across a sweep, claiming no more than its intervals bear out."""
+"""Describes a metric's trend across a sweep, claiming only what its intervals support."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The numbers of the base game that every GURPS scenario leans on."""
+"""The numbers of the base game, which every GURPS scenario uses."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""What a parameter's annotation lets it hold."""
+"""Reads a parameter's type annotation: which values it allows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

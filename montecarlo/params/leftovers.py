@@ -1,4 +1,4 @@
-"""Warns of values that overrides left standing, where their author may well think them gone."""
+"""Warns of default values that survive an override, where the user probably meant to replace them."""
 
 import warnings
 from collections import defaultdict

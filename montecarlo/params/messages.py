@@ -1,4 +1,4 @@
-"""Puts validation errors in a game master's words, all of them at once."""
+"""Turns validation errors into plain messages with hints, and reports them all at once."""
 
 import re
 import reprlib

@@ -1,4 +1,4 @@
-"""Frozen, validated parameters, and the marks that say what each one is."""
+"""`Params` and `param`: frozen, validated groups of parameters, and each parameter's metadata."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar

@@ -1,4 +1,4 @@
-"""Names as people type them, and tables that are looked up by such names."""
+"""Matches names in any case and spacing, and holds tables keyed by such names."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Lays overrides over parameters, the same way for Python, a file and the command line.
+"""Merges overrides into parameters, in the same way for Python, a file and the command line.
 
 Nothing here raises: a fault is left in the draft as a Problem, so that all are reported together.
 """

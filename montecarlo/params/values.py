@@ -1,4 +1,4 @@
-"""Single values as people type them, made ready for validation."""
+"""Normalises a single value, as a user typed it, before validation."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What a change does: many changes to one metric, or one change to many metrics."""
+"""Charts of differences: many changes to one metric (a tornado), or one change to many metrics."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How a figure follows a parameter, or time."""
+"""Line charts of an estimate against a parameter or time."""
 
 from __future__ import annotations
 

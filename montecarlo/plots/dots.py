@@ -1,4 +1,4 @@
-"""A row for each name, with a dot and its interval. Names read level however long they are."""
+"""Dot plots: one row for each name, with its estimate and interval."""
 
 from __future__ import annotations
 

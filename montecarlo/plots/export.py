@@ -1,4 +1,4 @@
-"""Making figures, and turning them into the same bytes every time."""
+"""Creates figures, and exports them as reproducible PNG or SVG bytes."""
 
 from __future__ import annotations
 

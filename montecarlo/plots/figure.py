@@ -1,4 +1,4 @@
-"""The kind of Figure that this package makes for itself, and so may resize."""
+"""The Figure subclass that this package creates, and so may resize."""
 
 from typing import Any
 

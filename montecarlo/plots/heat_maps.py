@@ -1,4 +1,4 @@
-"""A figure over two parameters."""
+"""Heat maps of an estimate over two parameters."""
 
 from __future__ import annotations
 

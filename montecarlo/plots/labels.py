@@ -1,4 +1,4 @@
-"""Numbers and table values as the words that a figure shows."""
+"""Formats numbers and table values as a chart's labels."""
 
 import math
 

@@ -20,7 +20,7 @@ _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.5, 1, 1.5), (8, 2), (3, 1, 1, 1, 1, 1),
 
 
 class Look(NamedTuple):
-    """What tells one series from another, in colour and in grey."""
+    """The style of one series, distinct in colour and in grey."""
 
     colour: str
     marker: str

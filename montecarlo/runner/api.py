@@ -1,4 +1,4 @@
-"""`run`: the one way in to the sampler and the solver."""
+"""`run`: the entry point to the sampler and the solver."""
 
 import warnings
 from collections.abc import Mapping
@@ -60,7 +60,7 @@ def run(
 
 
 def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
-    """`run`, for a caller that keeps one plan and one crew for many scenarios."""
+    """`run`, for a caller that reuses its options and its worker pool for many scenarios."""
     if plan.precision:
         plan = replace(plan, precision=named_precision(plan.precision, metrics_of(scenario)))
     notes: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""What a run found."""
+"""`Result`: the outcomes of a run, and the tables, charts and stories made from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

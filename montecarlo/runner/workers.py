@@ -36,7 +36,7 @@ class WorkerError(ChildProcessError):
 
 
 class WorkerPool:
-    """Whoever does the work: this process alone, `workers` processes, or the cluster at `scheduler`."""
+    """Runs tasks in this process, in `workers` processes, or on the cluster at `scheduler`."""
 
     def __init__(self, workers: int = 1, scheduler: str | None = None) -> None:
         self.size = workers
@@ -191,7 +191,7 @@ def _end_with_parent(lifeline: Any) -> None:
 
 @contextmanager
 def _sigint_blocked() -> Iterator[None]:
-    """Processes started here never hear Ctrl-C: this one does, and stops them without a traceback each."""
+    """Processes started here ignore Ctrl-C. This one handles it, and stops them without a traceback each."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

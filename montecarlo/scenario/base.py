@@ -1,4 +1,4 @@
-"""The contract that every scenario keeps."""
+"""The `Scenario` base class, and its warning about overrides that have no effect."""
 
 import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence

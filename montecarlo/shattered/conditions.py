@@ -15,7 +15,7 @@ from montecarlo.shattered.tables import Condition
 
 @dataclass(frozen=True, eq=False)
 class Actor:
-    """`name` is for stories. `label` keys his dice, so that renaming him does not change his luck."""
+    """One figure. `name` is for stories. `label` keys his dice, so renaming him does not change his luck."""
 
     name: str
     label: str
@@ -32,7 +32,7 @@ class Actor:
 
 
 class Ailing(Scenario):
-    """Each method is one rule, so that a subclass can replace just that one."""
+    """The rules of conditions. Each method is one rule, so that a subclass can replace just that one."""
 
     if TYPE_CHECKING:  # each scenario declares it last, so that its long tables are described last
         rules: BaseRules

@@ -1,4 +1,4 @@
-"""95% intervals for sampled figures, and printing them to the digits they deserve."""
+"""95% intervals for sampled figures, and their formatting."""
 
 from montecarlo.stats.digits import format_estimate, format_figures
 from montecarlo.stats.intervals import Estimate, chance_interval, mean_interval

@@ -1,4 +1,4 @@
-"""95% intervals that stay honest for rare events and skewed counts."""
+"""95% intervals that keep their coverage for rare events and skewed counts."""
 
 from math import inf, isfinite, nan, nextafter, sqrt
 from typing import NamedTuple

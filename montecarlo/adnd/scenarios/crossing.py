@@ -42,7 +42,7 @@ ICE_CAVE = (
 
 
 class Leg(NamedTuple):
-    """A stretch, with all about it that is no matter of chance."""
+    """A stretch of the path, with the values that are known before any roll."""
 
     straight: Straight
     breaks_into_run: bool

@@ -1,4 +1,4 @@
-"""`sweep`, `compare`, `tune` and `sensitivity`."""
+"""The `sweep`, `compare`, `tune` and `sensitivity` commands."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`list`, `describe`, `init` and `check`: finding one's way about scenarios and files."""
+"""The `list`, `describe`, `init` and `check` commands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`run` and `narrate`."""
+"""The `run` and `narrate` commands."""
 
 from typing import Annotated
 

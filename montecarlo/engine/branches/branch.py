@@ -1,4 +1,4 @@
-"""A `when` block as a set of rows, and what is known in those rows."""
+"""A `when` block as a set of rows, with the conditions that hold in those rows."""
 
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
@@ -8,7 +8,7 @@ from montecarlo.engine.ir.record import Block, Record
 
 
 class Branch:
-    """A block, with those of the blocks in it that are `kept`. The trunk is the whole step."""
+    """A `when` block, with its nested blocks that are `kept`. The root branch is the whole step."""
 
     def __init__(self, block: Block, parent: "Branch | None", kept: Container[Block]) -> None:
         self.block, self.parent = block, parent

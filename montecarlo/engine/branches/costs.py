@@ -1,4 +1,4 @@
-"""Decides which blocks to run on their own rows, from the share of rows that enter each."""
+"""The cost model: chooses which blocks to run on their own rows, from the share of rows that enter each."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -46,7 +46,7 @@ def worth_branching(
 
     @cache
     def cheapest(branch: Branch, around: Branch) -> tuple[float, frozenset[Block]]:
-        """For a block whose nearest outer branch is `around`: its price, and the blocks that then branch."""
+        """The least cost of a block inside the branch `around`, and the blocks that then branch."""
         masked = within(branch, around)
         if share[branch] >= share[around] * 0.75:
             return masked
@@ -71,7 +71,7 @@ def _work_and_crossings(
     trunk: Branch,
     share: Mapping[Branch, float],
 ) -> tuple[dict[Branch, float], dict[Branch, dict[Node, int]]]:
-    """For each branch: the price of its own nodes, and that of each value that would pass in or out."""
+    """For each branch: the cost of its own nodes, and of each value that would pass in or out."""
     homes = trunk.homes(nodes)
     work: dict[Branch, float] = defaultdict(float)
     crossings: dict[Branch, dict[Node, int]] = defaultdict(dict)

@@ -27,7 +27,7 @@ class _Route(NamedTuple):
 def with_branches(
     record: Record, given: Sequence[Node], outputs: Sequence[Node], blocks: Container[Block], like: Node
 ) -> tuple[list[Node], list[Node]]:
-    """New given nodes and outputs that come to the same. `like` is one of the given."""
+    """Equivalent given nodes and outputs, with the blocks run as branches. `like` is one of the given."""
     trunk = Branch.trunk(record, blocks)
     routes = _Router(record, trunk, outputs).routes()
     builder = _Builder(routes, trunk, given, like)

@@ -1,1 +1,1 @@
-"""Solves a scenario exactly: a row a distinct state, with its probability."""
+"""The exact solver: one row for each distinct state, with its probability."""

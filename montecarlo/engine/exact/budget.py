@@ -1,4 +1,4 @@
-"""How much the exact method may spend before it gives up."""
+"""Limits on the work and memory of the exact solver."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ _FACES_A_STATE, _ROWS_A_STATE, _SUMS_A_STATE = 200, 30, 20_000
 
 
 class OverBudgetError(Exception):
-    """Says what ran out."""
+    """The solver passed a limit. The message names which."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The ways from each row to the next, and the sparse matrices that carry probability along them."""
+"""Weighted edges between tables of rows, and the sparse matrices that carry probability along them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ _MIN_WORTH_MATRICES = 2000
 
 
 class EdgeBatch:
-    """The edges found in one expansion. An edge leaves its source first, and finds its target later."""
+    """The edges found in one expansion. Each is added with its source, and gets its target later."""
 
     def __init__(self) -> None:
         self._count = 0

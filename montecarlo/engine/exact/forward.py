@@ -1,4 +1,4 @@
-"""Carries probability from state to state, step by step."""
+"""The forward pass: carries probability from state to state, step by step."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _STEPS_EXPLORED = 64
 
 
 class _Stage:
-    """A chain, and the states that it has been shown, in the order in which it was shown them."""
+    """One stage's transitions, and the states expanded for it so far, in order."""
 
     def __init__(self, transitions: Transitions) -> None:
         self.transitions = transitions

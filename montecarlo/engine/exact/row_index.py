@@ -1,4 +1,4 @@
-"""Gives each distinct row of values a lasting number."""
+"""Gives each distinct row of values a stable index."""
 
 from collections.abc import Iterator, Sequence
 

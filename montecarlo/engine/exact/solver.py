@@ -1,4 +1,4 @@
-"""Turns a walk through the states into outcomes, or into a refusal that says what was too big."""
+"""Turns the forward pass into outcomes, or into an error that says which limit was passed."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""One step as a chain of rolls, each with a table of the distinct rows that make it.
+"""The transitions of one step, cut at its rolls. Each roll has a table of the distinct rows that make it.
 
 Between two rolls, a row holds just the values that the rest of the step still needs. So faces that mean
 the same merge by themselves, and each distinct row is expanded only once, however often it is reached.
@@ -28,7 +28,7 @@ _USUAL_WIDTH = 24
 
 
 class _OpenEdges(NamedTuple):
-    """Edges that have not yet met their next roll, with the values that each has come to."""
+    """Edges that have no target yet, with the current values along each."""
 
     edges: Array
     columns: list[Array]
@@ -40,7 +40,7 @@ def _joined(parts: list[_OpenEdges]) -> _OpenEdges:
 
 
 class _Segment:
-    """A roll, or the top of the step, and all that is worked out before the next roll.
+    """A roll (or the top of the step), and everything computed before the next roll.
 
     What is costly to make waits until rows come, since a problem that is too big runs out of budget early.
     """
@@ -102,7 +102,7 @@ class _Segment:
 
 
 class Transitions:
-    """The start or a step, from rows of its `inputs` to numbered states."""
+    """The transitions of the start or of a step, from rows of its `inputs` to numbered states."""
 
     def __init__(self, program: Program, recorded: Trace, states: RowIndex, budget: Budget) -> None:
         self._program, self._states, self._budget = program, states, budget
@@ -145,7 +145,7 @@ class Transitions:
         )
 
     def _through(self, table: int, open_edges: _OpenEdges) -> Iterator[_OpenEdges]:
-        """Those who do not make this roll go on. The rest end here, and new rows among them branch."""
+        """Rows that skip this roll keep their edges. The others end at its table, whose new rows expand."""
         segment, (edges, columns) = self._segments[table], open_edges
         self._budget.spend(faces=len(edges) * segment.weight)
         mask = columns[segment.mask_place].view(bool)
@@ -159,7 +159,7 @@ class Transitions:
         numbers = segment.rollers.number([column.take(rolling) for column in columns], len(rolling))
         self._batch.arrive(table, edges.take(rolling), numbers)
         self._budget.spend(faces=(len(segment.rollers) - known) * len(segment.faces) * segment.weight)
-        # For each new row, one of those who brought it.
+        # For each new row of the table, the index of one edge that reached it.
         representatives = np.empty(len(segment.rollers), np.intp)
         representatives[numbers] = rolling
         size = max(1, _FACES_A_BLOCK // len(segment.faces))
@@ -182,13 +182,13 @@ class Transitions:
 def _cut_at_rolls(
     recorded: Trace, results: list[Node]
 ) -> tuple[Sequence[str], list[_Segment], list[tuple[Count, int]]]:
-    """The given values that the step reads, its links, and the counts that are of all who make one's roll."""
+    """The step's input names, its segments, and each count whose amount is a roll's mask, with that table."""
     counts = recorded.record.counts
     checks = [check for check in recorded.checks if not check.sampling_only]
     effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
     nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
 
-    # The link in which each node is made, and the last that needs it. Given values come before any.
+    # The segment in which each node is made, and the last that needs it. Given values come before any.
     rolls: list[Node | None] = [None]
     made, last_needed = {}, {}
     for node in nodes:

@@ -1,4 +1,4 @@
-"""The types that columns are kept in, each known by its place in TYPES."""
+"""The numpy types of columns, each identified by its index in TYPES."""
 
 from functools import lru_cache
 from typing import Any

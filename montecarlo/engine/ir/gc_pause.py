@@ -1,4 +1,4 @@
-"""Keeps Python's garbage collector out of work that makes many small objects and no garbage."""
+"""Pauses Python's garbage collector during work that makes many small objects and no garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Otherwise it would search all of the process's objects again and again, and double the time."""
+    """Pause the collector, whose repeated scans of all objects would double the time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""Builds nodes, doing at once whatever the bounds already decide.
+"""Builds nodes, folding constants and any operation that the bounds already decide.
 
 A rule that cannot apply, such as a slip roll on firm ground, therefore costs nothing when the trials run.
 """
@@ -18,7 +18,7 @@ _MAX_MOVES = 6
 
 
 class Graph:
-    """Makes each distinct node once."""
+    """Builds nodes, and shares equal ones (hash consing)."""
 
     def __init__(self) -> None:
         self._made: dict[Hashable, Node] = {}
@@ -137,7 +137,7 @@ class Graph:
         return self.apply("less_equal", a, self.constant(value))
 
     def _at_most(self, a: Node, value: int) -> Node | None:
-        """The bounds have left the answer open."""
+        """The node for an "at most" test that the bounds do not decide."""
         if a.is_bit:
             return self.negated(a)
         if a.op == "subtract" and a.args[0].is_constant:

@@ -1,4 +1,4 @@
-"""Keeps one value of a list's members as a table, so that choosing among many costs no more than among few.
+"""Stores one value of all a list's members as a table, so that choosing a member is one indexed read.
 
 Like every node, a table is never changed: a store makes a new one. The tape reuses the old one's memory.
 """

@@ -1,4 +1,4 @@
-"""What a scenario's method asked for, in order: rolls, counts, sentences and checks."""
+"""The record of one scenario method: its rolls, counts, sentences and checks, in order."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,7 +73,7 @@ DRAFT_ROOM = 128
 
 
 class Record(Graph):
-    """A graph with the effects that hang on it, and the mask of the `when` blocks now open."""
+    """A graph, its side effects, and the mask of the `when` blocks now open."""
 
     def __init__(self, *, narrating: bool = False, is_draft: bool = False) -> None:
         super().__init__()

@@ -1,1 +1,1 @@
-"""The words that rules are written in, and the record that they leave of their arithmetic."""
+"""The rule language: columns, state, dice, and the functions that rules are written with."""

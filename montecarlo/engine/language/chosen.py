@@ -1,4 +1,4 @@
-"""A different member of a list in each trial."""
+"""`chosen`: reads and changes a different member of a list in each trial."""
 
 import sys
 from collections.abc import Iterator, Sequence

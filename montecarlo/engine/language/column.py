@@ -1,4 +1,4 @@
-"""A value that may differ from trial to trial."""
+"""`Column`: a value that may differ from trial to trial, with its operators and numpy dispatch."""
 
 from __future__ import annotations
 

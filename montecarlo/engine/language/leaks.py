@@ -1,4 +1,4 @@
-"""Watches a `when` block for what Python does in it, since that happens in every trial."""
+"""Reads a rule's source code for mistakes that would silently give a wrong number."""
 
 import sys
 from collections import deque

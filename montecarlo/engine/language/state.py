@@ -1,4 +1,4 @@
-"""What a trial remembers from step to step."""
+"""`State` and `Counter`: the values that a trial keeps from step to step."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn

@@ -1,4 +1,4 @@
-"""The column forms of `if`, `min`, `max` and indexing."""
+"""The column forms of `if`, `any`, `all` and indexing."""
 
 import sys
 from collections.abc import Iterable, Sequence

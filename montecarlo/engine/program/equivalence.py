@@ -1,4 +1,4 @@
-"""Proves that the differences between two scenarios touch no rule."""
+"""Proves that two scenarios have the same recorded rules."""
 
 from collections.abc import Hashable
 from functools import cached_property
@@ -11,7 +11,7 @@ from montecarlo.errors import InputError
 
 
 class Equivalence:
-    """Rules that agree with the base's on every state that the base can reach are the same rules.
+    """Tests whether a variant's rules agree with the base's on every state that the base can reach.
 
     So a variant is recorded just once, over the base's ranges, and never has to find its own.
     """

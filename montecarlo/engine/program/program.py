@@ -31,7 +31,7 @@ def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
 
 
 class OutgrownError(Exception):
-    """A value passed a guessed bound. The program has widened it, so all made from it is out of date."""
+    """A value passed a guessed bound. The program has widened it, so anything compiled from it is stale."""
 
 
 class Program:
@@ -211,7 +211,7 @@ _RECENT: deque[Program] = deque(maxlen=4)
 
 
 def program_of(scenario: Rules) -> Program:
-    """A program of the caller's own, which it may widen."""
+    """The scenario's program, as a copy that the caller may widen. Recent built-in ones are cached."""
     program = next((each for each in tuple(_RECENT) if each.scenario is scenario), None)
     if program is None:
         program = Program(scenario)

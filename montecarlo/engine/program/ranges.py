@@ -58,7 +58,7 @@ class Span:
 
 
 def widened(spans: Mapping[str, Span], name: str, low: int, high: int) -> dict[str, Span]:
-    """The spans, with room for these values of one name, and much more."""
+    """The spans, with that of `name` widened to hold these values and a wide margin."""
     if max(-low, high) >= _WIDEST // 8:
         raise InputError(
             f"The state's {name!r} grows too wide for 64 bits. Keep it in bounds with "

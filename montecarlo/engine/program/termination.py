@@ -14,7 +14,7 @@ Registers = dict[Any, Array]
 
 
 class EndTest:
-    """Marks the rows that are still going."""
+    """Computes which rows are not yet finished."""
 
     def __init__(self, program: Program) -> None:
         self._recorded = recorded = program.finished

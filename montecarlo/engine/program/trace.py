@@ -1,4 +1,4 @@
-"""One method of a scenario, recorded."""
+"""`Trace`: one method of a scenario, recorded with its inputs and results."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

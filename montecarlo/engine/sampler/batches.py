@@ -23,7 +23,7 @@ _DROP_AT, _MIN_WORTH_DROPPING = 0.4, 1024
 
 
 class BatchRunner:
-    """A program with a seed. After an OutgrownError it is ready to start again, in wider ranges."""
+    """Runs a program's trials under one seed. After an OutgrownError it can restart, with wider ranges."""
 
     def __init__(self, program: Program, seed: int, timelines: bool) -> None:
         self._program, self._seed, self._timelines = program, seed, timelines

@@ -1,4 +1,4 @@
-"""Sends a few rows ahead of a big batch, to learn whether and where its step should branch."""
+"""Plays a few pilot rows ahead of a big batch, to choose which blocks of the step to run as branches."""
 
 from collections.abc import Callable
 
@@ -49,7 +49,7 @@ class Pilot:
             compiled.branch(dict(zip(blocks, shares, strict=True)), rows // 2)  # batches shrink
 
     def _sent(self, batch: Registers, steps: range, tape: Tape) -> tuple[list[int], Array]:
-        """How many scouts take each step, and how often each of the tape's extra outputs holds."""
+        """How many pilot rows take each step, and how often each of the tape's extra outputs holds."""
         pilots, going, counts = {name: column[:_PILOT_ROWS].copy() for name, column in batch.items()}, [], []
         for step in steps:
             going.append(int(np.count_nonzero(pilots[ACTIVE])))

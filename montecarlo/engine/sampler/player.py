@@ -1,4 +1,4 @@
-"""Plays a batch of trials side by side, a row a trial. Sampling and narration both rest on it."""
+"""Advances one batch of trials, one row for each. The sampler and the narrator both use it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -18,7 +18,7 @@ Part = tuple[str, float]
 
 
 class Player:
-    """A program made ready for batches. `watch` names more nodes of each step, to be handed back."""
+    """A program compiled for batches. `watch` names more nodes of each step whose values are returned."""
 
     def __init__(self, program: Program, watch: Watch | None = None) -> None:
         self.program = program
@@ -55,7 +55,7 @@ class Player:
         return dict(zip(compiled.watched, watched, strict=True))
 
     def advance_by(self, tape: Tape, registers: Registers, step: int, dice: DiceSource) -> list[Array]:
-        """`advance`, by one of the move's tapes. It returns that tape's extra outputs."""
+        """`advance`, by one of the compiled step's tapes. It returns that tape's extra outputs."""
         compiled = self.compiled_step(step)
         extras = self._make(compiled, tape, registers, dice)
         registers[STEPS] = registers[STEPS] + registers[ACTIVE]  # an extra output may be the old array

@@ -1,4 +1,4 @@
-"""Dice that depend only on the seed, the trial, the step and the label.
+"""The counter-based random generator: a die depends only on the seed, the trial, the step and the label.
 
 So no chunk size or worker count can change a trial, any one trial can be replayed, and two variants of
 a scenario meet the same luck. docs/architecture.md says why this hash is enough.

@@ -1,4 +1,4 @@
-"""Samples trials, a row a trial, and counts what comes of them."""
+"""Samples trials, one row for each, and counts their outcomes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Sampler:
-    """The trials of one scenario and seed, numbered from 0. Any range of them can be had at any time."""
+    """The trials of one scenario and seed, numbered from 0. Any range of them can be played in any order."""
 
     def __init__(
         self, scenario: Rules, seed: int, *, chunk: int | None = None, timelines: bool = False

@@ -1,4 +1,4 @@
-"""The start or one kind of step, as tapes ready to run."""
+"""The start or one stage's step, compiled to tapes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -17,7 +17,10 @@ MIN_WORTH_BRANCHING = 8192
 
 
 class CompiledStep:
-    """Each tape gives the changed state, the counters' gains and the broken checks, and then its extras."""
+    """A step's tapes.
+
+    Each returns the changed state, the counters' gains, the broken checks, then its extras.
+    """
 
     def __init__(self, recorded: Trace, varying: Sequence[str], watch: Watch | None) -> None:
         self.recorded, record = recorded, recorded.record
@@ -34,7 +37,7 @@ class CompiledStep:
         return self._branched is not None
 
     def tape_for(self, rows: int) -> Tape:
-        """Its extras are the watched nodes. A move that has some is never branched."""
+        """The tape whose extras are the watched nodes. A step with watched nodes is never branched."""
         return self._branched if self._branched and rows >= MIN_WORTH_BRANCHING else self._masked
 
     def pilot_tape(self) -> tuple[Tape, list[Block]]:

@@ -30,7 +30,7 @@ def _storage(node: Node) -> int:
 
 
 class CodeGenerator(CallList):
-    """A `_write_` method gives its node's home: a register, and the type in it."""
+    """Emits a node's calls. Each `_write_` method returns the node's register, and the type held in it."""
 
     def __init__(self, given: Sequence[Node], overwritable: Sequence[Node]) -> None:
         super().__init__(given, overwritable)

@@ -23,7 +23,7 @@ class Draw:
 
 class DiceSource(Protocol):
     def expect(self, draws: Sequence[Sequence[Draw]]) -> None:
-        """Hear of the rolls to come, in groups with the same dice."""
+        """Announce the coming rolls, grouped by their dice, so that they can be drawn together."""
 
     def roll(self, draw: Draw, mask: Array) -> Array:
         """A fresh array with a total for each row. Rows outside the mask may get any possible total."""

@@ -1,4 +1,4 @@
-"""The calls of a tape as they are written, and which register holds each node in which type."""
+"""A tape's list of calls, and the register that holds each node in each type."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

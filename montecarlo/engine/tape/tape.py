@@ -1,4 +1,4 @@
-"""Runs the calls that the writer wrote, and frees or reuses each array as soon as it is spent."""
+"""Runs the generated calls, and frees or reuses each array after its last use."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -44,7 +44,10 @@ class Force:
 
 
 class Attacking(Wounding):
-    """Each method is one rule. `me` is the attacker's fixed numbers and `who` is him as an actor."""
+    """The rules of an attack, one to a method.
+
+    `me` is the attacker's fixed numbers, and `who` his `Actor`.
+    """
 
     def attack(self, dice: Roller, who: Actor, me: Combatant, foes: Force, shock: Column) -> None:
         rules, weapon, manoeuvre = self.rules, me.fighter.weapon, me.fighter.tactics.manoeuvre

@@ -1,4 +1,4 @@
-"""What is fixed about each fighter before the first blow, and the order of turns."""
+"""Each fighter's fixed numbers, and the order of turns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ def all_out(states: Sequence[State] | State) -> Column:
 
 
 class Fighting(Attacking):
-    """Its state is `a` and `b`, each a list from `fresh_fighter`, and `a_won_the_tie` from `toss`."""
+    """The rules of turns. The state needs `a` and `b`, lists from `fresh_fighter`, and `a_won_the_tie`."""
 
     def fresh_fighter(self, me: Combatant) -> dict[str, Any]:
         fighter, fp = me.fighter, me.stats.fp

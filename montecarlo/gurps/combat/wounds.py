@@ -10,7 +10,7 @@ from montecarlo.scenario import Column, Roller, Value, lift, maximum, minimum, p
 
 
 class Wounding(Defending):
-    """Each method is one rule. An actor's `sheet` has the attributes of a `Combatant`."""
+    """The rules of injury, one to a method. An actor's `sheet` has the attributes of a `Combatant`."""
 
     rules: FightRules = FightRules()
 

@@ -1,4 +1,4 @@
-"""Opens a GCS file, and hands out its JSON with every type checked."""
+"""Opens a GCS file, and gives type-checked access to its JSON."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Builds the character who has the sheet's numbers at full HP and FP.
+"""Reads a GCS sheet into a `Character` at full HP and FP.
 
 Wherever it can, a number is kept as an offset from what the rules derive, so that it follows overrides.
 """

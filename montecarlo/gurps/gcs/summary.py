@@ -1,4 +1,4 @@
-"""What came of reading a sheet, and how it is shown."""
+"""The summary of a sheet: what was read, defaulted and ignored."""
 
 import textwrap
 import warnings

@@ -1,4 +1,4 @@
-"""Slipping, falling and standing up, for any scenario on bad footing."""
+"""The slip roll, falling and standing up, for any scenario on bad footing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Actor:
 
 
 class Slipping(Scenario):
-    """Each method is one rule, so that a subclass can replace just that one."""
+    """The rules of slipping. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: FootingRules = FootingRules()
 

@@ -1,4 +1,4 @@
-"""Where each turn of a crossing leads. Only falls and blows are left to the dice, so it is laid out once."""
+"""Precomputes where each turn of a crossing leads. Only falls and blows depend on the dice."""
 
 import math
 from bisect import bisect_right
@@ -24,7 +24,7 @@ MAX_STRETCHES, MAX_YARDS = 200, 1_000_000
 
 
 class Spot(NamedTuple):
-    """Where he is between turns, and what the last turn leaves over for the next."""
+    """His position between turns, and what carries over to the next turn."""
 
     yards: int
     # The last turn's movement points, while skates can build on them.
@@ -48,7 +48,7 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True)
 class Stride:
-    """A turn, if he keeps his feet."""
+    """One turn's movement, if he does not fall."""
 
     doing: Doing
     to: Spot

@@ -1,4 +1,4 @@
-"""What a reader should know of the way that a crossing is taken."""
+"""The notes shown with a crossing's results."""
 
 from collections.abc import Sequence
 

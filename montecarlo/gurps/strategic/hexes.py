@@ -28,7 +28,7 @@ from montecarlo.scenario import (
 
 @dataclass(frozen=True, eq=False)
 class Marcher:
-    """`name` is for stories. `label` keys his dice, so that renaming him does not change his luck."""
+    """One marcher. `name` is for stories. `label` keys his dice, so renaming him does not change his luck."""
 
     name: str
     label: str
@@ -37,7 +37,7 @@ class Marcher:
 
 
 class Marching(Scenario):
-    """Each method is one rule, so that a subclass can replace just that one."""
+    """The rules of marching. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: MarchRules = MarchRules()
     environment: str = param("", 'The Survival specialty that suits the country, such as "Woodlands"')

@@ -1,4 +1,4 @@
-"""Finds the parameter that each heading of a roster means."""
+"""Matches each column header of a roster to a parameter."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Tells whether a report would come out as it did last time."""
+"""A hash of a report's inputs and code, to tell whether it needs rebuilding."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

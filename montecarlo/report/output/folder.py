@@ -1,4 +1,4 @@
-"""A folder of output. It is changed whole or not at all, and only where this program made the file."""
+"""An output folder. It is updated atomically, and only files that this program wrote are replaced."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""What `write_report` did."""
+"""`Report` and `Reports`: what `write_report` returns."""
 
 from dataclasses import dataclass
 from pathlib import Path

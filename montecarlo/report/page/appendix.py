@@ -1,4 +1,4 @@
-"""What a study's numbers rest on: its inputs, its readings of the text, and its departures from it."""
+"""A report's appendix: its inputs, its readings of the rule text, and its departures from that text."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache

@@ -47,7 +47,7 @@ _KINDS = {
 
 
 class _Words(NamedTuple):
-    """The author's own, filled in."""
+    """The author's text, with its placeholders filled."""
 
     intro: Passage
     recommendation: Passage

@@ -1,4 +1,4 @@
-"""Judges what a rule is meant to do, by the intervals of what it does."""
+"""Judges each of a study's expectations against the intervals of the results."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""What a report says, apart from how any edition shows it."""
+"""The content of a report page, independent of the output format."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,7 +11,7 @@ Status = Literal["held", "broken", "too close to call"]
 
 @dataclass(frozen=True)
 class Verdict:
-    """How an expectation fared."""
+    """Whether an expectation held, with the evidence."""
 
     expectation: str
     status: Status

@@ -25,7 +25,7 @@ _CUT_OFF = "The mean includes unfinished trials, as they stood when cut off."
 
 @dataclass(frozen=True)
 class Needs:
-    """What a result must be able to tell. Where the exact method cannot, "auto" samples."""
+    """What a question needs from a result. Where the exact method cannot give it, "auto" samples."""
 
     given: Mapping[str, Any]
     means: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Answers a tune question, with the judging of `tune` over the question's own cases."""
+"""Answers a tune question, by applying `tune`'s ranking to the question's own cases."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What every kind of question gives, and what it is asked with."""
+"""`Context` and `Answer`: the input and the output of every kind of question."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Context:
-    """One question on its way to an answer."""
+    """A resolved question, with what is needed to answer it."""
 
     resolved: ResolvedQuestion
     title: str

@@ -1,4 +1,4 @@
-"""Answers a run or a sweep with how its trials unfold, step by step."""
+"""Answers a run or a sweep with timelines: its metrics step by step."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A plan as JSON that needs no other file, and back again."""
+"""Writes a plan as self-contained JSON, and reads it back."""
 
 import copy
 import json

@@ -29,7 +29,7 @@ _FINEST_SHARE = 1000
 
 @dataclass(eq=False)
 class Pending:
-    """What figures who act at once have done, to take effect together. So their order cannot matter."""
+    """The effects of figures who act at once. They are applied together, so that order cannot matter."""
 
     amounts: dict[tuple[str, ...], Any] = field(default_factory=lambda: defaultdict(int))
 

@@ -31,7 +31,7 @@ Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 @dataclass(eq=False)
 class Declaration:
-    """One figure's round."""
+    """The actions that one figure has declared for a round."""
 
     who: Fighter
     allies: list[Fighter]

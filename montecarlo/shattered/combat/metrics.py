@@ -1,4 +1,4 @@
-"""What a skirmish reports, by side and by figure."""
+"""The metrics of a skirmish, by side and by figure."""
 
 from montecarlo.scenario import Metric, State, lift, maximum
 from montecarlo.shattered.combat.battlefield import SIDES, Fighter

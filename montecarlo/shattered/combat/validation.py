@@ -1,4 +1,4 @@
-"""What is wrong with a skirmish as given, and what its results should mention."""
+"""Validates a skirmish's parameters, and gives the notes shown with its results."""
 
 from collections.abc import Iterator
 

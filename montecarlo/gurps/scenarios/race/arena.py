@@ -1,4 +1,4 @@
-"""The fight at the prize point, between two who bring the toll of their march."""
+"""The fight at the prize point, between two racers who carry their fatigue from the march."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy

@@ -1,4 +1,4 @@
-"""Marchers against one clock: who comes first, and who next."""
+"""The order in which the racers arrive."""
 
 import math
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def ticks_a_second(racers: Sequence[Racer], moves: Sequence[int], hex_yards: int
 
 
 class Racing(Marching):
-    """A marcher's state also holds `clock`, the time that he has taken, in ticks."""
+    """The rules of arrival. A marcher's state also holds `clock`, the time that he has taken, in ticks."""
 
     def race_a_hex(self, dice: Roller, who: Marcher, pace: int, leg: Leg, rests: bool, ticks: int) -> None:
         """One hex of the march, with any rest before it."""

@@ -1,4 +1,4 @@
-"""What a race reports."""
+"""The metrics of a race."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Those who race for the prize, and the rules that join the march to the fight."""
+"""The racers' parameters, and the rules that join the march to the fight."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
