@@ -220,4 +220,4 @@ class Comparison(BalanceResult):
         if len(one_sided) == 1:
             return [*self.contrast.masks, self.contrast.why_not(one_sided[0])]
         advice = f"No difference can be given for {phrases.listed(one_sided, ', ')}. The table says why."
-        return [*self.contrast.masks, *[advice] * bool(one_sided)]
+        return [*self.contrast.masks, *([advice] if one_sided else [])]

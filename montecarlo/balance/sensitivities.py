@@ -183,7 +183,7 @@ class Sensitivity(BalanceResult):
             for step, c in shown
         ]
         rest = len(moving) - len(shown)
-        more = [f"The full table has {rest:,} smaller change{'s' * (rest > 1)}."] * (rest > 0)
+        more = [f"The full table has {rest:,} smaller change{'s' if rest > 1 else ''}."] if rest > 0 else []
         title = self._title(f"what moves {info.name} from {phrases.bare(self.base, info)}")
         header = ["parameter", "change", "difference", "verdict", "kind"]
         return display.TextTable(title, header, rows, [*more, *self.notes], (2,))

@@ -148,7 +148,7 @@ class Tuning(BalanceResult):
         ]
         more = len(self._standings) - len(rows)
         finding = self.finding().removesuffix(self._goal.info.caveat).rstrip()
-        notes = [finding, *[f"The full table has {more:,} more cells."] * (more > 0), *self.notes]
+        notes = [finding, *([f"The full table has {more:,} more cells."] if more > 0 else []), *self.notes]
         header = [*keys, *(info.label for info in self.metrics.values()), "verdict"]
         title = self._title(f"tuning {' and '.join(keys)}")
         return display.TextTable(title, header, rows, notes, range(len(keys), len(header) - 1))

@@ -107,7 +107,7 @@ def _packing(pool: Pool) -> list[int]:
     while pool.sides ** (most + 1) <= _BYTE_VALUES:
         most += 1
     full, rest = divmod(pool.size, most)
-    return [most] * full + [rest] * (rest > 0)
+    return [most] * full + ([rest] if rest > 0 else [])
 
 
 def _digit_sum(word: NDArray[Any], base: int, digits: int) -> NDArray[Any]:

@@ -116,7 +116,7 @@ def _is_derived(parameter: Parameter) -> bool:
 
 def _label(parameter: Parameter, changed: bool) -> str:
     key = escape(parameter.key).replace(".", ".<wbr>").replace("_", "_<wbr>")
-    marks = [mark for mark in (parameter.kind, "auto" * _is_derived(parameter)) if mark]
+    marks = [mark for mark in (parameter.kind, "auto" if _is_derived(parameter) else "") if mark]
     parts = [
         f"<strong>{key}</strong>" if changed else key,
         *([f"<small>({escape(parameter.unit)})</small>"] if parameter.unit else []),

@@ -178,7 +178,7 @@ class Explorer:
     def _save_now(self) -> None:
         def save() -> None:
             file = self.save(self._file.value.strip())
-            less = " What was refused is not in it." * bool(self._session.refused)
+            less = " What was refused is not in it." if self._session.refused else ""
             self._status.value = escape(f"Saved. mc.load({str(file)!r}) reads it back.{less}")
 
         self._guarded(save)

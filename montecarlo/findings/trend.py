@@ -45,7 +45,7 @@ def trend(numbers: Numbers, measure: Measure) -> Trend:
         )
         figure = f"is {_at(numbers, measure, points[0])}"
         headline = f"{what} {figure}" if len(points) == 1 else f"{what} {same} throughout"
-        return Trend(headline, f"{headline}." + f" It {figure}." * (len(points) > 1))
+        return Trend(headline, f"{headline}." + (f" It {figure}." if len(points) > 1 else ""))
     series: Series = {}
     for point in sorted(points, key=lambda point: point[0][0]) if is_numeric(numbers, x) else points:
         series.setdefault(point[0][1:], []).append(point)

@@ -170,7 +170,7 @@ class Canvas:
             )
             pad += text.height(remark, SMALL) + 6
         # Even a blank title makes the layout keep room for the key.
-        title = text.wrap(title, self.width, TITLE, bold=True) or " " * bool(self._key)
+        title = text.wrap(title, self.width, TITLE, bold=True) or (" " if self._key else "")
         style = text.literal(title, TITLE)
         ax.set_title(title, loc="center", x=left, y=1, ha="left", fontweight="bold", **style)
         ax.title.set_transform(frame + ScaledTranslation(0, pad / 72, figure.dpi_scale_trans))

@@ -78,7 +78,7 @@ def _draw_tornado(canvas: Canvas, parts: list[tuple[str, pd.DataFrame]]) -> None
     names = [text.wrap(label, canvas.width * 0.38, SMALL) for label, _ in parts]
     for order, (label, (_, part)) in enumerate(zip(names, parts, strict=True)):
         changes = [
-            text.wrap(f"{change}{f': {NOT_ALLOWED}' * bool(np.isnan(value))}", canvas.width * 0.22, SMALL)
+            text.wrap(f"{change}{f': {NOT_ALLOWED}' if np.isnan(value) else ''}", canvas.width * 0.22, SMALL)
             for change, value in zip(part["change"], floats(part["estimate"]), strict=True)
         ]
         heights = np.array([text.height(change, SMALL) + 1 for change in changes])
@@ -139,7 +139,7 @@ def differences(
         _draw_pair(canvas, row, first, dict(zip(("base", "variant"), names, strict=True)))
     canvas.ax.set(xlim=(-0.005, 1.2), xticks=[])
     canvas.ax.spines["bottom"].set_visible(False)
-    return canvas.finish(title, "Each pair of bars has its own scale" * (len(rows) > 1))
+    return canvas.finish(title, "Each pair of bars has its own scale" if len(rows) > 1 else "")
 
 
 def _heading(metric: str, row: dict[Any, Any]) -> str:
@@ -154,7 +154,7 @@ def _heading(metric: str, row: dict[Any, Any]) -> str:
     shown = [number(value, margin=(high - low) / 4, signed=True) for value in (difference, low, high)]
     words = f"{metric}: {shown[0]} {unit}".rstrip()
     if high > low:
-        words += f" ({shown[1]} to {shown[2]})" + ", too small to tell" * bool(low <= 0 <= high)
+        words += f" ({shown[1]} to {shown[2]})" + (", too small to tell" if low <= 0 <= high else "")
     return words
 
 

@@ -53,7 +53,7 @@ def lines(
     """
     require_rows(table, x, series)
     canvas = Canvas(ax)
-    xlabel, ylabel = xlabel or x, ylabel or "Chance" * percent
+    xlabel, ylabel = xlabel or x, ylabel or ("Chance" if percent else "")
     chosen = None if highlight is None else (highlight, f"{highlight_label}: {name(highlight)}")
     if not is_numeric(table[x]):
         draw_dots(canvas, table, x, series, percent, marks or (), chosen)

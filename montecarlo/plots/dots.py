@@ -36,7 +36,7 @@ def estimates(
     require_rows(named, "name")
     canvas = Canvas(ax)
     draw_dots(canvas, named, "name", None, percent, marks or ())
-    canvas.finish(title, xlabel or "Chance" * percent)
+    canvas.finish(title, xlabel or ("Chance" if percent else ""))
     canvas.value_axis(canvas.ax.xaxis, percent=percent)
     return canvas.ax
 

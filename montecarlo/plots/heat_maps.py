@@ -61,7 +61,7 @@ def heat_map(
     if not is_numeric(table[y]):
         ax.invert_yaxis()
     ax.spines["bottom"].set_visible(False)
-    _draw_scale(canvas, mesh, label or "Chance" * percent, percent)
+    _draw_scale(canvas, mesh, label or ("Chance" if percent else ""), percent)
     stride = math.ceil(len(rows) * SMALL * 1.3 * canvas.scale / canvas.height)
     canvas.name_ticks(ax.yaxis, range(0, len(rows), stride), rows[::stride])
     room = canvas.width - 130 - max(text.width(each, SMALL) for each in rows)

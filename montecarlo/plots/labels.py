@@ -28,7 +28,7 @@ def number(value: float, percent: bool = False, *, margin: float = 0.0, signed: 
     size, margin = abs(value) * scale, margin * scale
     if size == 0 or not math.isfinite(size):
         return f"{value + 0.0:g}{unit}"
-    sign = "−" if value < 0 else "+" * signed
+    sign = "−" if value < 0 else ("+" if signed else "")
     if size < 1e-5:
         return f"{sign}{size:.0e}{unit}"
     first = -math.floor(math.log10(size))

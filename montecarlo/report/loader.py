@@ -172,10 +172,11 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
                 raise InputError(f"variants.{name}: It sets {min(twice)!r}, which `over` varies. Keep one.")
             with warnings.catch_warnings(record=True, action="always") as raised:
                 scenario, reason = changed(base, {**changes, **overrides})
-            warned += [(labels, [str(each.message) for each in raised])] * (scenario is not None)
+            if scenario is not None:
+                warned.append((labels, [str(each.message) for each in raised]))
             if _MISSPELT.search(reason):
                 raise InputError(reason)
-            cells[(*labels.values(), *[name] * bool(variants))] = scenario or reason
+            cells[(*labels.values(), *([name] if variants else []))] = scenario or reason
     _warn_again(warned)
     for name in variants or [""]:
         its = [case for cell, case in cells.items() if not variants or cell[-1] == name]

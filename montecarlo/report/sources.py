@@ -132,12 +132,12 @@ def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) ->
     running = {**DEFAULTS, **options}
     asked = [
         Question(kind="run", **running),
-        *[Question(kind="run", show="timeline", **running)] * (scenario.step_limit() > 1),
+        *([Question(kind="run", show="timeline", **running)] if scenario.step_limit() > 1 else []),
         Question(kind="narrate", **{**running, "method": "sample", "trials": 1}),
     ]
     # The rest of a docstring is about the defaults, which this scenario may have left.
     about = summary_of(type(scenario)).partition(". ")[0].rstrip(".")
-    intro = f"{about}." * bool(about)
+    intro = f"{about}." if about else ""
     title = title if title == scenario.scenario_name else f"{title} ({scenario.scenario_name})"
     questions = [ResolvedQuestion(question, scenario, {}, {(): scenario}) for question in asked]
     return StudyPlan(title, intro.replace("{", "{{").replace("}", "}}"), "", questions, lists_rules=True)

@@ -34,7 +34,7 @@ class BatchRunner:
 
     def last_states(self, trials: range, *, with_places: bool = False) -> Iterator[tuple[Registers, int]]:
         """What the metrics read of the trials' last states, in no order, some rows at a time."""
-        wanted = self._wanted + [PLACE] * with_places
+        wanted = self._wanted + ([PLACE] if with_places else [])
         finished: list[Registers] = []
         # A batch that has grown small waits at its step for a later one to come by.
         waiting: dict[int, Registers] = {}

@@ -145,7 +145,7 @@ class _Narrator:
         scores = scoring(self._player.totalled(registers, 1), 1)
         outcome = {name: values[0].item() for name, values in scores.items()}
         ending = ", ".join(
-            f"{name} {_shown(value)}{'%' * (scoring.metrics[name].unit == '%')}"
+            f"{name} {_shown(value)}{'%' if scoring.metrics[name].unit == '%' else ''}"
             for name, value in outcome.items()
         )
         story = Story("\n".join((heading, *self._lines, f"outcome: {ending}")))

@@ -62,7 +62,7 @@ class Retreat(Defending):
         return [
             *footing.notes(self._name),
             *footing.stats.caveats(self._name, "defence"),
-            *[unshod] * (self.retreat and not footing.has_gear),
+            *([unshod] if self.retreat and not footing.has_gear else []),
         ]
 
     @model_validator(mode="after")

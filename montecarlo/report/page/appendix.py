@@ -40,9 +40,11 @@ def inputs(plan: StudyPlan) -> list[TextTable]:
         base, name = resolved.base, resolved.base.scenario_name
         if name not in first:
             first[name] = number, base
-            title = f"Every setting of {name}" + f", as in question {number}" * (not plan.lists_rules)
+            where = "" if plan.lists_rules else f", as in question {number}"
+            title = f"Every setting of {name}{where}"
             own = [each for each in _listed(base) if each.value not in (*_EMPTY, each.default)]
-            sheets += [_listing("Changed from the defaults", own)] * plan.lists_rules
+            if plan.lists_rules:
+                sheets.append(_listing("Changed from the defaults", own))
             sheets.append(_listing(title, [each for each in _listed(base) if not _is_rule(each)]))
             if plan.lists_rules:
                 sheets.append(_listing("Every number of the rules", list(filter(_is_rule, _listed(base)))))
@@ -79,7 +81,7 @@ def _rows(plan: StudyPlan, wanted: Callable[[Parameter], bool]) -> list[list[str
     """A row for each parameter and value, with the questions in which it has that value."""
     found: dict[tuple[str, ...], list[str]] = {}
     for number, resolved in enumerate(plan.questions, start=1):
-        scenarios = resolved.scenarios + [resolved.base] * (resolved.question.kind == "compare")
+        scenarios = resolved.scenarios + ([resolved.base] if resolved.question.kind == "compare" else [])
         keys = {each.key: each for case in scenarios for each in _listed(case) if wanted(each)}
         values: dict[str, list[str]] = {key: [] for key in keys}
         for each in (each for case in scenarios for each in _listed(case) if each.key in keys):

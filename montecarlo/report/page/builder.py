@@ -110,9 +110,13 @@ def compose(plan: StudyPlan, options: RunKeywords, advance: Callable[[int], None
         changes=changes,
         readings=appendix.readings(plan),
         inputs=appendix.inputs(plan),
-        notes=["Every rule and reading is at its default, which follows the rule text."] * is_as_written
+        notes=(
+            ["Every rule and reading is at its default, which follows the rule text."]
+            if is_as_written
+            else []
+        )
         + notes,
-        sampled=_SAMPLED * any("trials" in answer.how for answer in answers),
+        sampled=_SAMPLED if any("trials" in answer.how for answer in answers) else "",
     )
 
 

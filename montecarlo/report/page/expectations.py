@@ -53,7 +53,7 @@ def judge(expectation: Expectation, numbers: Numbers, metrics: tuple[str, ...]) 
     evidence = [
         f"{phrases.capital(lead)}{place} {verb} {figure}; it should be {_wanted(expectation, measure)}.",
         numbers.caveat(measure),
-        "More trials may settle it." * (status == "too close to call"),
+        "More trials may settle it." if status == "too close to call" else "",
     ]
     meanings = phrases.listed(each.info.meaning for each in measures)
     stated = f"{phrases.capital(meanings)}: {_wanted(expectation, measure)}"

@@ -73,7 +73,7 @@ def answer_comparison(context: Context) -> Answer:
         [Chart(sentence, draw)],
         [_comparison_table(context.title, numbers, wanted)],
         how_found([found.method], context.plan)
-        + " Both sides met the same dice." * (found.method != "exact"),
+        + (" Both sides met the same dice." if found.method != "exact" else ""),
         [*resolved.base.notes(), *resolved.scenarios[0].notes()],
     )
 

@@ -58,7 +58,8 @@ def answer(context: Context) -> Answer:
     headline, sentence = _verdict(numbers, goal, standings, measures)
     marks = [*resolved.question.marks, *_marks(goal)]
     figures = [
-        charts.sweep_figure(numbers, [each], marks, headline * (each is measures[0])) for each in measures
+        charts.sweep_figure(numbers, [each], marks, headline if each is measures[0] else "")
+        for each in measures
     ]
     table = sweep_table(context, numbers, measures)
     judgements = [
@@ -108,7 +109,8 @@ def _goal(question: Question, numbers: Numbers) -> Goal:
 
 def _marks(goal: Goal) -> list[MarkSpec]:
     levels = [(limit.info, _SIDES[limit.is_ceiling], limit.bound) for limit in goal.limits]
-    levels += [(goal.info, "target:", goal.target)] * math.isfinite(goal.target)
+    if math.isfinite(goal.target):
+        levels.append((goal.info, "target:", goal.target))
     return [
         MarkSpec(label=f"{words} {phrases.bound(value, info)}", value=value, metric=info.name)
         for info, words, value in levels
@@ -133,7 +135,7 @@ def _verdict(
     aim = f"bring {goal.info.meaning} nearest {phrases.bound(goal.target, goal.info)}"
     if math.isinf(goal.target):
         aim = f"make {goal.info.meaning} as {'high' if goal.target > 0 else 'low'} as can be"
-    words = f"To {aim}{f', with {limits}' * bool(limits)}, choose {numbers.describe(first)}. {figures}"
+    words = f"To {aim}{f', with {limits}' if limits else ''}, choose {numbers.describe(first)}. {figures}"
     if any(limit.is_in_doubt(standings[0].fairest) for limit in goal.limits):
         words += " That is too near a limit to be sure that it keeps it: try more trials."
     for verdict, lead in (
@@ -142,5 +144,5 @@ def _verdict(
     ):
         if rivals := [numbers.describe(_cell(each)) for each in standings if each.verdict == verdict]:
             more = len(rivals) - _MAX_RIVALS
-            words += f" {lead}: {'; '.join(rivals[:_MAX_RIVALS])}{f' and {more} more' * (more > 0)}."
+            words += f" {lead}: {'; '.join(rivals[:_MAX_RIVALS])}{f' and {more} more' if more > 0 else ''}."
     return f"The best choice is {numbers.describe(first)}", words

@@ -87,7 +87,8 @@ def _table(numbers: Numbers, odds: Mapping[CaseKey, pd.DataFrame], measure: Meas
     header = [*map(numbers.label, numbers.axes), name, f"chance of {_VIEWS[view]} this"]
     title = f"{phrases.capital(measure.info.meaning)}: the chance of {_VIEWS[view]} each value"
     most = _MAX_ROWS * len(odds)
-    notes = [f"The CSV file has {len(rows) - most:,} more rows."] * (len(rows) > most) + [numbers.scope]
+    notes = [f"The CSV file has {len(rows) - most:,} more rows."] if len(rows) > most else []
+    notes.append(numbers.scope)
     sheet = TextTable(
         title, header, rows[:most], list(filter(None, notes)), range(len(numbers.axes), len(header))
     )

@@ -125,7 +125,7 @@ def sweep_table(context: Context, numbers: Numbers, measures: Sequence[Measure])
         if isinstance(case, str):
             refused.setdefault(case, []).append(numbers.describe(cell))
     notes = [
-        f"Not allowed: {'; '.join(cells[:6])}{' and more' * (len(cells) > 6)}. {why}"
+        f"Not allowed: {'; '.join(cells[:6])}{' and more' if len(cells) > 6 else ''}. {why}"
         for why, cells in refused.items()
     ]
     shown = distinct(numbers.measure(each.info.name) for each in (*measures, *context.quoted))

@@ -107,7 +107,9 @@ class Question(Settings):
 
     @property
     def headlines(self) -> list[str]:
-        return [self.headline] * bool(self.headline) if isinstance(self.headline, str) else self.headline
+        if isinstance(self.headline, str):
+            return [self.headline] if self.headline else []
+        return self.headline
 
     def faults(self) -> list[str]:
         """What does not suit its kind."""
