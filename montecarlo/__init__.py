@@ -10,7 +10,7 @@ _HOMES = {
     "errors": ("InputError", "InputWarning"),
     "dice": ("Dice",),
     "scenario": (
-        "Column", "Counter", "Metric", "Params", "Roller", "Scenario", "State",
+        "Column", "Counter", "Metric", "Params", "Roller", "Scenario", "State", "Tactic",
         "all_of", "any_of", "chosen", "clamp", "maximum", "minimum", "param", "pick", "when", "where",
         "words",
     ),

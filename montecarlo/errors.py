@@ -15,7 +15,11 @@ class UnknownKeyError(InputError):
     """A key names no parameter, so that no value for it could be right."""
 
 
-class TooBigError(InputError):
+class NotSolvableError(InputError):
+    """The exact method does not apply. Sampling still works."""
+
+
+class TooBigError(NotSolvableError):
     """The exact method gave up at its budget. Sampling still works."""
 
 

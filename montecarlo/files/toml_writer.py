@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from montecarlo.files.toml_reader import FORMAT
 from montecarlo.params.fields import FieldType, fields_of
+from montecarlo.policy.policy import Policy
 from montecarlo.scenario import NameTable, Params, Scenario
 
 _WIDTH = 108
@@ -44,6 +45,8 @@ def summary_of(model: type[Params]) -> str:
 
 def toml_value(value: Any, usual: Any = None) -> str:
     """A value as TOML on one line. A group lists what differs from `usual`, or else from its defaults."""
+    if isinstance(value, Policy):
+        return toml_value(value.written())
     if isinstance(value, BaseModel):
         fields = fields_of(type(value)).values()
         triples = [(each.name, getattr(value, each.name), _usual(usual, each)) for each in fields]

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator
 
 from montecarlo.params.names import NameTable, fold
+from montecarlo.params.tactic import TacticMark
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class FieldType:
     unit: str
     # Whether it has a validator of its own that sees the value as it was typed.
     reads_text: bool
+    # Whether it takes a list of conditions in place of one value.
+    is_tactic: bool
 
     @property
     def takes_number(self) -> bool:
@@ -64,6 +67,7 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
             is_table=any((get_origin(top) or top) in (NameTable, dict, Mapping) for top in tops),
             unit=str(marks.get("unit", "")),
             reads_text=any(map(_has_validator, (info.annotation, *info.metadata))),
+            is_tactic=any(isinstance(mark, TacticMark) for mark in info.metadata),
         )
     return found
 

@@ -8,6 +8,7 @@ from montecarlo.engine.language.words import Picked, all_of, any_of, pick, possi
 from montecarlo.engine.program.rules import Metric
 from montecarlo.params.model import OneOrMany, Params, members, param
 from montecarlo.params.names import NameTable
+from montecarlo.params.tactic import Tactic
 from montecarlo.scenario.base import Scenario
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Roller",
     "Scenario",
     "State",
+    "Tactic",
     "Value",
     "all_of",
     "any_of",

@@ -14,6 +14,7 @@ from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.params.fields import field_at
+from montecarlo.params.inventory import value_at
 from montecarlo.params.model import Params
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
@@ -101,6 +102,13 @@ class Scenario(Params):
         """What a story calls this step (from 0)."""
         return f"{self.step_name} {step + 1}"
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        """What side a wants, as `best_tactics`' keywords: `{"maximize": "wins"}`. Side b wants to spoil it.
+
+        The key "then_minimize" names a metric that settles ties.
+        """
+        return {}
+
     def notes(self) -> Sequence[str]:
         """Sentences to show with every result, such as the traits that no rule uses."""
         return ()
@@ -118,6 +126,16 @@ class Scenario(Params):
                 f"In a step, keep what changes in the state: `s.{name} = ...`."
             )
         super().__setattr__(name, value)
+
+    def _tactic(self, key: str) -> tuple[Any, tuple[Any, ...]]:
+        """The value of a `Tactic` parameter, and the options that its type lists."""
+        field = field_at(type(self), key) if isinstance(key, str) else None
+        if field is None or not field.is_tactic:
+            raise InputError(
+                f"dice.decide takes the key of a parameter that is a Tactic, and {key!r} is none. Declare "
+                "it like `holds: mc.Tactic[bool] = False`."
+            )
+        return value_at(self, key), field.choices or ((False, True) if bool in field.leaves else ())
 
     def _missing(self, signature: str, example: str) -> InputError:
         return InputError(f"{self.scenario_name} needs a method `def {signature}:`, for example `{example}`.")

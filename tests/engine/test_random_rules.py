@@ -13,6 +13,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.engine.sampler.sampler import Sampler
+from montecarlo.scenario import lift
 from tests.engine.branches import assert_branches_change_no_trial
 from tests.engine.toys import scenario
 
@@ -84,7 +85,7 @@ def value(tree, s, rolls, plain):
     kind, *parts = tree
     if kind in ("constant", "roll"):
         found = parts[0] if kind == "constant" else rolls[parts[0]]
-        return found if plain else mc.engine.lift(found)
+        return found if plain else lift(found)
     if not parts:
         return s[kind]
     if kind == "binary":

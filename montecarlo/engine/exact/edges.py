@@ -1,7 +1,6 @@
 """Weighted edges between tables of rows, and the sparse matrices that carry probability along them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
@@ -62,7 +61,9 @@ class Edges:
     Mass has probability in its column 0, and each counter's probability-weighted total in a later one.
     """
 
-    def __init__(self, tables: int, columns: int) -> None:
+    def __init__(
+        self, tables: int, columns: int, table_rewards: Mapping[int, list[tuple[int, float]]]
+    ) -> None:
         self.count = 0
         self._tables, self._columns = tables, columns
         # A source is kept as row * tables + table, since the tables grow.
@@ -70,7 +71,7 @@ class Edges:
         # These lead from a probability to one column of a row, so their targets count columns too.
         self._gains: dict[int, _Terms] = {}
         # What all who reach a table gain there: a column, and an amount. That is quicker than edge by edge.
-        self.table_rewards: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        self.table_rewards = table_rewards
         self._sizes: Sequence[int] = ()
         self._products: list[tuple[int, Product, _Terms | None]] = []
 

@@ -16,7 +16,6 @@ from montecarlo.engine.program.rules import Rules
 from montecarlo.errors import TooBigError
 
 T = TypeVar("T")
-_WIDEST_NAMED = 4
 
 
 class Solver:
@@ -77,9 +76,9 @@ class Solver:
 
     def _scored(self, states: Array, steps: Array, mass: Array, going: Array) -> dict[str, Array]:
         last = {
-            name: self._forward.columns[name].take(states)
+            name: self._forward.states.columns[name].take(states)
             for name in self._scoring.inputs
-            if name in self._forward.columns
+            if name in self._forward.states.columns
         }
         last.update({STEPS: steps.astype(type_for(0, self._program.step_limit)), ACTIVE: going.view(np.int8)})
         for place, name in enumerate(self._program.counters, start=1):
@@ -87,16 +86,10 @@ class Solver:
         return self._scoring(last, len(states))
 
     def _refusal(self, reason: str) -> str:
-        widths = sorted(
-            ((len(np.unique(column)), name) for name, column in self._forward.columns.items()), reverse=True
-        )
-        widest = ", ".join(
-            f"{name} ({count:,} values)" for count, name in widths[:_WIDEST_NAMED] if count > 2
-        )
         scenario = self._program.scenario
         return (
             f"{scenario.scenario_name} is too big to solve exactly: {reason}."
-            + (f" The widest parts of its state are {widest}." if widest else "")
+            + self._forward.states.widest()
             + f" {scenario.to_shrink} Or use the method 'sample' or 'auto', or raise max_states"
             + f" from {self._max_states:,}."
         )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from montecarlo.engine.exact.budget import Budget
-from montecarlo.engine.exact.edges import EdgeBatch, Edges
+from montecarlo.engine.exact.edges import EdgeBatch
 from montecarlo.engine.exact.row_index import RowIndex
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.gc_pause import gc_paused
@@ -54,21 +54,25 @@ class _Segment:
         checks: list[Check],
     ) -> None:
         self.roll, self.counts, self._checks = roll, counts, checks
-        self._taken, self._passed = taken, passed
+        self.taken, self._passed = taken, passed
         self.weight = 1 + len(taken) // _USUAL_WIDTH
         if roll:
             self.mask_place = taken.index(roll.args[0])
-            totals, self._chances = roll.detail[0].odds()
+            # A decision has a slot for each option in each row, which the backward pass chooses among.
+            self.slots = roll.high + 1 if roll.op == "decide" else 1
+            evenly: tuple[Array, Array] = np.arange(self.slots), np.ones(self.slots)
+            totals, chances = roll.detail[0].odds() if roll.op == "roll" else evenly
+            self._chances: Array = chances
             self.faces = totals.astype(type_for(roll.low, roll.high))
 
     @cached_property
     def rollers(self) -> RowIndex:
-        return RowIndex([(node.low, node.high, node.real) for node in self._taken])
+        return RowIndex([(node.low, node.high, node.real) for node in self.taken])
 
     @cached_property
     def _tape(self) -> Tape:
         effects = [*(count.amount for count in self.counts), *(check.broken for check in self._checks)]
-        return Tape([*self._taken, self.roll] if self.roll else self._taken, [*self._passed, *effects])
+        return Tape([*self.taken, self.roll] if self.roll else self.taken, [*self._passed, *effects])
 
     def without_rolling(self, columns: list[Array], rows: int) -> list[Array]:
         """The values passed on, and then the amounts counted, by rows that do not make the roll."""
@@ -78,11 +82,11 @@ class _Segment:
     def rolling(self, columns: list[Array]) -> tuple[Array, Array, list[Array]]:
         """Try every face on every row, by broadcasting, and join neighbouring faces that end alike.
 
-        It gives each branch's row, its chance, and its values as `without_rolling` does.
+        It gives each branch's slot, its chance, and its values as `without_rolling` does.
         """
         outputs = self._outputs([*columns, self.faces[:, np.newaxis]])
         faces, rows = len(self.faces), len(columns[0])
-        differs = np.zeros((faces, rows), bool)
+        differs = np.full((faces, rows), self.slots > 1)
         differs[0] = True
         for values in outputs:
             if values.ndim == 2:
@@ -92,7 +96,11 @@ class _Segment:
         face = starts - row * faces
         places = {(): np.zeros_like(row), (rows,): row, (faces, 1): face, (faces, rows): face * rows + row}
         chances = np.add.reduceat(np.tile(self._chances, rows), starts)
-        return row, chances, [values.take(places[values.shape]) for values in outputs]
+        return (
+            starts if self.slots > 1 else row,
+            chances,
+            [values.take(places[values.shape]) for values in outputs],
+        )
 
     def _outputs(self, inputs: list[Array]) -> list[Array]:
         outputs = self._tape(inputs)
@@ -108,26 +116,32 @@ class Transitions:
         self._program, self._states, self._budget = program, states, budget
         self._results = {name: recorded.results[name] for name in program.varying}
         self.inputs, self._segments, table_rewards = _cut_at_rolls(recorded, list(self._results.values()))
-        self._edges = Edges(len(self._segments) + 1, 1 + len(program.counters))
         self._counter_columns = {name: column for column, name in enumerate(program.counters, start=1)}
+        # What all who reach a table gain there: a counter's column, and an amount.
+        self.table_rewards: dict[int, list[tuple[int, float]]] = defaultdict(list)
         for count, table in table_rewards:
-            self._edges.table_rewards[table].append(
-                (self._counter_columns[count.counter], float(count.scale))
-            )
+            self.table_rewards[table].append((self._counter_columns[count.counter], float(count.scale)))
+        self.tables = len(self._segments) + 1
         self._batch = EdgeBatch()
         self._sources = 0
 
-    def expand(self, columns: list[Array], rows: int) -> None:
+    def expand(self, columns: list[Array], rows: int) -> EdgeBatch:
         """Work out where some new rows of `inputs` lead."""
         self._batch = EdgeBatch()
         self._follow_edges(columns, rows)
-        self._edges.add(self._batch)
+        return self._batch
 
-    def advance(self, mass: Array) -> Array:
-        """From mass on the rows expanded so far, in their order, to mass on the states."""
-        self._budget.spend(sums=self._edges.count * mass.shape[1])
-        sizes = [self._sources, *(len(segment.rollers) for segment in self._segments[1:]), len(self._states)]
-        return self._edges.carry(mass, sizes)
+    @property
+    def sizes(self) -> list[int]:
+        """The rows in each table: those expanded so far, those that make each roll, and the states."""
+        return [self._sources, *(len(segment.rollers) for segment in self._segments[1:]), len(self._states)]
+
+    def decisions(self) -> Iterator[tuple[int, Node, dict[Node, Array]]]:
+        """Each table that is a decision's, with its node and the values in its rows."""
+        for table, segment in enumerate(self._segments):
+            if segment.roll and segment.slots > 1 and len(segment.rollers):
+                columns = segment.rollers.unpack(slice(None))
+                yield table, segment.roll, dict(zip(segment.taken, columns, strict=True))
 
     def _follow_edges(self, columns: list[Array], rows: int) -> None:
         edges = self._batch.leave(0, np.arange(self._sources, self._sources + rows), np.ones(rows))
@@ -164,11 +178,13 @@ class Transitions:
         representatives[numbers] = rolling
         size = max(1, _FACES_A_BLOCK // len(segment.faces))
         for first in range(known, len(segment.rollers), size):
-            row, chances, outputs = segment.rolling(
+            slot, chances, outputs = segment.rolling(
                 [column.take(representatives[first : first + size]) for column in columns]
             )
-            self._budget.spend(rows=len(row) * segment.weight)
-            yield self._counted(segment, self._batch.leave(table, row + first, chances), outputs)
+            self._budget.spend(rows=len(slot) * segment.weight)
+            yield self._counted(
+                segment, self._batch.leave(table, slot + first * segment.slots, chances), outputs
+            )
 
     def _counted(self, segment: _Segment, edges: Array, outputs: list[Array]) -> _OpenEdges:
         passed = len(outputs) - len(segment.counts)
@@ -192,7 +208,7 @@ def _cut_at_rolls(
     rolls: list[Node | None] = [None]
     made, last_needed = {}, {}
     for node in nodes:
-        rolls += [node] if node.op == "roll" else []
+        rolls += [node] if node.op in ("roll", "decide") else []
         made[node] = -1 if node.op == "given" else len(rolls) - 1
         last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
     last_needed.update(dict.fromkeys(results, len(rolls)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from montecarlo.dice.dice import IN_RULES
 from montecarlo.dice.typography import BLANK_CLOSES as BLANK_CLOSES
@@ -13,6 +13,7 @@ from montecarlo.engine.ir.graph import Graph
 from montecarlo.engine.ir.member_tables import Tables
 from montecarlo.engine.ir.node import Node, Number
 from montecarlo.errors import InputError
+from montecarlo.policy.policy import Policy
 
 
 class SlipError(InputError):
@@ -41,6 +42,26 @@ class Check(NamedTuple):
     complaint: str
     # The solver rolls each die afresh, so it need not carry what such a check reads.
     sampling_only: bool = False
+
+
+class Decision(NamedTuple):
+    """One place where the rules consult a policy."""
+
+    key: str
+    side: str
+    options: tuple[Any, ...]
+    policy: Policy
+    mask: Node
+    seen: dict[str, Node]
+    # The names in `seen` that are a yes or no, and those that follow from the step's number alone.
+    flags: frozenset[str]
+    timely: frozenset[str]
+    clock: Node
+    # For each option, the name in `seen` that says whether it is open, or "" if it always is.
+    legal: tuple[str, ...]
+    # The place of the option taken, and the "decide" node behind it if the policy is open.
+    taken: Node
+    node: Node | None
 
 
 class Sentence(NamedTuple):
@@ -102,6 +123,9 @@ class Record(Graph):
         self.slips: dict[object, str] = {}
         # For each of a user's functions and `when` blocks, the work that watching it has taken.
         self.copied: dict[object, int] = {}
+        self.decisions: list[Decision] = []
+        # The steps taken so far.
+        self.clock = self.false
 
     def given(self, name: str, low: Number, high: Number, real: bool = False) -> Node:
         return self.node("given", (), low, high, real, name)

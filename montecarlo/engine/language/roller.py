@@ -1,24 +1,29 @@
 """The `dice` object that a scenario's step is handed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
+from typing import Any
 
 from montecarlo.dice import Dice
 from montecarlo.dice.typography import BLANK_OPENS
 from montecarlo.engine.ir.record import Check, Gap, Record, Sentence
 from montecarlo.engine.language.column import Column, condition, lift, where
+from montecarlo.engine.language.decisions import Sight, decide, option_at
 from montecarlo.engine.language.words import when
 from montecarlo.errors import InputError
+from montecarlo.policy.policy import Policy
 
 _MAX_SIDES = 1000
+# From a parameter's key to its value, and the options that its type allows.
+Tactics = Callable[[str], tuple[Any, tuple[Any, ...]]]
 
 
 class Roller:
     """Rolls labelled dice and tells the story, in the trials that the open `when` blocks allow."""
 
-    def __init__(self, record: Record, *, reusing: bool = False) -> None:
-        self._record = record
+    def __init__(self, record: Record, tactics: Tactics, *, reusing: bool = False) -> None:
+        self._record, self._tactics = record, tactics
         self._reusing = reusing
 
     def again(self) -> "Roller":
@@ -26,7 +31,7 @@ class Roller:
 
         The run fails if any one trial makes both rolls.
         """
-        return Roller(self._record, reusing=True)
+        return Roller(self._record, self._tactics, reusing=True)
 
     def roll(self, dice: Dice | str | int, label: str = "") -> Column:
         """Roll once in each trial. Two scenarios that roll the same label in a step meet the same luck.
@@ -59,6 +64,34 @@ class Roller:
                 self._record.unspoken.add(roll._node)
                 nth = where(rolling, (roll - 1) * total // sides, nth)
         return sum((count <= nth for count in counts[:-1]), lift(0)) * (total > 0)
+
+    def decide(
+        self,
+        key: str,
+        options: Sequence[Any] = (),
+        *,
+        sees: Sight | None = None,
+        legal: Mapping[Any, Column | bool] | None = None,
+        side: str = "a",
+        who: str = "",
+    ) -> Any:
+        """Leave a choice to a character. `key` names the `Tactic` parameter that says how he chooses.
+
+        `options` may be left out if its type lists them. `sees` names all that he knows, and may be a
+        function that returns it. `legal` says when an option is open. Side "a" pursues the scenario's goal
+        and "b" opposes it. Numbers and yes or no come back as a column; names are tested with `==`.
+        """
+        tactic, allowed = self._tactics(key)
+        options = tuple(options) or allowed
+
+        def roll() -> Column:
+            earlier = sum(each.key == key for each in self._record.decisions)
+            return self.roll("1d100", f"{key}: d100" + (f" {earlier + 1}" if earlier else ""))
+
+        taken = option_at(decide(key, side, tactic, options, sees or {}, legal or {}, roll), options)
+        if isinstance(tactic, Policy) and self._record.narrating:
+            self.say(f"{who or f'side {side}'} chooses {key.rpartition('.')[2]} = {taken}")
+        return taken
 
     def say(self, text: str) -> None:
         """Add a sentence to a narrated trial. An f-string may hold columns.

@@ -129,7 +129,7 @@ class Program:
         record = Record(narrating=self._narrating)
         with record.recording():
             record.mask = record.given(ACTIVE, 0, 1)
-            self._layout = self.scenario.start(Roller(record))
+            self._layout = self.scenario.start(Roller(record, self.scenario._tactic))
             if not isinstance(self._layout, Mapping) or any(name in RESERVED for name in self._layout):
                 raise InputError('start() must return a dict such as {"hp": 10}, without "steps" or "stage".')
             leaves = dict(flatten(self._layout))
@@ -187,9 +187,11 @@ class Program:
             # Only trials that are not finished take a step, and rules often test for that again.
             going = record.negated(self._finished_node(values))
             record.mask.facts, record.checks = going.facts | {going.fact}, []
-            values["stage"] = stage
+            values["stage"], record.clock = stage, values[STEPS]._node
             with record.with_tables() if self._with_tables else nullcontext():
-                returned = self.scenario.step(State(values, self._layout, writable=True), Roller(record))  # type: ignore[func-returns-value]
+                returned = self.scenario.step(
+                    State(values, self._layout, writable=True), Roller(record, self.scenario._tactic)
+                )  # type: ignore[func-returns-value]
             if returned is not None and not isinstance(returned, State):
                 raise InputError("step() returns nothing: it changes the state in place, as in `s.hp -= 1`.")
         return Trace(record, given, {name: values[name]._node for name in self.spans})

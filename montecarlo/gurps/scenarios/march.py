@@ -1,16 +1,21 @@
 """gurps.march: one marcher or a party, over a route of strategic hexes."""
 
+import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from montecarlo.engine.language.decisions import Sight
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import InputError, under_key
 from montecarlo.gurps.character.character import Character, Stats
 from montecarlo.gurps.strategic.hexes import Marcher, Marching
 from montecarlo.gurps.strategic.rules import Leg
+from montecarlo.params.units import Seconds
+from montecarlo.policy.policy import Policy
 from montecarlo.scenario import (
     Column,
     Counter,
@@ -18,6 +23,8 @@ from montecarlo.scenario import (
     OneOrMany,
     Roller,
     State,
+    Tactic,
+    Value,
     all_of,
     any_of,
     lift,
@@ -25,12 +32,17 @@ from montecarlo.scenario import (
     members,
     minimum,
     param,
+    possible,
     when,
     where,
 )
 
 JOE = Character(dx=12, ht=11)
 MAX_MARCHERS, MAX_LEGS = 100, 1000
+# With no deadline, the best pace is the quickest that keeps the chance of collapse to this.
+ACCEPTED_COLLAPSE = 0.01
+# Every pace to 16 divides it. Past that, a hex is timed to about a millionth of a second.
+_MAX_TICKS_A_SECOND = 720_720
 
 
 class March(Marching):
@@ -41,7 +53,9 @@ class March(Marching):
     to_shrink: ClassVar = "To shrink it, march fewer characters together."
 
     character: OneOrMany[Character] = param(JOE, "Who marches: one character, or a list for a party")
-    pace: int = param(5, "How fast he goes, from 1 to his Move + 1", unit="yd/s", low=1)
+    pace: Tactic[int] = param(5, "How fast he goes, from 1 to his Move + 1", unit="yd/s", low=1)
+    rests: Tactic[bool] = param(False, "Whether he stops before a hex, for long enough to recover 1 fatigue")
+    deadline: Seconds | None = param(None, "When he must be there, for `in_time`", unit="s", low=0, high=1e8)
     route: Annotated[tuple[Leg, ...], Field(min_length=1, max_length=MAX_LEGS)] = param(
         (Leg(hexes=16, road=True),), "The legs of the way, in order"
     )
@@ -50,24 +64,27 @@ class March(Marching):
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
-        return {"party": [self.fresh_marcher() for _ in self._stats], "seconds": Counter()}
+        state = {"party": [self.fresh_marcher() for _ in self._stats], "seconds": Counter()}
+        return state if self.deadline is None else {**state, "ticks_left": self._ticks(self.deadline)}
 
     def step(self, s: State, dice: Roller) -> None:
         """One hex, with any rest before it."""
         leg, rest = s.stage
-        party = [(who, ~self.has_collapsed(who)) for who in self._party(s)]
+        party = self._party(s)
         if rest:
-            s.seconds += 60 * rest
-            for who, on_his_feet in party:
-                with when(on_his_feet):
-                    self.rest(dice, who, rest)
-        pace = leg.pace or self.pace
-        speeds = [self.speed(who, pace) for who, _ in party]
-        if len(party) > 1:
-            speeds = [where(going, speed, pace) for (_, going), speed in zip(party, speeds, strict=True)]
-        speed = minimum(*speeds)
+            self._halt(s, dice, party, rest)
+        tired = any_of(who.state.fatigue > 0 for who in party)
+        sees, name = partial(self._sight, s, party, leg), party[0].name if len(party) == 1 else "the party"
+        with when(tired):
+            with when(dice.decide("rests", sees=sees, who=name)):
+                if possible():
+                    self._halt(s, dice, party, self.rules.rest_per_fatigue)
+        pace = leg.pace or self._chosen_pace(dice, party, sees, name)
+        speed = self._slowest(party, pace)
         s.seconds += self.rules.hex_yards / speed
-        for who, _ in party:
+        if self.deadline is not None:
+            self._spend(s, speed.map(lambda yards: self._ticks(Fraction(self._hex_yards, yards))))
+        for who in party:
             self.cross_hex(dice, who, leg, speed)
 
     def finished(self, s: State) -> Column:
@@ -97,6 +114,11 @@ class March(Marching):
             "collapsed": Metric(any_of(collapsed), f"the chance that {anyone} collapses"),
             "arrived": Metric(all_of(arrived), f"the chance that {'he' if alone else 'everyone'} arrives"),
         }
+        if self.deadline is not None:
+            metrics["in_time"] = Metric(
+                all_of(arrived) & (s.ticks_left >= 0),
+                f"the chance that {'he' if alone else 'everyone'} arrives within {self.deadline:,g} s",
+            )
         if alone:
             return metrics
         metrics["anyone_arrived"] = Metric(any_of(arrived), "the chance that anyone arrives")
@@ -122,9 +144,14 @@ class March(Marching):
     def stage(self, step: int) -> tuple[Leg, float]:
         return self._hexes[step]
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        if self.deadline is not None:
+            return {"maximize": "in_time"}
+        return {"minimize": "seconds", "at_most": {"collapsed": ACCEPTED_COLLAPSE}}
+
     def notes(self) -> Sequence[str]:
         notes = []
-        fastest = max(leg.pace or self.pace for leg in self.route)
+        fastest = max(leg.pace or self._top_pace for leg in self.route)
         for name, stats in zip(self._names, self._stats, strict=True):
             notes += self.marcher_notes(name, stats)
             if (most := stats.move + self.rules.most_over_move) < fastest:
@@ -135,12 +162,79 @@ class March(Marching):
     def _check(self) -> Self:
         if len(members(self.character)) > MAX_MARCHERS:
             raise InputError(f"character: a party may have at most {MAX_MARCHERS} members.")
-        faults = self.route_faults("", self.route, self.pace, max(stats.move for stats in self._stats))
+        faults = self.route_faults("", self.route, self._top_pace, max(stats.move for stats in self._stats))
         if (hexes := sum(leg.hexes for leg in self.route)) > MAX_STEPS:
             faults.append(f"route: {hexes:,} hexes are past the limit of {MAX_STEPS:,}.")
         if faults:
             raise InputError("\n".join(faults))
         return self
+
+    def _chosen_pace(self, dice: Roller, party: Sequence[Marcher], sees: Sight, name: str) -> Any:
+        paces, legal = self._paces, {}
+        if isinstance(self.pace, Policy):
+            legal = {pace: self._slowest(party, pace) >= pace for pace in paces[1:]}
+        return dice.decide("pace", paces, sees=sees, legal=legal, who=name)
+
+    def _slowest(self, party: Sequence[Marcher], pace: Any) -> Column:
+        speeds = [self.speed(who, pace) for who in party]
+        if len(party) > 1:
+            speeds = [
+                where(self.has_collapsed(who), pace, speed) for who, speed in zip(party, speeds, strict=True)
+            ]
+        return minimum(*speeds)
+
+    def _halt(self, s: State, dice: Roller, party: Sequence[Marcher], minutes: float) -> None:
+        s.seconds += 60 * minutes
+        if self.deadline is not None:
+            self._spend(s, self._ticks(60 * _exactly(minutes)))
+        for who in party:
+            with when(~self.has_collapsed(who)):
+                self.rest(dice, who, minutes)
+
+    def _sight(self, s: State, party: Sequence[Marcher], leg: Leg) -> dict[str, Value]:
+        seen: dict[str, Value] = {
+            "fatigue": maximum(*(who.state.fatigue for who in party)),
+            "hexes_left": self.step_limit() - s.steps,
+        }
+        if self.deadline is not None:
+            seen["seconds_left"] = s.ticks_left / self._ticks_a_second
+        seen |= {"slowed": any_of(map(self.is_slowed, party)), "slope": leg.slope}
+        if len(party) > 1:
+            seen |= {
+                f"member{number}_fatigue": who.state.fatigue for number, who in enumerate(party, start=1)
+            }
+        return seen
+
+    def _spend(self, s: State, ticks: Value) -> None:
+        """Once he is late, how late no longer matters."""
+        s.ticks_left = maximum(s.ticks_left - ticks, -1)
+
+    def _ticks(self, seconds: Fraction | float) -> int:
+        return math.floor(
+            (seconds if isinstance(seconds, Fraction) else _exactly(seconds)) * self._ticks_a_second
+        )
+
+    @cached_property
+    def _ticks_a_second(self) -> int:
+        """Time to the deadline is state, so it is counted in a unit that makes every hex and rest whole."""
+        rests = [
+            60 * _exactly(minutes)
+            for minutes in (self.rules.rest_per_fatigue, *(leg.rest for leg in self.route))
+        ]
+        spans = [*rests, *(Fraction(self._hex_yards, pace) for pace in self._paces)]
+        return min(math.lcm(*(span.denominator for span in spans)), _MAX_TICKS_A_SECOND)
+
+    @property
+    def _hex_yards(self) -> Fraction:
+        return _exactly(self.rules.hex_yards)
+
+    @property
+    def _paces(self) -> range:
+        return range(1, max(stats.move for stats in self._stats) + self.rules.most_over_move + 1)
+
+    @property
+    def _top_pace(self) -> int:
+        return max(Policy.of(self.pace).uses)  # type: ignore[no-any-return]
 
     def _stopped(self, s: State) -> Column:
         collapsed = map(self.has_collapsed, self._party(s))
@@ -175,3 +269,7 @@ class March(Marching):
     def _hexes(self) -> list[tuple[Leg, float]]:
         """For each hex, its leg and the minutes of rest before it."""
         return [hex_ for leg in self.route for hex_ in [(leg, leg.rest), *[(leg, 0.0)] * (leg.hexes - 1)]]
+
+
+def _exactly(number: float) -> Fraction:
+    return Fraction(number).limit_denominator(1_000_000)

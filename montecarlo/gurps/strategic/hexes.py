@@ -58,7 +58,7 @@ class Marching(Scenario):
         halved = max(1, move // 2) if self.rules.fatigue_edition == 3 else math.ceil(move / 2)
         return where(self.is_slowed(who), halved, move)
 
-    def speed(self, who: Marcher, pace: int) -> Column:
+    def speed(self, who: Marcher, pace: Value) -> Column:
         """His pace, or as near to it as he can go."""
         over_move = where(self.is_slowed(who), 0, self.rules.most_over_move)
         return minimum(pace, self.current_move(who) + over_move)

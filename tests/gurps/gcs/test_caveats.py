@@ -1,13 +1,13 @@
 """Sheets as a current GCS saves them, and what results say of the reading."""
 
 import pytest
-from tests.gurps.gcs_files import attack, bonus, item, read, save, sheet, shield, skill, sword
 
 import montecarlo as mc
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.gurps import March
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.scenarios.fight import Fight
+from tests.gurps.gcs.files import attack, bonus, item, read, save, sheet, shield, skill, sword
 
 
 def notes(scenario):

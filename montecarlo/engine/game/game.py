@@ -1,0 +1,252 @@
+"""Backward induction over a program's stages, and the forward pass that checks what a strategy earns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from montecarlo.engine.exact.budget import GAME_SHARE, Budget, OverBudgetError
+from montecarlo.engine.exact.states import States
+from montecarlo.engine.game.choices import Choice, Site
+from montecarlo.engine.game.payoffs import Payoffs
+from montecarlo.engine.game.stages import Block, explored
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.program.program import OutgrownError, program_of
+from montecarlo.engine.program.rules import Rules
+from montecarlo.errors import TooBigError
+
+# Values within this share of the largest are equal: the rest is rounding.
+TIE = 1e-13
+_MAX_REGRETS = 1_000_000
+# The calls on one block cost as much as so many products.
+_WORK_A_BLOCK = 10_000
+
+
+class Strategy(NamedTuple):
+    # For a site and a step, the place of the option taken in each situation, or each option's chances.
+    taken: Callable[[Site, int], Array]
+    is_timeless: bool
+
+
+@dataclass(eq=False)
+class Induction:
+    """What a backward pass finds."""
+
+    value: float = 0.0
+    # For each key, the option in each situation at the first step.
+    first: dict[str, Array] = field(default_factory=dict)
+    # For each key, by step: situations, and the options that they take after that step.
+    later: dict[str, list[tuple[int, Array, Array]]] = field(default_factory=dict)
+    # How far the values still moved in the last step worked, and the most that seeing more would have gained.
+    drift: float = np.inf
+    unseen_gain: float = 0.0
+    # The products worked, which says how many more passes are affordable.
+    work: int = 0
+    # At some of the steps, what each option loses against the best, in each of a site's situations.
+    regrets: dict[tuple[Site, int], Array] = field(default_factory=dict)
+    _now: dict[str, tuple[int, int, Array]] = field(default_factory=dict)
+
+    @property
+    def timed(self) -> Strategy:
+        return Strategy(lambda site, step: self.at(site.choice.key, step).take(site.situations), False)
+
+    @property
+    def stationary(self) -> Strategy:
+        """Plays every step as the first is played."""
+        return Strategy(lambda site, _: self.first[site.choice.key].take(site.situations), True)
+
+    def at(self, key: str, step: int) -> Array:
+        """The option in every situation. It is quickest to ask for the steps in rising order."""
+        changes = self.later[key]
+        since, left, options = self._now.get(key) or (step + 1, 0, self.first[key])
+        if step < since:
+            left, options = len(changes), self.first[key].copy()
+        while left and changes[left - 1][0] < step:
+            left -= 1
+            options[changes[left][1]] = changes[left][2]
+        self._now[key] = step, left, options
+        return options
+
+
+class Game:
+    """A scenario whose open choices are to be solved, for sums of the `metrics` named."""
+
+    def __init__(self, scenario: Rules, metrics: Sequence[str], max_states: int) -> None:
+        program = program_of(scenario)
+        program.drop_tables()
+        while True:
+            self._budget = Budget(max_states, share=GAME_SHARE)
+            self._states = States(program, self._budget)
+            self._payoffs = Payoffs(program, metrics, self._states)
+            try:
+                with suppress(OutgrownError):
+                    self._start, *self._stages = explored(program, self._states, self._budget)
+                    break
+            except (OverBudgetError, MemoryError) as error:
+                raise self._refusal(scenario, error) from None
+        blocks: dict[str, list[Block]] = {}
+        for stage in dict.fromkeys((self._start, *self._stages)):
+            for block in stage.blocks:
+                if block.decision:
+                    blocks.setdefault(block.decision.key, []).append(block)
+        self.choices = {key: Choice(each) for key, each in blocks.items()}
+        self._sites = {block: site for each in self.choices.values() for block, site in each.sites.items()}
+        self.horizon, self._scenario = len(self._stages), scenario
+        self._is_timeless = not (self._payoffs.reads_clock or self._states.end_reads_clock)
+        # For each step, the first of its run of like steps; and the step that stands for it in the regrets.
+        self._run_starts: list[int] = []
+        for step, stage in enumerate(self._stages):
+            self._run_starts.append(
+                self._run_starts[-1] if step and stage is self._stages[step - 1] else step
+            )
+        self._stride = 1 + sum(each.count for each in self.choices.values()) * self.horizon // _MAX_REGRETS
+
+    def solve(
+        self,
+        weights: Array,
+        signs: Mapping[str, int],
+        fixed: Strategy | None = None,
+        *,
+        all_seeing: bool = False,
+        precision: float = TIE,
+    ) -> Induction:
+        """The most of a weighted sum for the keys whose sign is 1, and the least for those at -1.
+
+        Other keys play `fixed`. An option is changed only for a better one, so that ties keep to the given
+        tactic, and never lead round in a circle that earns nothing.
+        """
+        found = Induction(later={key: [] for key in self.choices})
+        for key, choice in self.choices.items():
+            found.first[key] = np.zeros(choice.count, np.int8)
+            for site in choice.sites.values():
+                found.first[key][site.situations] = site.taken(choice.decision.policy, 0)
+        rates, a_step = weights @ self._payoffs.rates, weights @ self._payoffs.step_rates
+        rewards: dict[Block, Array | None] = {}
+        values = weights @ self._payoffs.at(self.horizon, cut_off=True)
+        ended, step = None, self.horizon - 1
+        while True:
+            stage, tie = self._stages[step] if step >= 0 else self._start, TIE * np.abs(values).max()
+            nodes = np.empty(stage.nodes)
+            nodes[stage.first_state :] = values[: stage.nodes - stage.first_state]
+            is_kept = step < 0 or (step - self._run_starts[step]) % self._stride == 0
+            for block in reversed(stage.blocks):
+                if block not in rewards:
+                    rewards[block] = gains if (gains := rates @ block.gains).any() else None
+                worth = block.onward @ nodes
+                if (reward := rewards[block]) is not None:
+                    worth += reward
+                if block.decision:
+                    site = self._sites[block]
+                    worth, sign = worth.reshape(-1, block.rows), signs.get(site.choice.key, 0)
+                    if fixed and not sign:
+                        worth = _played(worth, site.spread(fixed.taken(site, max(step, 0))))
+                    elif all_seeing:
+                        worth = worth.max(axis=0) if sign > 0 else worth.min(axis=0)
+                    else:
+                        worth = _improved(found, site, step, worth, sign, tie, is_kept)
+                nodes[block.first : block.first + block.rows] = worth
+                found.work += block.onward.nnz + _WORK_A_BLOCK
+            self._check(found.work)
+            if step < 0:
+                found.value = float(nodes[0])
+                return found
+            if ended is None or not self._is_timeless:
+                ended, going = weights @ self._payoffs.at(step), self._states.going_at(step)
+            before, values = values, ended.copy()
+            values[stage.sources] = nodes[: len(stage.sources)] + a_step
+            np.copyto(values, ended, where=~going)
+            found.drift = float(np.abs(values - before).max())
+            has_settled = self._is_timeless and found.drift <= precision / TIE * tie
+            if has_settled and step > self._run_starts[step] and (fixed is None or fixed.is_timeless):
+                step = self._run_starts[step]
+            else:
+                step -= 1
+
+    def play(
+        self, strategy: Strategy, like: Induction | None = None, *, precision: float = TIE
+    ) -> tuple[Array, dict[tuple[Site, int], Array]]:
+        """The mean of each metric; and how often each situation in the regrets of `like` is met."""
+        visits = {key: np.zeros(each.shape[1]) for key, each in like.regrets.items()} if like else {}
+        latest: dict[Site, Array] = {}
+        means, counters = np.zeros(len(self._payoffs.rates)), np.zeros(self._payoffs.rates.shape[1])
+        mass = np.ones(1)
+        for step, stage in enumerate((self._start, *self._stages), start=-1):
+            if step >= 0:
+                going = self._states.going_at(step)
+                ending, mass = np.where(going, 0, mass), np.where(going, mass, 0)
+                means += self._payoffs.at(step) @ ending
+                if (left := mass.sum()) < precision / 10:
+                    break
+                means += self._payoffs.step_rates * left
+            nodes = np.zeros(stage.first_state + self._states.known)
+            nodes[: len(stage.sources)] = mass.take(stage.sources)
+            for block in stage.blocks:
+                slots = nodes[block.first : block.first + block.rows]
+                if site := self._sites.get(block):
+                    if (met := visits.get((site, step), latest.get(site))) is not None:
+                        met += site.pooled(slots)
+                        latest[site] = met
+                    taken = site.spread(strategy.taken(site, max(step, 0)))
+                    shares = (
+                        taken if taken.ndim == 2 else taken == np.arange(len(site.choice.options))[:, None]
+                    )
+                    slots = (shares * slots).ravel()
+                counters += block.gains @ slots
+                low, inward = block.inward
+                nodes[low : low + inward.shape[0]] += inward @ slots
+            mass = nodes[stage.first_state :]
+        else:
+            means += self._payoffs.at(self.horizon, cut_off=True) @ mass
+        return means + self._payoffs.rates @ counters, visits
+
+    def _check(self, work: int) -> None:
+        try:
+            self._budget.sums = 0
+            self._budget.spend(sums=work)
+        except OverBudgetError as error:
+            raise self._refusal(self._scenario, error) from None
+
+    def _refusal(self, scenario: Rules, error: Exception) -> TooBigError:
+        reason = "memory ran short" if isinstance(error, MemoryError) else error
+        return TooBigError(
+            f"{scenario.scenario_name} is too big to solve for its best tactics: {reason}."
+            f"{self._states.widest()} {scenario.to_shrink} Or leave fewer choices open, use the method "
+            "'auto' or 'sample' to search for good tactics, or raise max_states from "
+            f"{self._budget.max_states:,}."
+        )
+
+
+def _played(worth: Array, taken: Array) -> Array:
+    if taken.ndim == 2:
+        return np.asarray((worth * taken).sum(axis=0))
+    return np.take_along_axis(worth, taken[np.newaxis].astype(np.intp), axis=0).ravel()
+
+
+def _improved(
+    found: Induction, site: Site, step: int, worth: Array, sign: int, tie: float, keep: bool
+) -> Array:
+    """Each row's value, once every situation has changed to a better option where there is one."""
+    choice, rows = site.choice, worth.shape[1]
+    wanted = worth if sign > 0 else -worth
+    if site.of_rows is not None:
+        wanted = np.array([site.pooled(each) for each in wanted]) / site.pooled(np.ones(rows))
+    options = found.first[choice.key]
+    taken = options.take(site.situations).astype(np.intp)
+    best, held = wanted.max(axis=0), wanted.take(taken * len(taken) + site.places)
+    (better,) = (best > held + tie).nonzero()
+    if len(better):
+        situations, rivals = site.situations.take(better), wanted[:, better]
+        if choice.barred is not None:
+            rivals[choice.barred[:, situations]] = -np.inf
+        found.later[choice.key].append((step, situations, options.take(situations)))
+        options[situations] = taken[better] = rivals.argmax(axis=0)
+        held[better] = best.take(better)
+    if keep:
+        found.regrets[site, step] = (best - wanted).astype(np.float32)
+    if site.of_rows is None:
+        return held if sign > 0 else -held
+    values = _played(worth, site.spread(taken))
+    found.unseen_gain = max(found.unseen_gain, float((sign * (worth - values)).max()))
+    return values

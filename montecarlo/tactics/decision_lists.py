@@ -1,0 +1,161 @@
+"""Short lists of threshold tests, and the one that best fits a table of regrets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.policy.condition import Condition
+from montecarlo.policy.policy import Policy, Rule
+from montecarlo.tactics.visits import Visits
+
+MAX_CLAUSES = 4
+_MAX_CUTS = 60
+# A second test must add this share to what its clause gains.
+_WORTH_A_TEST = 0.1
+_MAX_FITTED = 30_000
+
+
+class Test(NamedTuple):
+    """`name >= cut` if it is `above`, and otherwise `name < cut`."""
+
+    name: str
+    cut: float
+    above: bool
+    is_flag: bool
+
+    def __str__(self) -> str:
+        if self.is_flag:
+            return self.name if self.above else f"not {self.name}"
+        return f"{self.name} {'>=' if self.above else '<'} {self.cut:.12g}"
+
+    def holds(self, seen: Mapping[str, Array]) -> Array:
+        return (seen[self.name] >= self.cut) == self.above  # type: ignore[no-any-return]
+
+
+class Clause(NamedTuple):
+    tests: tuple[Test, ...]
+    use: Any
+
+
+@dataclass(frozen=True)
+class DecisionList:
+    """Clauses, of which the first that fits is used, before the policy that is played otherwise."""
+
+    otherwise: Policy
+    clauses: tuple[Clause, ...] = ()
+
+    @classmethod
+    def always(cls, option: Any) -> "DecisionList":
+        return cls(Policy.of(option))
+
+    @cached_property
+    def policy(self) -> Policy:
+        rules = [Rule(use, Condition(" and ".join(map(str, tests)))) for tests, use in self.clauses]
+        return Policy((*rules, *self.otherwise.rules))
+
+    def spliced(self, start: int, stop: int, *clauses: Clause) -> "DecisionList":
+        return replace(self, clauses=(*self.clauses[:start], *clauses, *self.clauses[stop:]))
+
+    def nudged(self, cuts: Mapping[str, Array]) -> Iterator["DecisionList"]:
+        """Each list that has one threshold moved to the next cut."""
+        for number, (tests, use) in enumerate(self.clauses):
+            for place, test in enumerate(tests):
+                own = cuts.get(test.name, np.empty(0))
+                for cut in (*own[own < test.cut][-1:], *own[own > test.cut][:1]):
+                    moved = (*tests[:place], test._replace(cut=float(cut)), *tests[place + 1 :])
+                    yield self.spliced(number, number + 1, Clause(moved, use))
+
+
+def cuts_of(visits: Visits, most: int = _MAX_CUTS) -> dict[str, Array]:
+    """For each name, the thresholds worth trying: whole numbers that part the visits evenly."""
+    cuts = {}
+    for name in visits.names:
+        values = np.floor(visits.seen[name].astype(float))
+        met = np.unique(values[visits.weights > 0])
+        if len(met) > most + 1:
+            shares = np.arange(1, most + 1) / (most + 1)
+            own = np.unique(np.quantile(values, shares, weights=visits.weights, method="inverted_cdf"))
+            cuts[name] = np.unique(np.maximum(own, met[1]))
+        elif len(met) > 1:
+            cuts[name] = met[1:]
+    return cuts
+
+
+def fitted(visits: Visits, regrets: Array, worthwhile: float) -> DecisionList:
+    """A list with little regret over these visits, each of whose clauses saves at least `worthwhile`."""
+    (met,) = visits.weights.nonzero()
+    weights = visits.weights.take(met)
+    if len(met) > _MAX_FITTED:  # a systematic sample, in proportion to the weights
+        total = weights.sum()
+        points = (np.arange(_MAX_FITTED) + 0.5) * total / _MAX_FITTED
+        met, counts = np.unique(met.take(np.searchsorted(weights.cumsum(), points)), return_counts=True)
+        weights = counts * total / _MAX_FITTED
+    seen = {name: values.take(met) for name, values in visits.seen.items()}
+    fit = _Fit(Visits(visits.decision, seen, weights, visits.taken.take(met)), regrets[:, met] * weights)
+    # The best plain option is not always the best to fall back on.
+    starts = np.argsort(fit.losses.sum(axis=1), kind="stable")[:3]
+    grown = [fit.grown(DecisionList.always(visits.decision.options[place]), worthwhile) for place in starts]
+    return min(grown, key=lambda each: fit.loss(each) + worthwhile * len(each.clauses))
+
+
+class _Fit:
+    def __init__(self, visits: Visits, losses: Array) -> None:
+        self._visits, self.losses, self._cuts = visits, losses, cuts_of(visits)
+        self._bins = {
+            name: cuts.searchsorted(visits.seen[name], "right") for name, cuts in self._cuts.items()
+        }
+
+    def loss(self, rules: DecisionList) -> float:
+        return float(self._losses_under(rules).sum())
+
+    def grown(self, rules: DecisionList, worthwhile: float) -> DecisionList:
+        while len(rules.clauses) < MAX_CLAUSES and self.loss(rules) > worthwhile:
+            longer = self._with_best_clause(rules)
+            for number in range(len(rules.clauses) + 1 if rules.clauses else 0):
+                again = self._with_best_clause(longer.spliced(number, number + 1))
+                longer = min(longer, again, key=self.loss)
+            if self.loss(rules) - self.loss(longer) < worthwhile:
+                break
+            rules = longer
+        return rules
+
+    def _losses_under(self, rules: DecisionList) -> Array:
+        count = self.losses.shape[1]
+        places = np.broadcast_to(rules.policy.choice(self._visits.situation), count)
+        return self.losses.ravel()[places * count + np.arange(count)].astype(float)
+
+    def _with_best_clause(self, rules: DecisionList) -> DecisionList:
+        best, most, now = rules, 0.0, self._losses_under(rules)
+        reached = np.ones(len(now), bool)
+        for number in range(len(rules.clauses) + 1):
+            for use, losses in zip(self._visits.decision.options, self.losses, strict=True):
+                gain, tests = self._best_tests((now - losses) * reached)
+                if tests and gain > most:
+                    best, most = rules.spliced(number, number, Clause(tests, use)), gain
+            for clause in rules.clauses[number : number + 1]:
+                reached &= ~np.all([test.holds(self._visits.seen) for test in clause.tests], axis=0)
+        return best
+
+    def _best_tests(self, gains: Array) -> tuple[float, tuple[Test, ...]]:
+        if not self._cuts or gains.max() <= 0:
+            return 0.0, ()
+        seen = self._visits.seen
+        alone, only = self._best_test(gains)
+        _, second = self._best_test(gains * only.holds(seen))
+        paired, first = self._best_test(gains * second.holds(seen))
+        if paired > alone + _WORTH_A_TEST * abs(alone) and first != second:
+            return paired, tuple(sorted((first, second), key=lambda test: list(self._cuts).index(test.name)))
+        return alone, (only,)
+
+    def _best_test(self, gains: Array) -> tuple[float, Test]:
+        found = []
+        for name, cuts in self._cuts.items():
+            below = np.bincount(self._bins[name], gains, len(cuts) + 1).cumsum()
+            for above, sums in ((True, below[-1] - below[:-1]), (False, below[:-1])):
+                test = Test(name, float(cuts[sums.argmax()]), above, name in self._visits.decision.flags)
+                found.append((float(sums.max()), test))
+        return max(found, key=lambda each: each[0])

@@ -1,0 +1,57 @@
+"""Keeps limits by putting a price on each limited metric: column generation over solved strategies."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.tactics.goal import Limit
+
+# A strategy within this share of the bound is not improved on, nor blended with another.
+NEAR_ENOUGH = 2e-3
+_MAX_ROUNDS = 40
+# What breaking a limit by its own size costs, as a multiple of the goal's size.
+_PENALTY = 1e6
+
+
+def priced(
+    weights: Array,
+    limits: Sequence[Limit],
+    names: Sequence[str],
+    free: Array,
+    solve: Callable[[Array], Array],
+) -> Array:
+    """The best blend that keeps the limits, as a share for `free` and for each answer of `solve` in turn.
+
+    `free` holds the metrics' means when the limits are ignored, and `solve` gives those for other weights.
+    """
+    from scipy.optimize import linprog
+
+    # Each limit as `row @ means <= bound`, in a measure of its own size.
+    rows, bounds = np.zeros((len(limits), len(names))), np.zeros(len(limits))
+    for number, limit in enumerate(limits):
+        factor = (1 if limit.is_ceiling else -1) / (abs(limit.bound) or 1e-3)
+        rows[number, names.index(limit.info.name)], bounds[number] = factor, factor * limit.bound
+    size = abs(weights @ free) or np.abs(weights).max()
+    found, slack = [free], np.eye(len(limits))
+    while True:
+        means = np.array(found)
+        payoffs, uses = means @ weights / size, rows @ means.T
+        blend = linprog(
+            np.concatenate((-payoffs, np.full(len(limits), _PENALTY))),
+            A_ub=np.hstack((uses, -slack)),
+            b_ub=bounds,
+            A_eq=[[1] * len(found) + [0] * len(limits)],
+            b_eq=[1],
+        )
+        shares, prices = blend.x[: len(found)], -blend.ineqlin.marginals
+        if len(found) > _MAX_ROUNDS:
+            return shares  # type: ignore[no-any-return]
+        found.append(solve(weights - size * prices @ rows))
+        # No strategy that keeps the limits can beat this.
+        bound = found[-1] @ weights / size - prices @ (rows @ found[-1] - bounds)
+        kept = [each @ weights / size for each in found if (rows @ each <= bounds).all()]
+        if bound + blend.fun <= 1e-7 * max(1, abs(bound)) or bound - max(
+            kept, default=-np.inf
+        ) <= NEAR_ENOUGH * abs(bound):
+            return np.append(shares, 0)
