@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.params.inventory import parameters
 from montecarlo.params.overrides import flattened
-from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def compare(
     variant: Scenario | Mapping[str, Any] | SetOfRules,
     *,
     metric: str | Sequence[str] | None = None,
-    **options: Unpack[RunKeywords],
+    **options: Any,
 ) -> "Comparison":
     """Find what a change does. The variant is a scenario, a dict of overrides, or house rules.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from montecarlo.balance.pairs import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, 
 from montecarlo.balance.perturbations import Step, steps_of
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError
-from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Params, Scenario
 
@@ -46,7 +46,7 @@ def sensitivity(
     metric: str | None = None,
     *,
     only: str | Sequence[str] | None = None,
-    **options: Unpack[RunKeywords],
+    **options: Any,
 ) -> "Sensitivity":
     """Move each number a step each way, flip each switch, and rank them by what they do to a metric.
 

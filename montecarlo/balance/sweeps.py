@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from montecarlo.balance.charts import draw_grid
 from montecarlo.balance.masks import flat_axes
 from montecarlo.balance.measurement import Estimates, all_metrics, measured, resolve_metrics
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
-from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate
 
@@ -30,7 +30,7 @@ def sweep(
     over: Mapping[str, Any],
     *,
     metric: str | Sequence[str] | None = None,
-    **options: Unpack[RunKeywords],
+    **options: Any,
 ) -> "Sweep":
     """Run every combination of some parameters' values, all on the same dice.
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from montecarlo.balance.pairs import NO_FIGURE
 from montecarlo.balance.sweeps import idle_keys, reasons
 from montecarlo.balance.verdicts import Standing
 from montecarlo.engine.program.metrics import metrics_of
-from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate
 
@@ -37,7 +37,7 @@ def tune(
     maximize: str | None = None,
     at_most: Mapping[str, float] | None = None,
     at_least: Mapping[str, float] | None = None,
-    **options: Unpack[RunKeywords],
+    **options: Any,
 ) -> "Tuning":
     """Find the values that bring `metric` nearest `target`, or that `minimize` or `maximize` a metric.
 

@@ -21,7 +21,7 @@ from montecarlo.report.page.model import Page, Verdict
 from montecarlo.report.sources import ReportSource, sources_of
 from montecarlo.report.study.manifest import MANIFEST, manifest_of
 from montecarlo.report.study.plan import StudyPlan
-from montecarlo.runner.options import Method, RunKeywords, RunOptions
+from montecarlo.runner.options import Method, RunOptions
 from montecarlo.runner.progress import Progress
 
 _EDITIONS = {"all": ("html", "markdown"), "html": ("html",), "markdown": ("markdown",)}
@@ -66,7 +66,7 @@ class Job:
     editions: Sequence[str]
     # What replaces the studies' own method, trials and seed.
     replacing: Mapping[str, Any]
-    options: RunKeywords
+    options: dict[str, Any]
     force: bool
     check: bool
 
@@ -82,7 +82,7 @@ class Job:
         if not isinstance(out, str | os.PathLike) or os.path.isfile(out):  # noqa: PTH113 (it never raises)
             raise InputError(f"{out}: This is not a folder. Give the name of a folder to write in.")
         replacing = {name: getattr(plan, name) for name in ("method", "trials", "seed") if name in given}
-        shared = RunKeywords(workers=plan.workers, progress=plan.progress)
+        shared = {"workers": plan.workers, "progress": plan.progress}
         return cls(Path(os.path.expanduser(out)), _EDITIONS[edition], replacing, shared, force, check)  # noqa: PTH111
 
     def run(self, given: Any, overrides: Mapping[str, Any]) -> Reports:

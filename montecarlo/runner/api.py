@@ -11,7 +11,7 @@ from montecarlo.engine.outcomes.tally import Tally
 from montecarlo.engine.program.metrics import UNFINISHED, metrics_of
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, InputWarning, TooBigError
-from montecarlo.runner.options import Method, RunKeywords, RunOptions
+from montecarlo.runner.options import Method, RunOptions
 from montecarlo.runner.precision import named_precision, sample_until
 from montecarlo.runner.progress import Progress
 from montecarlo.runner.result import Result
@@ -44,16 +44,16 @@ def run(
     changes any number.
     """
     plan = RunOptions.of(
-        RunKeywords(
-            method=method,
-            trials=trials,
-            seed=seed,
-            precision=precision,
-            workers=workers,
-            scheduler=scheduler,
-            max_states=max_states,
-            progress=progress,
-        )
+        {
+            "method": method,
+            "trials": trials,
+            "seed": seed,
+            "precision": precision,
+            "workers": workers,
+            "scheduler": scheduler,
+            "max_states": max_states,
+            "progress": progress,
+        }
     )
     with plan.pool() as pool:
         return execute(scenario, plan, pool)

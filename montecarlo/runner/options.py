@@ -1,10 +1,10 @@
 """The options of `run`, with their defaults, limits and checks."""
 
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Self, get_args
 
 from montecarlo.engine.exact.budget import DEFAULT_MAX_STATES
 from montecarlo.errors import InputError, suggest
@@ -12,75 +12,10 @@ from montecarlo.runner.precision import DEFAULT_CAP, checked_precision
 from montecarlo.runner.workers import WorkerPool
 
 Method = Literal["sample", "exact", "auto"]
-METHODS = ("sample", "exact", "auto")
 DEFAULT_TRIALS = 100_000
 MAX_TRIALS = 2_000_000_000
 MAX_STATES = 10_000_000
 MAX_WORKERS = 1024
-
-
-class RunKeywords(TypedDict, total=False):
-    """The keywords of `run`, which the balancing verbs take too."""
-
-    method: Method
-    trials: int | None
-    seed: int | None
-    precision: Mapping[str, float] | None
-    workers: int
-    scheduler: str | None
-    max_states: int
-    progress: bool
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """The keywords of `run`, checked, with a seed drawn if none was given."""
-
-    method: Method
-    # With a precision, the cap.
-    trials: int
-    seed: int
-    precision: Mapping[str, float]
-    workers: int
-    scheduler: str | None
-    max_states: int
-    progress: bool
-
-    @classmethod
-    def of(cls, options: RunKeywords) -> "RunOptions":
-        known = RunKeywords.__annotations__
-        if unknown := [name for name in options if name not in known]:
-            raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-        precision = checked_precision(options.get("precision"))
-        trials, scheduler = options.get("trials"), options.get("scheduler")
-        if trials is None:
-            trials = DEFAULT_CAP if precision else DEFAULT_TRIALS
-        if scheduler is not None and not (isinstance(scheduler, str) and scheduler.strip()):
-            raise InputError(f"scheduler is an address such as 'tcp://127.0.0.1:8786', not {scheduler!r}.")
-        return cls(
-            method=checked_method(options.get("method", "sample")),
-            trials=whole("trials", trials, 1, MAX_TRIALS),
-            seed=checked_seed(options.get("seed")),
-            precision=precision,
-            workers=whole("workers", options.get("workers", 1), 1, MAX_WORKERS),
-            scheduler=scheduler,
-            max_states=whole("max_states", options.get("max_states", DEFAULT_MAX_STATES), 1, MAX_STATES),
-            progress=options.get("progress", True),
-        )
-
-    def pool(self) -> WorkerPool:
-        return WorkerPool(self.workers, self.scheduler)
-
-
-def checked_method(method: Any) -> Method:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. {suggest(str(method), METHODS)}")
-    return method  # type: ignore[no-any-return]
-
-
-def checked_seed(seed: Any) -> int:
-    """The seed, or a fresh one for None."""
-    return secrets.randbelow(1 << 32) if seed is None else whole("seed", seed, 0, 1 << 128)
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
@@ -89,3 +24,51 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
         span = f"from {low:,} to {high:,}" if high < 1 << 64 else f"from {low:,} up"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
     return int(value)  # type: ignore[call-overload,no-any-return]
+
+
+def checked_seed(seed: Any) -> int:
+    """The seed, or a fresh one for None."""
+    return secrets.randbelow(1 << 32) if seed is None else whole("seed", seed, 0, 1 << 128)
+
+
+def _checked_method(method: Any) -> Any:
+    if method not in get_args(Method):
+        raise InputError(f"There is no method {method!r}. {suggest(str(method), get_args(Method))}")
+    return method
+
+
+def _checked_address(address: Any) -> Any:
+    if address is not None and not (isinstance(address, str) and address.strip()):
+        raise InputError(f"scheduler is an address such as 'tcp://127.0.0.1:8786', not {address!r}.")
+    return address
+
+
+def _option(default: Any, check: Callable[[Any], Any]) -> Any:
+    return field(metadata={"default": default, "check": check})
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The keywords of `run`, which the balancing verbs take too. `of` checks them and fills in the rest."""
+
+    method: Method = _option("sample", _checked_method)
+    # With a precision, the cap.
+    trials: int = _option(None, lambda count: whole("trials", count, 1, MAX_TRIALS))
+    seed: int = _option(None, checked_seed)
+    precision: Mapping[str, float] = _option(None, checked_precision)
+    workers: int = _option(1, lambda count: whole("workers", count, 1, MAX_WORKERS))
+    scheduler: str | None = _option(None, _checked_address)
+    max_states: int = _option(DEFAULT_MAX_STATES, lambda count: whole("max_states", count, 1, MAX_STATES))
+    progress: bool = _option(True, bool)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        known = {each.name: each.metadata for each in fields(cls)}
+        if unknown := [name for name in given if name not in known]:
+            raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
+        if given.get("trials") is None:
+            given = {**given, "trials": DEFAULT_TRIALS if given.get("precision") is None else DEFAULT_CAP}
+        return cls(**{name: each["check"](given.get(name, each["default"])) for name, each in known.items()})
+
+    def pool(self) -> WorkerPool:
+        return WorkerPool(self.workers, self.scheduler)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from montecarlo.errors import InputError, under_key
 from montecarlo.findings import phrases
@@ -18,7 +18,6 @@ from montecarlo.report.questions import changes, charts, choices, runs, timeline
 from montecarlo.report.questions.context import Answer, Context, distinct
 from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
-from montecarlo.runner.options import RunKeywords
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
 
@@ -78,7 +77,7 @@ def validate(
     return found
 
 
-def compose(plan: StudyPlan, options: RunKeywords, advance: Callable[[int], None]) -> Page:
+def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], None]) -> Page:
     answers, titles = [], []
     done: dict[Hashable, Result] = {}
     validated = plan.validated or validate(plan, plan.questions)

@@ -10,7 +10,7 @@ from montecarlo.findings.finding import Chart, DataTable, Passage
 from montecarlo.params.inventory import parameters
 from montecarlo.params.names import NameTable
 from montecarlo.report.study.plan import ResolvedQuestion
-from montecarlo.runner.options import RunKeywords, RunOptions
+from montecarlo.runner.options import RunOptions
 from montecarlo.runner.result import Result
 from montecarlo.scenario.base import Scenario
 
@@ -39,7 +39,7 @@ class Context:
     blank: Numbers
     # What the author's placeholders and expectations will read.
     quoted: Sequence[Measure]
-    options: RunKeywords
+    options: dict[str, Any]
     # The runs of the study's earlier questions, which often share cases with this one.
     done: dict[Hashable, Result]
 

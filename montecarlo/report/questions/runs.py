@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from montecarlo.balance.masks import flat_axes, masked_differences
 from montecarlo.engine.outcomes.estimates import View
@@ -17,7 +18,6 @@ from montecarlo.report.questions import cases, charts, distributions
 from montecarlo.report.questions.context import Answer, Context, blank_numbers, distinct, how_found, joined
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.api import run
-from montecarlo.runner.options import RunKeywords
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
 
@@ -138,7 +138,7 @@ def scenario_notes(results: Mapping[CaseKey, Result]) -> list[str]:
 
 def answer_narration(context: Context) -> Answer:
     question = context.resolved.question
-    options: RunKeywords = {**context.options, "method": "sample"}
+    options: dict[str, Any] = {**context.options, "method": "sample"}
     result = run(context.resolved.base, **options)
     result = result.given(question.given) if question.given else result
     story = result.narrate(

@@ -6,7 +6,6 @@ from typing import Any
 
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.report.study.schema import Question
-from montecarlo.runner.options import RunKeywords
 from montecarlo.scenario.base import Scenario
 
 # A study that names no seed must still give the same numbers every time.
@@ -29,10 +28,10 @@ class ResolvedQuestion:
         return [cell for cell in self.cells.values() if isinstance(cell, Scenario)] or [self.base]
 
     @property
-    def options(self) -> RunKeywords:
+    def options(self) -> dict[str, Any]:
         """Keywords for `run` and the balancing verbs."""
         question = self.question
-        return RunKeywords(method=question.method or "sample", trials=question.trials, seed=question.seed)
+        return {"method": question.method or "sample", "trials": question.trials, "seed": question.seed}
 
 
 @dataclass(frozen=True)
