@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 
 from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Block, Record
 
 
@@ -51,7 +52,7 @@ class Branch:
 
     def beside(self, node: Node, record: Record) -> Node | None:
         """An older node that stands for this one in the rows that do not enter, if there is one."""
-        if node.op == "roll":
+        if node.op is Op.ROLL:
             return record.constant(node.low) if node.args[0].implies(self.mask) else None
         if node.facts and node.implies(self.mask):
             return record.false

@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from montecarlo.engine.branches.branch import Branch
-from montecarlo.engine.ir.node import TABLES, Node
+from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import TABLES, Op
 from montecarlo.engine.ir.record import Block, Record
 
-# Rough prices, in passes of one operation over a column of bytes. Only speed depends on them.
-_PRICES = {"not": 0, "select": 3, "minimum": 2, "maximum": 2, "floor_divide": 2, "look_up": 4, "roll": 20}
-_PRICES |= {"load": 18, "store": 26, "member": 0, "table": 0, "set_member": 0, "constant": 0, "given": 0}
-_TAKE, _PUT = 16, 30
+# Prices are in the units of `Op.cost`.
+_TAKE, _PUT = Op.TAKE.cost, Op.PUT.cost
 # Finding the rows costs so much for each row searched: a little more for each one found, up to a ceiling.
-_SEARCH, _FOUND, _DEAREST_SEARCH = 4, 80, 11
+_SEARCH, _FOUND, _DEAREST_SEARCH = 4, Op.ROWS.cost, 11
 # One call costs as much as a pass over so many rows.
 _ROWS_A_CALL = 15_000
 _CALLS_TO_ENTER = 8
@@ -90,11 +89,11 @@ def _work_and_crossings(
 
     for node in nodes:
         home = homes[node]
-        work[home] += 2 * len(node.args) if node.op == "pick" else _PRICES.get(node.op, 1)
-        user = trunk if node.op in ("table", "set_member") else home
-        for arg in node.args[1:2] if node.op == "select" and node.args[0] is home.mask else node.args:
+        work[home] += node.cost
+        user = trunk if node.op in (Op.TABLE, Op.SET_MEMBER) else home
+        for arg in node.args[1:2] if node.op is Op.SELECT and node.args[0] is home.mask else node.args:
             # A member is always made in the trunk, so it never has to leave the block that names it.
-            is_here = arg.serial >= user.opened if arg.op == "member" else homes[arg] is user
+            is_here = arg.serial >= user.opened if arg.op is Op.MEMBER else homes[arg] is user
             if not (is_here or arg.is_constant or arg.op in TABLES):
                 cross(arg, user)
     for node in outputs:

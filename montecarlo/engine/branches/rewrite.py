@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 from montecarlo.engine.branches.branch import Branch
 from montecarlo.engine.ir.graph import Graph
-from montecarlo.engine.ir.node import ARITHMETIC, TABLES, Node, needed_for
+from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import ARITHMETIC, TABLES, Op
 from montecarlo.engine.ir.record import Block, Record
 
-_CHEAP = {*ARITHMETIC, "and", "or", "not", "select", "look_up"}
+_CHEAP = {*ARITHMETIC, Op.AND, Op.OR, Op.NOT, Op.SELECT, Op.LOOK_UP}
 # A node in the rows of one branch.
 Value = tuple[Node, Branch]
 
@@ -43,12 +44,12 @@ def with_branches(
 
 def _equality(test: Node) -> tuple[int, tuple[Node, int]] | None:
     """A fact about this test that fixes a whole number, with that node and its value."""
-    if test.op not in ("equal", "less_equal") or test.args[0].real or not test.args[1].is_constant:
+    if test.op not in (Op.EQUAL, Op.LESS_EQUAL) or test.args[0].real or not test.args[1].is_constant:
         return None
     node, value = test.args[0], test.args[1].low
     if test.args[1].real:
         return None
-    if test.op == "equal" or value == node.low:
+    if test.op is Op.EQUAL or value == node.low:
         return test.fact, (node, value)
     return (~test.fact, (node, node.high)) if value == node.high - 1 else None
 
@@ -78,12 +79,12 @@ class _Router:
         if branch.parent:
             if simpler := self._simpler(node, branch):
                 return _Route("same", [(simpler, branch)])
-            if node.op == "member":
+            if node.op is Op.MEMBER:
                 return _Route("take", [(node, self._trunk)])
             if node.serial < branch.opened and not self._is_cheaper_to_compute(node, branch):
                 return _Route("take", [(node, next(b for b in branch.outwards() if b.opened <= node.serial))])
-        if node.op != "member" and (inner := self._changed_in(node, branch)):
-            if node.op == "store":
+        if node.op is not Op.MEMBER and (inner := self._changed_in(node, branch)):
+            if node.op is Op.STORE:
                 return _Route("compute", [(node.args[0], branch), *((arg, inner) for arg in node.args[1:])])
             older = node
             while older.serial >= inner.opened and (earlier := inner.beside(older, self._record)):
@@ -106,7 +107,7 @@ class _Router:
     def _simpler(self, node: Node, branch: Branch) -> Node | None:
         if (truth := branch.truth_of(node)) is not None:
             return self._record.constant(truth)
-        if node.op == "select" and (truth := branch.truth_of(node.args[0])) is not None:
+        if node.op is Op.SELECT and (truth := branch.truth_of(node.args[0])) is not None:
             return node.args[1 if truth else 2]
         equal = self._equal_to[branch].get(node)
         return None if equal is None else self._record.constant(equal)
@@ -137,31 +138,31 @@ class _Builder:
             return args[0]
         if way == "take":
             taken, rows = args[0], self._rows(branch, sources[0][1])
-            return graph.node("take", (taken, rows), taken.low, taken.high, taken.real)
+            return graph.node(Op.TAKE, (taken, rows), taken.low, taken.high, taken.real)
         if way == "put":
             older, values = args
             if older is values:
                 return older
             args = [older, self._rows(sources[1][1], branch), values, self._column_of(branch)]
-            return graph.node("put", tuple(args), node.low, node.high, node.real)
-        if node.op == "roll" and branch.parent:
+            return graph.node(Op.PUT, tuple(args), node.low, node.high, node.real)
+        if node.op is Op.ROLL and branch.parent:
             args.append(self._dice(branch))
-        elif node.op in ("load", "store") and (own := sources[1][1]).parent:
+        elif node.op in (Op.LOAD, Op.STORE) and (own := sources[1][1]).parent:
             args.append(self._rows(own, self._trunk))
         return graph.copy(node, args)
 
     def _rows(self, branch: Branch, outer: Branch) -> Node:
         """The branch's rows, as places in a column of `outer`."""
         assert branch.parent
-        rows = self._made("rows", self.built((branch.mask, branch.parent)), self._column_of(branch.parent))
-        return rows if branch.parent is outer else self._made("take", self._rows(branch.parent, outer), rows)
+        rows = self._made(Op.ROWS, self.built((branch.mask, branch.parent)), self._column_of(branch.parent))
+        return rows if branch.parent is outer else self._made(Op.TAKE, self._rows(branch.parent, outer), rows)
 
     def _column_of(self, branch: Branch) -> Node:
         """A node with an entry for each of the branch's rows."""
         return self._rows(branch, branch.parent) if branch.parent else self._like
 
     def _dice(self, branch: Branch) -> Node:
-        return self._made("dice", self._rows(branch, self._trunk))
+        return self._made(Op.DICE, self._rows(branch, self._trunk))
 
-    def _made(self, op: str, *args: Node) -> Node:
+    def _made(self, op: Op, *args: Node) -> Node:
         return self._graph.node(op, args, 0, 1 << 62)

@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from montecarlo.engine.compiler import Kernel, compile
 from montecarlo.engine.exact.budget import Budget
 from montecarlo.engine.exact.edges import EdgeBatch
 from montecarlo.engine.exact.row_index import RowIndex
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.gc_pause import gc_paused
 from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Check, Count
 from montecarlo.engine.program.program import Program
 from montecarlo.engine.program.trace import Trace, raise_if_broken
-from montecarlo.engine.tape import Tape
 
 _FACES_A_BLOCK = 1 << 17
 # So many values make a row count as one against the budget.
@@ -59,9 +60,9 @@ class _Segment:
         if roll:
             self.mask_place = taken.index(roll.args[0])
             # A decision has a slot for each option in each row, which the backward pass chooses among.
-            self.slots = roll.high + 1 if roll.op == "decide" else 1
+            self.slots = roll.high + 1 if roll.op is Op.DECIDE else 1
             evenly: tuple[Array, Array] = np.arange(self.slots), np.ones(self.slots)
-            totals, chances = roll.detail[0].odds() if roll.op == "roll" else evenly
+            totals, chances = roll.detail[0].odds() if roll.op is Op.ROLL else evenly
             self._chances: Array = chances
             self.faces = totals.astype(type_for(roll.low, roll.high))
 
@@ -70,9 +71,9 @@ class _Segment:
         return RowIndex([(node.low, node.high, node.real) for node in self.taken])
 
     @cached_property
-    def _tape(self) -> Tape:
+    def _tape(self) -> Kernel:
         effects = [*(count.amount for count in self.counts), *(check.broken for check in self._checks)]
-        return Tape([*self.taken, self.roll] if self.roll else self.taken, [*self._passed, *effects])
+        return compile([*self.taken, self.roll] if self.roll else self.taken, [*self._passed, *effects])
 
     def without_rolling(self, columns: list[Array], rows: int) -> list[Array]:
         """The values passed on, and then the amounts counted, by rows that do not make the roll."""
@@ -208,8 +209,8 @@ def _cut_at_rolls(
     rolls: list[Node | None] = [None]
     made, last_needed = {}, {}
     for node in nodes:
-        rolls += [node] if node.op in ("roll", "decide") else []
-        made[node] = -1 if node.op == "given" else len(rolls) - 1
+        rolls += [node] if node.op in (Op.ROLL, Op.DECIDE) else []
+        made[node] = -1 if node.op is Op.GIVEN else len(rolls) - 1
         last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
     last_needed.update(dict.fromkeys(results, len(rolls)))
 

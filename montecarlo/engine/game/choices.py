@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from montecarlo.engine.compiler import Kernel, compile
 from montecarlo.engine.exact.row_index import RowIndex
 from montecarlo.engine.game.stages import Block
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.record import Decision
-from montecarlo.engine.tape import Tape
 from montecarlo.errors import InputError
 from montecarlo.policy.policy import DIE, Policy, Situation
 
@@ -52,10 +52,10 @@ class Site:
             )
 
     @cached_property
-    def _timely(self) -> tuple[list[Node], Tape]:
+    def _timely(self) -> tuple[list[Node], Kernel]:
         nodes = [self.decision.seen[name] for name in sorted(self.decision.timely)]
         clock = [node for node in [self.decision.clock] if not node.is_constant]
-        return clock, Tape(clock, nodes)
+        return clock, compile(clock, nodes)
 
 
 class Choice:

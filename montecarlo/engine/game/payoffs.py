@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from montecarlo.engine.compiler import compile
 from montecarlo.engine.exact.states import States
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.program.metrics import DECIMALS, MetricEvaluator
 from montecarlo.engine.program.program import ACTIVE, STEPS, Program
-from montecarlo.engine.tape import Tape
 from montecarlo.errors import NotSolvableError
 
 
@@ -33,7 +34,7 @@ class Payoffs:
         self.step_rates = np.zeros(len(names)) if self.reads_clock else np.array(by_step, float)
         used = set(needed_for(nodes, []))
         self._inputs = {name: node for name, node in given.items() if node in used}
-        self._tape, self._states = Tape(list(self._inputs.values()), nodes), states
+        self._tape, self._states = compile(list(self._inputs.values()), nodes), states
         self._counters = program.counters
         self._known: dict[tuple[int, bool], Array] = {}
 
@@ -64,10 +65,10 @@ def _rates(outputs: list[Node], total: Node | None) -> list[float | None]:
         rates[node], a, b = None, parts[0], parts[-1]
         if a is None or b is None:
             continue
-        if node.op in ("add", "subtract"):
-            rates[node] = a + b if node.op == "add" else a - b
-        elif node.op in ("multiply", "divide") and node.args[1].is_constant:
-            rates[node] = a * node.args[1].low if node.op == "multiply" else a / node.args[1].low
-        elif node.op == "multiply" and node.args[0].is_constant:
+        if node.op in (Op.ADD, Op.SUBTRACT):
+            rates[node] = a + b if node.op is Op.ADD else a - b
+        elif node.op in (Op.MULTIPLY, Op.DIVIDE) and node.args[1].is_constant:
+            rates[node] = a * node.args[1].low if node.op is Op.MULTIPLY else a / node.args[1].low
+        elif node.op is Op.MULTIPLY and node.args[0].is_constant:
             rates[node] = b * node.args[0].low
     return [rates[node] for node in outputs]

@@ -7,14 +7,17 @@ from collections.abc import Hashable, Sequence
 from operator import invert
 from typing import Any
 
-from montecarlo.engine.ir.node import ALWAYS_WHOLE, ARITHMETIC, BOUNDS, TABLES, Node, Number
+from montecarlo.engine.ir.node import Node, Number
+from montecarlo.engine.ir.ops import ALWAYS_WHOLE, ARITHMETIC, COMPARISONS, DIVISIONS, EXTREMES, TABLES, Op
 from montecarlo.errors import InputError
 
-_DIVISIONS = ("divide", "floor_divide", "remainder")
 # Bounds that are squared again and again would take for ever to work out.
 _MAX_BOUND = 1 << 1000
 # A comparison is moved back through only so many operations, or a long rule would overflow the stack.
 _MAX_MOVES = 6
+# Python 3.11 is slow to look up a member of an enum, and recording does little else.
+ADD, AND, CONSTANT, EQUAL, LESS_EQUAL = Op.ADD, Op.AND, Op.CONSTANT, Op.EQUAL, Op.LESS_EQUAL
+MULTIPLY, NOT, OR, SELECT, SUBTRACT = Op.MULTIPLY, Op.NOT, Op.OR, Op.SELECT, Op.SUBTRACT
 
 
 class Graph:
@@ -36,34 +39,34 @@ class Graph:
         return len(self._made)
 
     def node(
-        self, op: str, args: tuple[Node, ...], low: Any, high: Any, real: bool = False, detail: Any = None
+        self, op: Op, args: tuple[Node, ...], low: Any, high: Any, real: bool = False, detail: Any = None
     ) -> Node:
-        if low == high and op != "constant" and op not in TABLES:
+        if low == high and op is not CONSTANT and op not in TABLES:
             return self.constant(float(low) if real else low)
         made = self._made
         return made.setdefault((op, args, detail, real), Node(op, args, low, high, real, detail, len(made)))
 
     def constant(self, value: Number) -> Node:
         if type(value) is not int:
-            return self.node("constant", (), value, value, isinstance(value, float), value)
+            return self.node(CONSTANT, (), value, value, isinstance(value, float), value)
         node = self._whole_numbers.get(value)
         if node is None:
-            node = self._whole_numbers[value] = self.node("constant", (), value, value, False, value)
+            node = self._whole_numbers[value] = self.node(CONSTANT, (), value, value, False, value)
         return node
 
-    def apply(self, op: str, *args: Node) -> Node:
+    def apply(self, op: Op, *args: Node) -> Node:
         """An arithmetic operation or a comparison."""
         node = self._applied.get((op, args))
         if node is None:
             node = self._applied[op, args] = self._first_applied(op, args)
         return node
 
-    def _first_applied(self, op: str, args: tuple[Node, ...]) -> Node:
-        if op in _DIVISIONS and args[1].is_exactly(0):  # in a branch that no row can enter
+    def _first_applied(self, op: Op, args: tuple[Node, ...]) -> Node:
+        if op in DIVISIONS and args[1].is_exactly(0):  # in a branch that no row can enter
             return self.apply(op, args[0], self.true)
-        real = op == "divide" or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
-        low, high = BOUNDS[op](*args)
-        if op == "multiply" and max(-low, high) > _MAX_BOUND:
+        real = op is Op.DIVIDE or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
+        low, high = op.bounds(*args)
+        if op is MULTIPLY and max(-low, high) > _MAX_BOUND:
             raise InputError(
                 "A product in the rules is far too wide for 64 bits. Keep it in bounds with mc.clamp."
             )
@@ -75,7 +78,7 @@ class Graph:
             simpler = self._simplified(op, *args)
         return simpler or self.node(op, args, low, high, real)
 
-    def _by_cases(self, op: str, args: tuple[Node, ...], mask: Node) -> Node | None:
+    def _by_cases(self, op: Op, args: tuple[Node, ...], mask: Node) -> Node | None:
         """Arithmetic on one of two numbers gives one of two numbers."""
         cases = [self._cases_of(arg, mask) for arg in args]
         if not all(cases):
@@ -90,39 +93,39 @@ class Graph:
             return (self.true, self.false) if node is mask else (self.false, self.true)
         return node.args[1:] if node.case_mask is mask else ()
 
-    def _simplified(self, op: str, a: Node, b: Node) -> Node | None:
-        if op in ("add", "multiply") and a.is_constant:
+    def _simplified(self, op: Op, a: Node, b: Node) -> Node | None:
+        if op in (ADD, MULTIPLY) and a.is_constant:
             return self.apply(op, b, a)
-        if op == "subtract" and b.is_constant:
-            return self.apply("add", a, self.constant(-b.low))
-        if op == "add" and b.is_constant:
+        if op is SUBTRACT and b.is_constant:
+            return self.apply(ADD, a, self.constant(-b.low))
+        if op is ADD and b.is_constant:
             return self._shifted(a, b.low)
-        if op in ("multiply", "floor_divide") and b.is_exactly(1):
+        if op in (MULTIPLY, Op.FLOOR_DIVIDE) and b.is_exactly(1):
             return a
-        if op == "multiply" and a.is_bit and b.is_bit:
+        if op is MULTIPLY and a.is_bit and b.is_bit:
             return self.both(a, b)
-        if op in ("minimum", "maximum") and (a.high <= b.low or b.high <= a.low):
-            return a if (a.high <= b.low) == (op == "minimum") else b
-        if op == "minimum" and a.low == 0 and b.is_exactly(1):
+        if op in EXTREMES and (a.high <= b.low or b.high <= a.low):
+            return a if (a.high <= b.low) == (op is Op.MINIMUM) else b
+        if op is Op.MINIMUM and a.low == 0 and b.is_exactly(1):
             return self.negated(self.at_most(a, 0))
-        if op in ("less", "less_equal", "equal") and not (a.real or b.real):
+        if op in COMPARISONS and not (a.real or b.real):
             return self._compared(op, a, b)
         return None
 
     def _shifted(self, a: Node, by: int) -> Node | None:
         if by == 0:
             return a
-        if a.op == "add" and a.args[1].is_constant:
-            return self.apply("add", a.args[0], self.constant(a.args[1].low + by))
-        if a.op == "subtract" and a.args[0].is_constant:
-            return self.apply("subtract", self.constant(a.args[0].low + by), a.args[1])
+        if a.op is ADD and a.args[1].is_constant:
+            return self.apply(ADD, a.args[0], self.constant(a.args[1].low + by))
+        if a.op is SUBTRACT and a.args[0].is_constant:
+            return self.apply(SUBTRACT, self.constant(a.args[0].low + by), a.args[1])
         return None
 
-    def _compared(self, op: str, a: Node, b: Node) -> Node | None:
+    def _compared(self, op: Op, a: Node, b: Node) -> Node | None:
         """Whole numbers are compared in as few forms as may be, so that like tests are one node."""
-        if op == "less":
-            return self.negated(self.apply("less_equal", b, a))
-        if op == "equal":
+        if op is Op.LESS:
+            return self.negated(self.apply(LESS_EQUAL, b, a))
+        if op is EQUAL:
             return self._equal(a, b.low) if b.is_constant else self.apply(op, b, a) if a.is_constant else None
         if a.is_constant:
             return self.negated(self.at_most(b, a.low - 1))
@@ -134,20 +137,20 @@ class Graph:
         return moved
 
     def at_most(self, a: Node, value: int) -> Node:
-        return self.apply("less_equal", a, self.constant(value))
+        return self.apply(LESS_EQUAL, a, self.constant(value))
 
     def _at_most(self, a: Node, value: int) -> Node | None:
         """The node for an "at most" test that the bounds do not decide."""
         if a.is_bit:
             return self.negated(a)
-        if a.op == "subtract" and a.args[0].is_constant:
+        if a.op is SUBTRACT and a.args[0].is_constant:
             return self.negated(self.at_most(a.args[1], a.args[0].low - value - 1))
         if a.args and (last := a.args[-1]).is_constant:
-            if a.op == "add":
+            if a.op is ADD:
                 return self.at_most(a.args[0], value - last.low)
-            if a.op in ("minimum", "maximum"):
+            if a.op in EXTREMES:
                 return self.at_most(a.args[0], value)
-            if a.op == "select" and a.args[1].op != "select":
+            if a.op is SELECT and a.args[1].op is not SELECT:
                 return self.select(a.args[0], self.at_most(a.args[1], value), self.at_most(last, value))
         return None
 
@@ -156,15 +159,15 @@ class Graph:
             return self.at_most(a, value)
         if value == a.high:
             return self.negated(self.at_most(a, value - 1))
-        if a.op == "add" and a.args[1].is_constant:
-            return self.apply("equal", a.args[0], self.constant(value - a.args[1].low))
+        if a.op is ADD and a.args[1].is_constant:
+            return self.apply(EQUAL, a.args[0], self.constant(value - a.args[1].low))
         return None
 
     def negated(self, a: Node) -> Node:
-        if a.op == "not":
+        if a.op is NOT:
             return a.args[0]
-        node = self.node("not", (a,), 1 - a.high, 1 - a.low)
-        if a.op == "or":
+        node = self.node(NOT, (a,), 1 - a.high, 1 - a.low)
+        if a.op is OR:
             node.facts |= a.facts_if_false
         return node
 
@@ -178,11 +181,11 @@ class Graph:
         facts = a.facts.union(b.facts, (a.fact, b.fact))
         if ~b.fact in facts or not facts.isdisjoint(map(invert, b.facts)):
             return self.false
-        if b.op == "and" and b.args[0].fact in a.facts:
+        if b.op is AND and b.args[0].fact in a.facts:
             b = b.args[1]
-        elif b.op == "and" and b.args[1].fact in a.facts:
+        elif b.op is AND and b.args[1].fact in a.facts:
             b = b.args[0]
-        node = self.node("and", (a, b) if a.serial < b.serial else (b, a), 0, 1)
+        node = self.node(AND, (a, b) if a.serial < b.serial else (b, a), 0, 1)
         node.facts |= facts
         return node
 
@@ -193,11 +196,11 @@ class Graph:
             return a
         if a.fact == ~b.fact:
             return self.true
-        if a.op == b.op == "not":
+        if a.op is b.op is NOT:
             return self.negated(self.both(a.args[0], b.args[0]))
-        if a.op == b.op == "and" and a.args[0] is b.args[0] and a.args[1].fact == ~b.args[1].fact:
+        if a.op is b.op is AND and a.args[0] is b.args[0] and a.args[1].fact == ~b.args[1].fact:
             return a.args[0]
-        node = self.node("or", (a, b) if a.serial < b.serial else (b, a), 0, 1)
+        node = self.node(OR, (a, b) if a.serial < b.serial else (b, a), 0, 1)
         node.facts |= a.facts & b.facts
         node.facts_if_false = a.facts_if_false.union(b.facts_if_false, (~a.fact, ~b.fact))
         return node
@@ -208,7 +211,7 @@ class Graph:
             return yes if mask.low else no
         simpler = None if real else self._selected_whole(mask, yes, no)
         node = simpler or self.node(
-            "select", (mask, yes, no), min(yes.low, no.low), max(yes.high, no.high), real
+            SELECT, (mask, yes, no), min(yes.low, no.low), max(yes.high, no.high), real
         )
         if no.serial < node.serial or no.is_constant:
             self.updates.setdefault(node, (mask, no))
@@ -220,12 +223,12 @@ class Graph:
                 return self.either(mask, no)
             if no.is_exactly(1):
                 return self.either(self.negated(mask), yes)
-            if yes.op == "or" and no in yes.args:
+            if yes.op is OR and no in yes.args:
                 return self.either(no, self.both(mask, yes.args[yes.args[0] is no]))
             return self.either(self.both(mask, yes), self.both(self.negated(mask), no))
-        if yes.op == "select" and yes.args[2] is no:
+        if yes.op is SELECT and yes.args[2] is no:
             return self.select(self.both(mask, yes.args[0]), yes.args[1], no)
-        if yes.op in ("add", "subtract") and yes.args[0] is no:
+        if yes.op in (ADD, SUBTRACT) and yes.args[0] is no:
             return self.apply(yes.op, no, self.select(mask, yes.args[1], self.false))
         return None
 
@@ -235,9 +238,9 @@ class Graph:
         if all(option is first for option in others):
             return first
         if len(reached) == 2:
-            return self.select(self.apply("equal", index, self.constant(index.high)), others[0], first)
+            return self.select(self.apply(EQUAL, index, self.constant(index.high)), others[0], first)
         args = (index, *[self.false] * index.low, *reached)
-        return self.node("pick", args, *BOUNDS["pick"](*args), any(option.real for option in reached))
+        return self.node(Op.PICK, args, *Op.PICK.bounds(*args), any(option.real for option in reached))
 
     def look_up(self, index: Node, first: int, values: Sequence[Number]) -> Node:
         """`values[index - first]`, where the values cover all of the index's range."""
@@ -248,22 +251,22 @@ class Graph:
         if index.is_bit and not index.is_constant:
             return self.select(index, self.constant(values[1]), self.constant(values[0]))
         real = any(isinstance(value, float) for value in values)
-        return self.node("look_up", (index,), min(values), max(values), real, (index.low, tuple(values)))
+        return self.node(Op.LOOK_UP, (index,), min(values), max(values), real, (index.low, tuple(values)))
 
     def copy(self, node: Node, args: Sequence[Node]) -> Node:
         """A node of another graph, over new arguments whose ranges are no wider than the old."""
         match node.op:
-            case "and":
+            case Op.AND:
                 return self.both(*args)
-            case "or":
+            case Op.OR:
                 return self.either(*args)
-            case "not":
+            case Op.NOT:
                 return self.negated(*args)
-            case "select":
+            case Op.SELECT:
                 return self.select(*args)
-            case "pick":
+            case Op.PICK:
                 return self.pick(args[0], args[1:])
-            case "look_up":
+            case Op.LOOK_UP:
                 return self.look_up(args[0], *node.detail)
             case op if op in ARITHMETIC:
                 return self.apply(op, *args)

@@ -6,7 +6,8 @@ Like every node, a table is never changed: a store makes a new one. The tape reu
 from collections.abc import Sequence
 
 from montecarlo.engine.ir.graph import Graph
-from montecarlo.engine.ir.node import BOUNDS, Node
+from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import Op
 
 
 class Tables:
@@ -22,28 +23,30 @@ class Tables:
         taken = (node.args[0] for place, node in enumerate(members) if _is_member(node, place))
         source = table = next((each for each in taken if each.detail[0] == len(members)), None)
         if table is None:
-            return self._made("table", (self._like, *members), (len(members),))
+            return self._made(Op.TABLE, (self._like, *members), (len(members),))
         for place, node in enumerate(members):
             if not (_is_member(node, place) and node.args[0] is source):
-                table = self._made("set_member", (table, node), (len(members), place))
+                table = self._made(Op.SET_MEMBER, (table, node), (len(members), place))
         return table
 
     def load(self, table: Node, index: Node) -> Node:
-        return self._made("load", (table, index), None)
+        return self._made(Op.LOAD, (table, index), None)
 
     def store(self, table: Node, index: Node, value: Node, mask: Node) -> Node:
         """Where the mask is false, the value must be what `load` gives."""
-        stored = self._made("store", (table, index, value), table.detail[:1])
+        stored = self._made(Op.STORE, (table, index, value), table.detail[:1])
         self._graph.updates.setdefault(stored, (mask, table))
         return stored
 
     def members(self, table: Node) -> list[Node]:
         make, args = self._graph.node, (table,)
-        return [make("member", args, table.low, table.high, False, place) for place in range(table.detail[0])]
+        return [
+            make(Op.MEMBER, args, table.low, table.high, False, place) for place in range(table.detail[0])
+        ]
 
-    def _made(self, op: str, args: tuple[Node, ...], detail: object) -> Node:
-        return self._graph.node(op, args, *BOUNDS[op](*args), detail=detail)
+    def _made(self, op: Op, args: tuple[Node, ...], detail: object) -> Node:
+        return self._graph.node(op, args, *op.bounds(*args), detail=detail)
 
 
 def _is_member(node: Node, place: int) -> bool:
-    return node.op == "member" and bool(node.detail == place)
+    return node.op is Op.MEMBER and bool(node.detail == place)

@@ -12,6 +12,7 @@ from montecarlo.dice.typography import BLANK_OPENS as BLANK_OPENS
 from montecarlo.engine.ir.graph import Graph
 from montecarlo.engine.ir.member_tables import Tables
 from montecarlo.engine.ir.node import Node, Number
+from montecarlo.engine.ir.ops import Op
 from montecarlo.errors import InputError
 from montecarlo.policy.policy import Policy
 
@@ -59,7 +60,7 @@ class Decision(NamedTuple):
     clock: Node
     # For each option, the name in `seen` that says whether it is open, or "" if it always is.
     legal: tuple[str, ...]
-    # The place of the option taken, and the "decide" node behind it if the policy is open.
+    # The place of the option taken, and the DECIDE node behind it if the policy is open.
     taken: Node
     node: Node | None
 
@@ -89,7 +90,7 @@ class Block:
     inner: list["Block"]
 
 
-# How far from its start a draft lets each value of the state be. See engine/ranging.py.
+# How far from its start a draft lets each value of the state be. See program/ranges.py.
 DRAFT_ROOM = 128
 
 
@@ -128,7 +129,7 @@ class Record(Graph):
         self.clock = self.false
 
     def given(self, name: str, low: Number, high: Number, real: bool = False) -> Node:
-        return self.node("given", (), low, high, real, name)
+        return self.node(Op.GIVEN, (), low, high, real, name)
 
     def require(self, condition: Node, complaint: str) -> None:
         """Fail the run if the condition is false in any trial under the mask."""
@@ -137,7 +138,7 @@ class Record(Graph):
 
     def count(self, counter: str, amount: Node, mask: Node) -> None:
         # Splitting "one of two fractions" into two whole counts keeps floats out of the hot loop.
-        if amount.op == "select" and amount.real:
+        if amount.op is Op.SELECT and amount.real:
             case, yes, no = amount.args
             self.count(counter, yes, self.both(mask, case))
             self.count(counter, no, self.both(mask, self.negated(case)))
@@ -148,7 +149,7 @@ class Record(Graph):
         if scale and not amount.is_exactly(0):
             self.counts.append(Count(counter, scale, amount))
             so_far = self.totals.get((counter, scale), self.false)
-            total = self.totals[counter, scale] = self.apply("add", so_far, amount)
+            total = self.totals[counter, scale] = self.apply(Op.ADD, so_far, amount)
             if so_far.serial < total.serial:
                 self.updates.setdefault(total, (mask, so_far))
 
@@ -157,7 +158,7 @@ class Record(Graph):
         assert self.tables is not None
         if not (added := self.select(self.mask, amount, self.false)).is_exactly(0):
             table = self._tallies.get(counters) or self.tables.holding([self.false] * len(counters))
-            total = self.apply("add", self.tables.load(table, index), added)
+            total = self.apply(Op.ADD, self.tables.load(table, index), added)
             self._tallies[counters] = self.tables.store(table, index, total, self.mask)
 
     @contextmanager

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from montecarlo.engine.ir.node import Node, Number
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import DRAFT_ROOM, Blank, Gap, current
 from montecarlo.errors import InputError
 
@@ -49,40 +50,40 @@ class Column:
         return where(Column(rolled, is_flag=True), self, value)
 
     def __add__(self, other: Value) -> Column:
-        return combine("add", self, other)
+        return combine(Op.ADD, self, other)
 
     def __radd__(self, other: Value) -> Column:
-        return combine("add", other, self)
+        return combine(Op.ADD, other, self)
 
     def __sub__(self, other: Value) -> Column:
-        return combine("subtract", self, other)
+        return combine(Op.SUBTRACT, self, other)
 
     def __rsub__(self, other: Value) -> Column:
-        return combine("subtract", other, self)
+        return combine(Op.SUBTRACT, other, self)
 
     def __mul__(self, other: Value) -> Column:
-        return combine("multiply", self, other)
+        return combine(Op.MULTIPLY, self, other)
 
     def __rmul__(self, other: Value) -> Column:
-        return combine("multiply", other, self)
+        return combine(Op.MULTIPLY, other, self)
 
     def __truediv__(self, other: Value) -> Column:
-        return combine("divide", self, _divisor(other))
+        return combine(Op.DIVIDE, self, _divisor(other))
 
     def __rtruediv__(self, other: Value) -> Column:
         return lift(other) / self
 
     def __floordiv__(self, other: Value) -> Column:
-        quotient = combine("floor_divide", self, _divisor(other))
+        quotient = combine(Op.FLOOR_DIVIDE, self, _divisor(other))
         if not quotient._node.real:
             return quotient
-        return Column(current().apply("floor", quotient._node), gaps=quotient._gaps)
+        return Column(current().apply(Op.FLOOR, quotient._node), gaps=quotient._gaps)
 
     def __rfloordiv__(self, other: Value) -> Column:
         return lift(other) // self
 
     def __mod__(self, other: Value) -> Column:
-        return combine("remainder", self, _divisor(other))
+        return combine(Op.REMAINDER, self, _divisor(other))
 
     def __rmod__(self, other: Value) -> Column:
         return lift(other) % self
@@ -104,7 +105,7 @@ class Column:
         return self
 
     def __abs__(self) -> Column:
-        return combine("maximum", combine("maximum", self, -self), 0)
+        return combine(Op.MAXIMUM, combine(Op.MAXIMUM, self, -self), 0)
 
     def __floor__(self) -> Column:
         return self // 1
@@ -113,22 +114,22 @@ class Column:
         return -(-self // 1)
 
     def __lt__(self, other: Value) -> Column:
-        return _compare("less", self, other)
+        return _compare(Op.LESS, self, other)
 
     def __le__(self, other: Value) -> Column:
-        return _compare("less_equal", self, other)
+        return _compare(Op.LESS_EQUAL, self, other)
 
     def __gt__(self, other: Value) -> Column:
-        return _compare("less", other, self)
+        return _compare(Op.LESS, other, self)
 
     def __ge__(self, other: Value) -> Column:
-        return _compare("less_equal", other, self)
+        return _compare(Op.LESS_EQUAL, other, self)
 
     def __eq__(self, other: Value) -> Column:  # type: ignore[override]
-        return _compare("equal", self, other)
+        return _compare(Op.EQUAL, self, other)
 
     def __ne__(self, other: Value) -> Column:  # type: ignore[override]
-        return _compare("equal", self, other, negate=True)
+        return _compare(Op.EQUAL, self, other, negate=True)
 
     def __and__(self, other: Column | bool) -> Column:
         a, b = condition(self), condition(other)
@@ -221,12 +222,12 @@ def settled(value: Any) -> Node:
     return column._node
 
 
-def combine(op: str, a: Value, b: Value) -> Column:
+def combine(op: Op, a: Value, b: Value) -> Column:
     node, gaps = _combined(op, a, b)
     return Column(node, False, gaps)
 
 
-def _combined(op: str, a: Value, b: Value) -> tuple[Node, tuple[Gap, ...]]:
+def _combined(op: Op, a: Value, b: Value) -> tuple[Node, tuple[Gap, ...]]:
     record = current()
     if type(b) is int and type(a) is Column:  # the commonest cases by far
         return record.apply(op, a._node, record.constant(b)), a._gaps
@@ -324,7 +325,7 @@ def _only_where(mask: Node, gaps: tuple[Gap, ...]) -> tuple[Gap, ...]:
     )
 
 
-def _compare(op: str, a: Value, b: Value, negate: bool = False) -> Column:
+def _compare(op: Op, a: Value, b: Value, negate: bool = False) -> Column:
     node, gaps = _combined(op, a, b)
     node, lasting = current().negated(node) if negate else node, []
     for gap in gaps:
@@ -339,7 +340,7 @@ def _divisor(value: Value) -> Value:
     if type(value) is int and value:
         return value
     column, record = lift(value), current()
-    is_zero = record.apply("equal", column._node, record.false)
+    is_zero = record.apply(Op.EQUAL, column._node, record.false)
     if is_zero is record.false:
         return column
     gap = Gap(record.negated(is_zero), "A rule divides by zero. Write mc.where(n > 0, total / n, 0).")
@@ -348,12 +349,12 @@ def _divisor(value: Value) -> Value:
 
 def minimum(*values: Value) -> Column:
     """The least of the values, trial by trial."""
-    return reduce(partial(combine, "minimum"), values[1:], lift(values[0]))
+    return reduce(partial(combine, Op.MINIMUM), values[1:], lift(values[0]))
 
 
 def maximum(*values: Value) -> Column:
     """The greatest of the values, trial by trial."""
-    return reduce(partial(combine, "maximum"), values[1:], lift(values[0]))
+    return reduce(partial(combine, Op.MAXIMUM), values[1:], lift(values[0]))
 
 
 def clamp(value: Value, low: Value | None, high: Value | None) -> Column:

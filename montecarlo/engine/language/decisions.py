@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Decision, Record, current
 from montecarlo.engine.language.column import Column, Value, condition, lift, settled
 from montecarlo.engine.language.words import any_of, pick, words
@@ -129,7 +130,7 @@ def _is_timely(record: Record, node: Node) -> bool:
     """Whether it follows from the step's number alone, which the solver knows without carrying it."""
     if node is record.clock:
         return True
-    roots = [each for each in needed_for([node], []) if each.op in ("given", "roll", "decide")]
+    roots = [each for each in needed_for([node], []) if each.op in (Op.GIVEN, Op.ROLL, Op.DECIDE)]
     return roots == [record.clock]
 
 
@@ -137,7 +138,7 @@ def _opened(record: Record, seen: Sequence[Node], count: int) -> Node:
     if record.mask is record.false:
         return record.false
     args = dict.fromkeys(node for node in (record.mask, *seen) if not node.is_constant)
-    return record.node("decide", tuple(args), 0, count - 1, detail=len(record.decisions))
+    return record.node(Op.DECIDE, tuple(args), 0, count - 1, detail=len(record.decisions))
 
 
 def _look_up(index: Any, values: Sequence[int]) -> Column:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from montecarlo.engine.ir.node import TABLES, Node
+from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import TABLES, Op
 from montecarlo.engine.ir.record import Gap, Record, SlipError
 from montecarlo.engine.language.column import Column, lift
 from montecarlo.engine.language.flow import flow_of
@@ -181,12 +182,12 @@ class Watch:
         record, test = self._record, self._test
         if test.is_constant:
             return node
-        oldest = (test.args[0] if test.op == "not" else test).serial
+        oldest = (test.args[0] if test.op is Op.NOT else test).serial
         known: dict[Node, Node] = {}
         waiting = [node]
         while waiting:
             each = waiting.pop()
-            if each.serial < oldest or each.is_constant or each.op == "roll":
+            if each.serial < oldest or each.is_constant or each.op is Op.ROLL:
                 known[each] = each
             elif each.fact == ~test.fact:
                 known[each] = record.true

@@ -7,6 +7,7 @@ from typing import Any
 
 from montecarlo.dice import Dice
 from montecarlo.dice.typography import BLANK_OPENS
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Check, Gap, Record, Sentence
 from montecarlo.engine.language.column import Column, condition, lift, where
 from montecarlo.engine.language.decisions import Sight, decide, option_at
@@ -44,7 +45,7 @@ class Roller:
         if record.mask is record.false:
             total = record.constant(dice.min)
         else:
-            total = record.node("roll", (record.mask,), dice.min, dice.max, detail=(dice, label))
+            total = record.node(Op.ROLL, (record.mask,), dice.min, dice.max, detail=(dice, label))
         if not total.is_constant:
             record.rolls.append(total)
         complaint = (

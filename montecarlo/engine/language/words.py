@@ -7,6 +7,7 @@ from operator import and_, or_
 from types import TracebackType
 from typing import Any
 
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Blank, Block, Gap, current
 from montecarlo.engine.language.column import (
     Column,
@@ -88,8 +89,8 @@ def pick(index: Value, options: Sequence[Value]) -> Column:
         picked, gaps = _one_of(Column(node), options), place._gaps
     else:
         within = record.both(
-            record.apply("less_equal", record.false, node),
-            record.apply("less_equal", node, record.constant(last)),
+            record.apply(Op.LESS_EQUAL, record.false, node),
+            record.apply(Op.LESS_EQUAL, node, record.constant(last)),
         )
         picked = _one_of(clamp(Column(node), 0, last), options)
         gaps = (

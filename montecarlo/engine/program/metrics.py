@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from montecarlo.engine.compiler import Kernel, compile
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.node import Node, needed_for
 from montecarlo.engine.ir.record import Record
@@ -15,7 +16,6 @@ from montecarlo.engine.language.validation import vetted
 from montecarlo.engine.program.program import ACTIVE, Program, program_of
 from montecarlo.engine.program.rules import Metric, Rules
 from montecarlo.engine.program.trace import Trace, raise_if_broken
-from montecarlo.engine.tape import Tape
 from montecarlo.errors import InputError
 
 UNFINISHED, WEIGHT = "unfinished", "weight"
@@ -72,13 +72,7 @@ class MetricEvaluator:
     def _degrees(self) -> dict[Node, int]:
         degrees: dict[Node, int] = {}
         for node in needed_for(self._all_nodes, []):
-            parts = [degrees[arg] for arg in node.args]
-            if node.op in ("add", "subtract") or (node.op in ("select", "pick") and not parts[0]):
-                degrees[node] = max(parts)
-            elif node.op == "multiply" or (node.op == "divide" and not parts[1]):
-                degrees[node] = sum(parts)
-            else:
-                degrees[node] = 2 if any(parts) else int(node in self._counters)
+            degrees[node] = node.op.degree([degrees[arg] for arg in node.args]) or int(node in self._counters)
         return degrees
 
     @property
@@ -86,14 +80,14 @@ class MetricEvaluator:
         return [*self.recorded.results.values(), *(check.broken for check in self.recorded.checks)]
 
     @cached_property
-    def _plan(self) -> tuple[list[str], list[str], list[Any], Tape]:
+    def _plan(self) -> tuple[list[str], list[str], list[Any], Kernel]:
         # From counters' means, only what is linear in them can be known.
         known = [name for name in self.metrics if not self._exact or self.counter_use[name] < 2]
         checks = [c for c in self.recorded.checks if not self._exact or not self._degrees[c.broken]]
         outputs = [*(self.recorded.results[name] for name in known), *(check.broken for check in checks)]
         used = set(needed_for(outputs, []))
         inputs = [name for name, node in self.recorded.given.items() if node in used]
-        return inputs, known, checks, Tape([self.recorded.given[name] for name in inputs], outputs)
+        return inputs, known, checks, compile([self.recorded.given[name] for name in inputs], outputs)
 
     @property
     def inputs(self) -> list[str]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.ir.dtypes import type_for
-from montecarlo.engine.ir.node import BOUNDS, Node, needed_for
+from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import DRAFT_ROOM
 from montecarlo.errors import InputError
 
@@ -93,13 +94,13 @@ def proposed_spans(starts: Mapping[str, Span], drafts: Sequence[Mapping[str, Nod
         before = dict(spans)
         for draft, nodes in zip(drafts, orders, strict=True):
             for node in nodes:
-                if bounds := BOUNDS.get(node.op):
+                if (bounds := node.op.bounds) is not None:
                     node.low, node.high = bounds(*node.args)
-                elif node.op == "look_up":
+                elif node.op is Op.LOOK_UP:
                     (index,), (first, values) = node.args, node.detail
                     reached = values[index.low - first : index.high - first + 1]
                     node.low, node.high = min(reached), max(reached)
-                elif node.op == "given" and node.detail in spans:
+                elif node.op is Op.GIVEN and node.detail in spans:
                     span, room = spans[node.detail], rooms[node.detail]
                     node.low, node.high = max(span.low, room.low), min(span.high, room.high)
             for name, node in draft.items():

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from montecarlo.engine.compiler import compile
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.node import needed_for
 from montecarlo.engine.program.program import STEPS, Program
 from montecarlo.engine.program.trace import raise_if_broken
-from montecarlo.engine.tape import Tape
 
 Registers = dict[Any, Array]
 
@@ -21,7 +21,7 @@ class EndTest:
         going = recorded.record.negated(recorded.results["finished"])
         outputs = [going, *(check.broken for check in recorded.checks)]
         self.reads_clock = recorded.given.get(STEPS) in needed_for(outputs, [])
-        self._tape = Tape(list(recorded.given.values()), outputs, kept=1)
+        self._tape = compile(list(recorded.given.values()), outputs, kept=1)
 
     def still_going(self, registers: Registers, rows: int) -> Array:
         going, *broken = self._tape([registers[name] for name in self._recorded.given])

@@ -11,6 +11,7 @@ import numpy as np
 from montecarlo.dice.typography import BLANK_CLOSES, BLANK_OPENS
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Record
 from montecarlo.engine.program.metrics import MetricEvaluator
 from montecarlo.engine.program.program import ACTIVE, OutgrownError, Program
@@ -178,7 +179,7 @@ def _voiced_rolls(record: Record) -> set[Node]:
     # A roll with a few modifiers on it is still that roll, but one that only fed the state is not.
     near = {blank.node for blank in record.blanks if blank.words is None}
     for _ in range(_MAX_MODIFIERS):
-        near |= {arg for node in near if node.op != "roll" for arg in node.args}
+        near |= {arg for node in near if node.op is not Op.ROLL for arg in node.args}
     return near.intersection(record.rolls) | record.unspoken
 
 

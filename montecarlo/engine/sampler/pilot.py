@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from montecarlo.engine.compiler import Kernel
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.program.program import ACTIVE
 from montecarlo.engine.program.termination import Registers
 from montecarlo.engine.sampler.player import Player
 from montecarlo.engine.sampler.step import MIN_WORTH_BRANCHING, CompiledStep
-from montecarlo.engine.tape import DiceSource, Tape
+from montecarlo.engine.tape import DiceSource
 
 _PILOT_ROWS, _STEPS_SCOUTED, _STEPS_FORESEEN = 512, 8, 64
 # Preparing branches takes about as long as they save in so many rows.
@@ -48,7 +49,7 @@ class Pilot:
             shares = self._sent(batch, steps, tape)[1] * _SHARE_STILL_GOING / max(sum(going), 1)
             compiled.branch(dict(zip(blocks, shares, strict=True)), rows // 2)  # batches shrink
 
-    def _sent(self, batch: Registers, steps: range, tape: Tape) -> tuple[list[int], Array]:
+    def _sent(self, batch: Registers, steps: range, tape: Kernel) -> tuple[list[int], Array]:
         """How many pilot rows take each step, and how often each of the tape's extra outputs holds."""
         pilots, going, counts = {name: column[:_PILOT_ROWS].copy() for name, column in batch.items()}, [], []
         for step in steps:

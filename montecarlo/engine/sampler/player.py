@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from montecarlo.engine.compiler import Kernel
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.node import Node
 from montecarlo.engine.program.program import ACTIVE, STEPS, Program
 from montecarlo.engine.program.termination import EndTest, Registers
 from montecarlo.engine.program.trace import raise_if_broken
 from montecarlo.engine.sampler.step import CompiledStep, Watch
-from montecarlo.engine.tape import DiceSource, Tape
+from montecarlo.engine.tape import DiceSource
 
 # A counter is kept as whole-number parts, each under its counter's name and its scale.
 Part = tuple[str, float]
@@ -54,7 +55,7 @@ class Player:
         watched = self.advance_by(compiled.tape_for(len(registers[ACTIVE])), registers, step, dice)
         return dict(zip(compiled.watched, watched, strict=True))
 
-    def advance_by(self, tape: Tape, registers: Registers, step: int, dice: DiceSource) -> list[Array]:
+    def advance_by(self, tape: Kernel, registers: Registers, step: int, dice: DiceSource) -> list[Array]:
         """`advance`, by one of the compiled step's tapes. It returns that tape's extra outputs."""
         compiled = self.compiled_step(step)
         extras = self._make(compiled, tape, registers, dice)
@@ -99,7 +100,7 @@ class Player:
         return {**registers, **totals}
 
     def _make(
-        self, compiled: CompiledStep, tape: Tape, registers: Registers, dice: DiceSource
+        self, compiled: CompiledStep, tape: Kernel, registers: Registers, dice: DiceSource
     ) -> list[Array]:
         record, rows = compiled.recorded.record, len(registers[ACTIVE])
         outputs = iter(tape([registers[name] for name in compiled.recorded.given], dice))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from montecarlo.engine.branches import blocks_with_work, with_branches, worth_branching
+from montecarlo.engine.compiler import Kernel, compile
 from montecarlo.engine.ir.gc_pause import gc_paused
 from montecarlo.engine.ir.node import Node, needed_for
 from montecarlo.engine.ir.record import Block, Record
 from montecarlo.engine.program.program import ACTIVE
 from montecarlo.engine.program.trace import Trace
-from montecarlo.engine.tape import Tape
 
 Watch = Callable[[Record], Sequence[Node]]
 # In a smaller batch, the extra calls of branches cost more than they save.
@@ -30,17 +30,17 @@ class CompiledStep:
         self.watched = list(watch(record)) if watch else []
         self._given = list(recorded.given.values())
         self._outputs = [*self.changes.values(), *record.totals.values(), *(c.broken for c in record.checks)]
-        self._branched: Tape | None = None
+        self._branched: Kernel | None = None
 
     @property
     def has_chosen_branches(self) -> bool:
         return self._branched is not None
 
-    def tape_for(self, rows: int) -> Tape:
+    def tape_for(self, rows: int) -> Kernel:
         """The tape whose extras are the watched nodes. A step with watched nodes is never branched."""
         return self._branched if self._branched and rows >= MIN_WORTH_BRANCHING else self._masked
 
-    def pilot_tape(self) -> tuple[Tape, list[Block]]:
+    def pilot_tape(self) -> tuple[Kernel, list[Block]]:
         """A tape whose extras are the masks of these blocks."""
         blocks = blocks_with_work(self.recorded.record, self._nodes)
         return self._tape(self._given, [*self._outputs, *(block.mask for block in blocks)]), blocks
@@ -61,11 +61,11 @@ class CompiledStep:
         return needed_for(self._outputs, [])
 
     @cached_property
-    def _masked(self) -> Tape:
+    def _masked(self) -> Kernel:
         return self._tape(self._given, [*self._outputs, *self.watched])
 
-    def _tape(self, given: Sequence[Node], outputs: Sequence[Node]) -> Tape:
+    def _tape(self, given: Sequence[Node], outputs: Sequence[Node]) -> Kernel:
         replaced = [
             node for name, node in zip(self.recorded.given, given, strict=True) if name in self.changes
         ]
-        return Tape(given, outputs, overwriting=replaced, kept=len(self.changes))
+        return compile(given, outputs, overwriting=replaced, kept=len(self.changes))

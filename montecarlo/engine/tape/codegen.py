@@ -10,16 +10,16 @@ import numpy as np
 from montecarlo.dice import Dice
 from montecarlo.engine.ir.dtypes import FLAG, LONG, REAL, TYPES, width_for, width_of
 from montecarlo.engine.ir.node import Node
+from montecarlo.engine.ir.ops import COMPARISONS, EXTREMES, Op
 from montecarlo.engine.tape import kernels
 from montecarlo.engine.tape.registers import DICE, NOTHING, CallList
 
 Home = tuple[int, int]
-_COMPARISONS = ("less", "less_equal", "equal")
-_EXTREMES = {op: partial(kernels.extreme, getattr(np, op)) for op in ("minimum", "maximum")}
+_EXTREMES = {op: partial(kernels.extreme, getattr(np, op)) for op in EXTREMES}
 # The call when neither operand is held negated, the first, the second, and both.
 _LOGIC = {
-    "and": (np.bitwise_and, np.less, np.greater, np.bitwise_or),
-    "or": (np.bitwise_or, np.less_equal, np.greater_equal, np.bitwise_and),
+    Op.AND: (np.bitwise_and, np.less, np.greater, np.bitwise_or),
+    Op.OR: (np.bitwise_or, np.less_equal, np.greater_equal, np.bitwise_and),
 }
 # A table with few steps in it is quicker to add up from comparisons than to index.
 _MAX_STAIRS = 6
@@ -40,12 +40,12 @@ class CodeGenerator(CallList):
         op, args = node.op, node.args
         if op in _LOGIC:
             self._logic(node)
-        elif op == "not":
+        elif op is Op.NOT:
             if args[0] in self._opposites:
                 self._homes[node] = self._opposites[args[0]], FLAG
             else:
                 self._opposites[node] = self.fetch(args[0], FLAG)
-        elif op != "constant":
+        elif op is not Op.CONSTANT:
             self._homes[node] = getattr(self, f"_write_{op}", self._arithmetic)(node, *args)
 
     def _logic(self, node: Node) -> None:
@@ -64,7 +64,7 @@ class CodeGenerator(CallList):
             a, b = b, a
         kernel = _EXTREMES.get(node.op) or getattr(np, node.op)
         operands = self.fetch(a, width), self.fetch(b, width)
-        if node.op in _COMPARISONS:
+        if node.op in COMPARISONS:
             return self._call(kernel, *operands), FLAG
         return self._ufunc(kernel, *operands), width
 
@@ -120,7 +120,7 @@ class CodeGenerator(CallList):
         self.draws.setdefault(draw.dice, []).append(draw)
         return self._call(kernels.roll, source, self.keep(draw), self.fetch(mask, FLAG)), width_of(node)
 
-    # The nodes of rules/tables.py. In a branch, a load or a store also has the branch's rows.
+    # The nodes of ir/member_tables.py. In a branch, a load or a store also has the branch's rows.
 
     def _write_table(self, node: Node, like: Node, *members: Node) -> Home:
         width = _storage(node)
@@ -157,7 +157,7 @@ class CodeGenerator(CallList):
             self._made[index, rows] = self._call(kernels.cells, *operands)
         return self._made[index, rows]
 
-    # The nodes of engine/branching/.
+    # The nodes of engine/branches/.
 
     def _write_rows(self, _: Node, mask: Node, like: Node) -> Home:
         return self._call(kernels.rows_where, self.fetch(mask, FLAG), self._held(like)), LONG

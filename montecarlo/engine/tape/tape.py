@@ -12,11 +12,7 @@ from montecarlo.engine.tape.registers import DICE, CallList
 
 
 class Tape:
-    """Computes `outputs` from arrays for the `given` nodes, each in the type that `type_for` names.
-
-    With `overwriting`, all given arrays must have one shape, and results overwrite spent operands, among them
-    the given ones that it lists. The first `kept` outputs share no memory with each other or any other input.
-    """
+    """A kernel of numpy calls, whose results overwrite spent operands. `compile` explains its arguments."""
 
     @gc_paused()
     def __init__(

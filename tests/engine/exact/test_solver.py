@@ -54,8 +54,8 @@ def test_a_long_step_is_refused_before_most_of_its_rolls_are_prepared(monkeypatc
         faces = [dice.roll("1d6", f"die {number}") for number in range(100)]
         s.x = sum(face == faces[-1] for face in faces)
 
-    prepared, tape = [], transitions.Tape
-    monkeypatch.setattr(transitions, "Tape", lambda *nodes: prepared.append(nodes) or tape(*nodes))
+    prepared, tape = [], transitions.compile
+    monkeypatch.setattr(transitions, "compile", lambda *nodes: prepared.append(nodes) or tape(*nodes))
     assert mc.run(scenario(step), method="auto", max_states=100, trials=10).method == "sample"
     # The fifth die makes 6 ** 5 rows, and the budget allows 3,000.
     assert 0 < len(prepared) < 10
