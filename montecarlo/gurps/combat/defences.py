@@ -1,12 +1,12 @@
 """Active defences and retreats, on any footwear."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.ground.rules import FootingRules
-from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor, Slipping
+from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor, Footwork
 from montecarlo.gurps.rolls import success_roll
 from montecarlo.scenario import Column, Roller, Value, lift, param, pick, when, where, words
 
@@ -70,10 +70,12 @@ class Defence:
     toppling: Column
 
 
-class Defending(Slipping):
+class Defences(Footwork):
+    """The rules of one defence, and of the retreat that goes with it."""
+
     rules: DefenceRules = DefenceRules()
 
-    def defend(self, dice: Roller, who: Actor, guard: Guard, modifier: Value, label: str) -> Defence:
+    def defend(self, dice: Roller, who: Actor[Any], guard: Guard, modifier: Value, label: str) -> Defence:
         """Choose a defence, try any retreat, and roll. Call `recover` once any damage is resolved."""
         rules, posture = self.rules, who.state.posture
         with when(self.can_retreat(who) & guard.retreats) as retreating:
@@ -92,7 +94,7 @@ class Defending(Slipping):
         rolled = roll.succeeded | roll.failed
         return Defence(rolled, roll.succeeded, rolled & parries, rolled & blocks, retreating, stuck, toppling)
 
-    def can_retreat(self, who: Actor) -> Column:
+    def can_retreat(self, who: Actor[Any]) -> Column:
         posture = who.state.posture
         return lift((posture == STANDING) | ((posture == PRONE) & ~who.footing.has_gear))
 
@@ -105,7 +107,7 @@ class Defending(Slipping):
         blocks = ((block > where(parries, parry, dodge)) | guard.insists) & guard.may_block
         return parries & ~blocks, blocks
 
-    def gear_roll(self, dice: Roller, who: Actor, label: str) -> tuple[Column, Column]:
+    def gear_roll(self, dice: Roller, who: Actor[Any], label: str) -> tuple[Column, Column]:
         """A retreat on snowshoes or skis: whether he is stuck, and whether he is about to fall."""
         with when(who.footing.has_gear):
             to = f"retreat on {who.footing.footwear}"
@@ -114,7 +116,7 @@ class Defending(Slipping):
             dice.say(words(roll.failed + toppling, ("", ", and is stuck", ", and overbalances")))
             return roll.failed & ~toppling, toppling
 
-    def recover(self, dice: Roller, who: Actor, defence: Defence, label: str) -> None:
+    def recover(self, dice: Roller, who: Actor[Any], defence: Defence, label: str) -> None:
         """After a defence, someone still standing takes his gear's fall, or else makes a slip roll."""
         with when(defence.toppling & (who.state.posture == STANDING)):
             dice.say(f"{who.name} trips over his {who.footing.footwear}")

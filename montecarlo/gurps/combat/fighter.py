@@ -8,6 +8,7 @@ from montecarlo.gurps.character.damage import Damage
 from montecarlo.gurps.combat.defences import DefenceChoice
 from montecarlo.params.units import Feet, Yards
 from montecarlo.scenario import OneOrMany, Params, param
+from montecarlo.scenario.party import Target
 
 
 class Tactics(Params):
@@ -20,7 +21,7 @@ class Tactics(Params):
     defence: DefenceChoice = param("best", "The defence that he uses; he dodges when it is not open to him")
     retreat: bool = param(True, "Whether he retreats when he can")
     when_down: Literal["stand", "fight"] = param("stand", "Whether he gets up, or fights from the ground")
-    target: Literal["random", "weakest", "strongest", "fallen"] = param(
+    target: Target = param(
         "random",
         "Whom he attacks each turn: anyone, the foe with the fewest HP left or the most, or one who is down",
     )

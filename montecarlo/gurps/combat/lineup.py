@@ -1,17 +1,19 @@
-"""Each fighter's fixed numbers, and the order of turns."""
+"""Who is in a fight: each fighter's fixed numbers, the two forces, and the order of turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
+from typing import Protocol
 
 from montecarlo.errors import InputError
 from montecarlo.gurps.combat.defences import Guard
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
+from montecarlo.gurps.ground.slips import Actor
+from montecarlo.scenario import Column, Picked, State, all_of
+from montecarlo.scenario.party import Member, Side
 
-Side = Literal["a", "b"]
 _SLACK = 1e-9
 
 
@@ -20,21 +22,20 @@ class Combatant:
 
     def __init__(
         self,
-        label: str,
-        fighter: Fighter,
+        member: Member[Fighter],
         footings: tuple[Footing, Footing],
         rules: FightRules,
         *,
         foes: int = 1,
         raised: float = 0,
     ) -> None:
-        stats, tactics = footings[0].stats, fighter.tactics
-        self.label, self.name = label, fighter.name or label
+        fighter, stats, tactics = member.character, footings[0].stats, member.character.tactics
+        self.label, self.name = member.slot, member.name
         self.fighter, self.footings, self.stats = fighter, footings, stats
         # Against one foe he is attacked once a turn, so what he has used need not be remembered.
         self.outnumbered = foes > 1
         self.elevation = fighter.elevation + raised
-        self.hp, self.ht = stats.hp, stats.ht_roll
+        self.hp, self.ht, self.dr = stats.hp, stats.ht_roll, fighter.dr
         self.cover = fighter.cover + footings[0].modifier("cover")
         self.damage = fighter.weapon.damage.rolled_with(stats.thrust, stats.swing)
         self.defence_bonus = stats.defence_bonus
@@ -61,6 +62,57 @@ class Combatant:
         return self.stats.basic_speed, self.fighter.dx
 
 
+Sides = Mapping[Side, Sequence[Combatant]]
+
+
+class Sheet(Protocol):
+    """What the rules read of a `Combatant` who may be a different one in each trial."""
+
+    name: str
+    hp: Column
+    ht: Column
+    dr: Column
+    cover: Column
+    guard: Guard
+    defence_bonus: Column
+    outnumbered: Column
+    feels_shock: Column
+    hp_a_shock: Column
+    knockdown_target: Column
+
+
+class FightState(Protocol):
+    """What a fight needs of a scenario's state: the toss, and for each side a list from `fresh_fighter`."""
+
+    a_won_the_tie: Column
+
+    def __getitem__(self, side: Side, /) -> State: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Force:
+    """One side in this second: its fighters' fixed numbers, and each of them as an actor."""
+
+    combatants: Sequence[Combatant]
+    actors: Sequence[Actor[Sheet]]
+
+    @classmethod
+    def of(cls, combatants: Sequence[Combatant], states: State, lurching: Column) -> "Force":
+        actors: list[Actor[Sheet]] = [
+            Actor(me.name, me.label, state, Picked(lurching, me.footings), Picked(0, [me]))
+            for me, state in zip(combatants, states, strict=True)
+        ]
+        return cls(combatants, actors)
+
+    @property
+    def states(self) -> list[State]:
+        return [actor.state for actor in self.actors]
+
+
+def all_out(states: Sequence[State] | State) -> Column:
+    return all_of(state.out for state in states)
+
+
 @dataclass(frozen=True)
 class Turn:
     """A place in the order of turns. With `coin`, it is his only when that side won the tie."""
@@ -70,7 +122,7 @@ class Turn:
     coin: Side | None = None
 
 
-def turn_order(sides: dict[Side, Sequence[Combatant]], first: str) -> list[Turn]:
+def turn_order(sides: Sides, first: str) -> list[Turn]:
     """By Basic Speed and then DX. In a tie between sides, a's fighters have a place before b's and after."""
 
     def rank(turn: Turn) -> tuple[bool, float, int]:

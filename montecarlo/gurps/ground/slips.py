@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from montecarlo.errors import under_key
 from montecarlo.gurps.character.character import Character, Stats
@@ -29,24 +29,25 @@ from montecarlo.scenario import (
 STANDING, KNEELING, SITTING, PRONE = range(4)
 _LANDINGS = (", but stays up", ", and falls to his knees", ", and lands sitting", ", and falls prone")
 _LIMBS = ("left arm", "right arm", "left leg", "right leg")
+_Sheet = TypeVar("_Sheet")
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class Actor(Generic[_Sheet]):
     """Someone on the ground, who may be a different person in each trial.
 
-    `name` is for stories and `label` keys his dice. `footing` has the attributes of a `Footing`, and
-    `sheet` those of whatever else the scenario knows of him, all as columns.
+    `name` is for stories and `label` keys his dice. `footing` has the attributes of a `Footing`, as
+    columns, and `sheet` is whatever else the scenario knows of him.
     """
 
     name: str
     label: str
     state: State
     footing: Picked
-    sheet: Any = None
+    sheet: _Sheet
 
 
-class Slipping(Scenario):
+class Footwork(Scenario):
     """The rules of slipping. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: FootingRules = FootingRules()
@@ -62,7 +63,7 @@ class Slipping(Scenario):
             missed_by <= rules.kneels_up_to, KNEELING, where(missed_by <= rules.sits_up_to, SITTING, PRONE)
         )
 
-    def slip(self, dice: Roller, who: Actor, label: str, modifier: Value = 0) -> None:
+    def slip(self, dice: Roller, who: Actor[Any], label: str, modifier: Value = 0) -> None:
         """The slip roll, for someone standing on slippery ground."""
         with when(who.footing.slippery & (who.state.posture == STANDING)):
             if possible():
@@ -71,7 +72,7 @@ class Slipping(Scenario):
                 )
                 self.go_down(dice, who, roll, label)
 
-    def go_down(self, dice: Roller, who: Actor, roll: SuccessRoll, label: str) -> None:
+    def go_down(self, dice: Roller, who: Actor[Any], roll: SuccessRoll, label: str) -> None:
         """What a failed roll to keep his feet on slippery ground does to him."""
         with when(roll.failed):
             self.fall(dice, who, self.landing(roll.missed_by))
@@ -82,12 +83,12 @@ class Slipping(Scenario):
             dice.say(f", taking {harm} injury to his {words(limb, _LIMBS)}")
             self.hurt(dice, who, injury, f"{label}: wound")
 
-    def fall(self, dice: Roller, who: Actor, posture: Value) -> None:
+    def fall(self, dice: Roller, who: Actor[Any], posture: Value) -> None:
         who.state.posture = posture
         who.state.falls += lift(posture) != STANDING
         dice.say(words(posture, _LANDINGS))
 
-    def stand_up(self, dice: Roller, who: Actor, modifier: Value = 0) -> None:
+    def stand_up(self, dice: Roller, who: Actor[Any], modifier: Value = 0) -> None:
         """One whole turn of getting up."""
         state = who.state
         with when(~who.footing.slippery):
@@ -106,11 +107,11 @@ class Slipping(Scenario):
                 )
             )
 
-    def hurt(self, dice: Roller, who: Actor, injury: Column, label: str) -> None:
+    def hurt(self, dice: Roller, who: Actor[Any], injury: Column, label: str) -> None:
         """Injury is only counted, unless the scenario has rules for wounds."""
         who.state.injury += injury
 
-    def footing_roll(self, dice: Roller, who: Actor, target: Value, label: str, to: str) -> SuccessRoll:
+    def footing_roll(self, dice: Roller, who: Actor[Any], target: Value, label: str, to: str) -> SuccessRoll:
         return success_roll(dice, self.rules, target, label=label, who=who.name, to=to)
 
     def footings(

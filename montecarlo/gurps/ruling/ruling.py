@@ -10,7 +10,7 @@ from pydantic import model_validator
 from montecarlo import display
 from montecarlo.gurps.character.character import Character
 from montecarlo.gurps.ground.footing import Footing
-from montecarlo.gurps.ground.slips import Slipping
+from montecarlo.gurps.ground.slips import Footwork
 from montecarlo.gurps.movement.gait import Gait
 from montecarlo.gurps.movement.rules import STEADY_PACES
 from montecarlo.gurps.ruling.rolls import Called, RulingRules, odds, rolls_called_for
@@ -252,7 +252,7 @@ class Ruling(Params):
 
     @cached_property
     def _footings(self) -> tuple[Footing, Footing]:
-        return Slipping(rules=self.rules).footings(self.character, self.ground, "ground", "character")
+        return Footwork(rules=self.rules).footings(self.character, self.ground, "ground", "character")
 
     @cached_property
     def _gait(self) -> Gait:

@@ -14,7 +14,7 @@ from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Course, D
 from montecarlo.gurps.movement.gait import Gait, Hazard, Incline, Manner, Pace
 from montecarlo.gurps.movement.notes import gait_notes
 from montecarlo.gurps.movement.rules import CrossingRules, WholeYards
-from montecarlo.gurps.movement.trips import Tripping
+from montecarlo.gurps.movement.trips import Travel
 from montecarlo.params.units import WholeSeconds
 from montecarlo.scenario import (
     Column,
@@ -44,7 +44,7 @@ _PURPOSES = {
 }
 
 
-class Crossing(Tripping):
+class Crossing(Travel):
     """One character crosses bad ground in combat time. The default is 20 yards of old ice at full pace."""
 
     scenario_name: ClassVar = "gurps.crossing"
@@ -129,14 +129,14 @@ class Crossing(Tripping):
                 self.face(dice, self._actor(s, stretch, lurching), hazard, target, label)
                 s.spot = where(s.posture == STANDING, spot, fallen)
 
-    def face(self, dice: Roller, who: Actor, hazard: Hazard, target: Column, label: str) -> None:
+    def face(self, dice: Roller, who: Actor[Any], hazard: Hazard, target: Column, label: str) -> None:
         """One roll on the way: a slip roll, or one that he makes or trips."""
         if hazard in _SLIPS:
             self.slip(dice, who, label, target - who.footing.slip_target)
         else:
             self.trip(dice, who, target, label, _PURPOSES[hazard].format(footwear=self.character.footwear))
 
-    def cut(self, dice: Roller, s: State, who: Actor) -> None:
+    def cut(self, dice: Roller, s: State, who: Actor[Any]) -> None:
         """One blow at the hex ahead. He steps into it with the blow that clears it, and then may slip."""
         if not possible():
             return
@@ -241,9 +241,9 @@ class Crossing(Tripping):
         lengths = [stretch.yards for stretch in self._stretches]
         return Course([still for still, _ in self._gaits], lengths, self.max_seconds)
 
-    def _actor(self, s: State, stretch: Column, lurching: Column) -> Actor:
+    def _actor(self, s: State, stretch: Column, lurching: Column) -> Actor[Any]:
         footings = [gait.footing for pair in self._gaits for gait in pair]
-        return Actor(self._name, "he", s, Picked(2 * stretch + lurching, footings))
+        return Actor(self._name, "he", s, Picked(2 * stretch + lurching, footings), None)
 
     def _yards(self, spot: Column) -> Column:
         return pick(spot, [each.yards for each in self._course.spots])

@@ -10,29 +10,18 @@ from pydantic import model_validator
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import InputError, InputWarning, under_key
 from montecarlo.gurps.character.caveats import FIGHTING
+from montecarlo.gurps.combat.combat import Combat
 from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
-from montecarlo.gurps.combat.lineup import Combatant, Side, Turn, turn_order
-from montecarlo.gurps.combat.turns import Fighting, Sides, all_out
+from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn_order
 from montecarlo.gurps.ground.slips import STANDING
 from montecarlo.params.units import WholeSeconds, Yards
-from montecarlo.scenario import (
-    Column,
-    Metric,
-    OneOrMany,
-    Roller,
-    State,
-    any_of,
-    maximum,
-    members,
-    param,
-    where,
-)
+from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, param, where
+from montecarlo.scenario.party import OTHER, SIDES, Member, Side, length_metric, sides_of, win_metrics
 
 MAX_A_SIDE = 40
-_SIDES: tuple[Side, Side] = ("a", "b")
 
 
-class Fight(Fighting):
+class Fight(Combat):
     """A fight on bad footing, second by second. The default is two equal swordsmen on old ice."""
 
     scenario_name: ClassVar = "gurps.fight"
@@ -65,7 +54,7 @@ class Fight(Fighting):
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
-        sides = {side: [self.fresh_fighter(me) for me in self._sides[side]] for side in _SIDES}
+        sides = {side: [self.fresh_fighter(me) for me in self._sides[side]] for side in SIDES}
         return {"a": sides["a"], "b": sides["b"], "a_won_the_tie": self.toss(dice, self._order)}
 
     def step(self, s: State, dice: Roller) -> None:
@@ -78,19 +67,13 @@ class Fight(Fighting):
         return self.max_seconds
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
-        a_out, b_out = all_out(s.a), all_out(s.b)
-        cut_off = f"The mean includes any fights cut off at {self.max_seconds:,} seconds."
         metrics = {
-            "seconds": Metric(
-                s.steps, "the length of the fight", unit="s", caveat=cut_off, caveat_about="unfinished"
-            ),
-            "a_wins": Metric(b_out & ~a_out, f"the chance that {self._called('a')} wins"),
-            "b_wins": Metric(a_out & ~b_out, f"the chance that {self._called('b')} wins"),
-            "draw": Metric(a_out & b_out, "the chance that both sides go out together"),
+            "seconds": length_metric(s.steps, "s", f"{self.max_seconds:,} seconds"),
+            **win_metrics([all_out(s[side]) for side in SIDES], [self._called(side) for side in SIDES]),
         }
-        for side in _SIDES:
+        for side in SIDES:
             metrics |= _tolls(s, side, self._called(side), list(zip(self._sides[side], s[side], strict=True)))
-        for side in (side for side in _SIDES if len(self._sides[side]) > 1):
+        for side in (side for side in SIDES if len(self._sides[side]) > 1):
             metrics[f"{side}_out"] = Metric(
                 sum(state.out for state in s[side]), f"fighters that side {side} loses"
             )
@@ -101,7 +84,7 @@ class Fight(Fighting):
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         figures = {"still_fighting": Metric(~self.finished(s), "the chance that the fight is still on")}
-        for side in _SIDES:
+        for side in SIDES:
             up, name = [~state.out & (state.posture == STANDING) for state in s[side]], self._called(side)
             figures[f"{side}_standing"] = (
                 Metric(any_of(up), f"the chance that {name} is on his feet")
@@ -112,10 +95,10 @@ class Fight(Fighting):
 
     def notes(self) -> Sequence[str]:
         notes = self._collapses()
-        for side, foes in zip(_SIDES, reversed(_SIDES), strict=True):
+        for side in SIDES:
             for me in self._sides[side]:
                 notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
-                if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[foes]):
+                if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[OTHER[side]]):
                     notes.append(f"Every foe is too far above or below {me.name} for him to strike.")
                 if me.fighter.fatigue and self.rules.wounds == "simple":
                     notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
@@ -145,39 +128,29 @@ class Fight(Fighting):
 
     @cached_property
     def _order(self) -> list[Turn]:
-        return turn_order(dict(self._sides), self.first)
+        return turn_order(self._sides, self.first)
 
     @cached_property
     def _sides(self) -> Sides:
         sides: dict[Side, list[Combatant]] = {"a": [], "b": []}
-        faults = []
-        for side in _SIDES:
-            fighters = members(getattr(self, side))
-            if len(fighters) > MAX_A_SIDE:
-                raise InputError(
-                    f"{side}: {len(fighters):,} fighters are past the limit of {MAX_A_SIDE} a side."
-                )
-            for number, fighter in enumerate(fighters, start=1):
+        listed, faults = sides_of(self.a, self.b, MAX_A_SIDE), []
+        for side in SIDES:
+            for member in listed[side]:
                 try:
-                    sides[side].append(self._combatant(side, number if len(fighters) > 1 else None, fighter))
+                    sides[side].append(self._combatant(side, member, foes=len(listed[OTHER[side]])))
                 except InputError as error:
                     faults.append(str(error))
         if faults:
             raise InputError("\n".join(dict.fromkeys(faults)))
-        everyone = [*sides["a"], *sides["b"]]
-        names = [me.name for me in everyone]
-        for me in everyone:
-            if names.count(me.name) > 1:
-                me.name = f"{me.name} ({me.label})"
         return sides
 
-    def _combatant(self, side: Side, number: int | None, fighter: Fighter) -> Combatant:
-        key, foes = f"{side}.{number}" if number else side, len(members(self.b if side == "a" else self.a))
+    def _combatant(self, side: Side, member: Member[Fighter], foes: int) -> Combatant:
+        fighter, key = member.character, member.key
         ground, ground_key = (
             (self.ground, "ground") if fighter.ground is None else (fighter.ground, f"{key}.ground")
         )
         footings = self.footings(fighter, ground, ground_key, key)
-        footings[0].require_standing_room(ground_key, fighter.name or f"Fighter {side}{number or ''}")
+        footings[0].require_standing_room(ground_key, fighter.name or f"Fighter {member.slot}")
         rise = max((ground.rise or 0 for ground in footings[0].surfaces.values()), default=0)
         if self.higher == side and not rise:
             raise InputError(
@@ -191,7 +164,7 @@ class Fight(Fighting):
             )
         with under_key(key):
             raised = rise * self.yards_apart if self.higher == side else 0
-            return Combatant(f"{side}{number or ''}", fighter, footings, self.rules, foes=foes, raised=raised)
+            return Combatant(member, footings, self.rules, foes=foes, raised=raised)
 
 
 def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, State]]) -> dict[str, Metric]:

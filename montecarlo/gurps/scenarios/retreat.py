@@ -8,13 +8,13 @@ from pydantic import model_validator
 
 from montecarlo.errors import under_key
 from montecarlo.gurps.character.character import Character
-from montecarlo.gurps.combat.defences import DefenceChoice, Defending, Guard
+from montecarlo.gurps.combat.defences import DefenceChoice, Defences, Guard
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
 from montecarlo.scenario import Column, Metric, OneOrMany, Picked, Roller, State, lift, param
 
 
-class Retreat(Defending):
+class Retreat(Defences):
     """A standing character meets one hit and tries to retreat. The default is on snowshoes in deep snow."""
 
     scenario_name: ClassVar = "gurps.retreat"
@@ -32,7 +32,7 @@ class Retreat(Defending):
 
     def step(self, s: State, dice: Roller) -> None:
         footing = Picked(self.lurches(dice, self._footings), self._footings)
-        who = Actor(self._name, "he", s, footing)
+        who = Actor(self._name, "he", s, footing, None)
         defence = self.defend(dice, who, self._guard, 0, "defence")
         s.stuck, s.defended = defence.stuck, defence.succeeded
         self.recover(dice, who, defence, "defence")

@@ -16,7 +16,7 @@ from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import STANDING, Actor
 from montecarlo.gurps.movement.gait import basic_move, braking_target, exactly, shod_move, top_ski_speed
 from montecarlo.gurps.movement.rules import SkiRules, WholeYards
-from montecarlo.gurps.movement.trips import Tripping
+from montecarlo.gurps.movement.trips import Travel
 from montecarlo.gurps.rolls import success_roll
 from montecarlo.params.units import WholeSeconds, Yards
 from montecarlo.scenario import (
@@ -62,7 +62,7 @@ class Bystander(Character):
     yards: Yards = param(2, "How far downhill he is of where the skier stops", unit="yd", low=0)
 
 
-class SkiRun(Tripping):
+class SkiRun(Travel):
     """A skier glides down a run and brakes hard. The default ends just above a bystander."""
 
     scenario_name: ClassVar = "gurps.ski_run"
@@ -104,7 +104,7 @@ class SkiRun(Tripping):
         }
 
     def step(self, s: State, dice: Roller) -> None:
-        who, down = Actor(self._name, "he", s, Picked(0, [self._footing])), s.posture != STANDING
+        who, down = Actor(self._name, "he", s, Picked(0, [self._footing]), None), s.posture != STANDING
         mark = pick(s.stops, [*self._marks, self._length])
         # He brakes at the last moment: in the second that would take him to the mark or past it.
         stopping = (s.stops < len(self._marks)) & (s.yards + s.velocity >= mark)
@@ -130,7 +130,7 @@ class SkiRun(Tripping):
         s.yards = end
         s.velocity = clamp(s.velocity + change, self._normal_speed(end), top_ski_speed(self._footing, rules))
 
-    def stop(self, dice: Roller, s: State, who: Actor, mark: Column) -> None:
+    def stop(self, dice: Roller, s: State, who: Actor[Any], mark: Column) -> None:
         """At his normal speed he just stops. Any faster, he must brake hard."""
         hard = s.velocity > self._footing.stats.move
         slide = math.floor(basic_move(self._footing.stats) * exactly(self.rules.braking_slide))

@@ -6,11 +6,12 @@ from typing import Any
 
 from montecarlo.dice import Dice
 from montecarlo.gurps.character.character import Stats
-from montecarlo.gurps.combat.lineup import Combatant, Side, Turn
-from montecarlo.gurps.combat.turns import Fighting
+from montecarlo.gurps.combat.combat import Combat
+from montecarlo.gurps.combat.lineup import Combatant, Sheet, Turn
 from montecarlo.gurps.ground.slips import Actor
 from montecarlo.gurps.scenarios.race.racer import RaceRules
 from montecarlo.scenario import Column, Roller, State, clamp, lift, maximum, pick, when, where
+from montecarlo.scenario.party import Side
 
 
 class Contender(Combatant):
@@ -30,7 +31,7 @@ class Contender(Combatant):
 Contenders = Mapping[Side, Sequence[Contender]]
 
 
-class Arena(Fighting):
+class Arena(Combat):
     rules: RaceRules = RaceRules()
 
     def absent(self, me: Contender) -> dict[str, Any]:
@@ -56,7 +57,7 @@ class Arena(Fighting):
         for state in (*s.a, *s.b):
             state.turns_missed = 0  # no metric here needs it, and it would multiply the exact states
 
-    def weakened_dodge(self, who: Actor) -> Column:
+    def weakened_dodge(self, who: Actor[Sheet]) -> Column:
         """Under the third edition's fatigue, a slowed fighter's Dodge is halved and rounded down."""
         dodge, bonus = super().weakened_dodge(who), who.sheet.defence_bonus
         return where(who.state.slowed, (dodge - bonus) // 2 + bonus, dodge)

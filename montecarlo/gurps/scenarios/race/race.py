@@ -14,8 +14,7 @@ from montecarlo.errors import InputError, InputWarning, under_key
 from montecarlo.gurps.character.caveats import FIGHTING
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
-from montecarlo.gurps.combat.lineup import Side, Turn, turn_order
-from montecarlo.gurps.combat.turns import all_out
+from montecarlo.gurps.combat.lineup import Turn, all_out, turn_order
 from montecarlo.gurps.scenarios.race.arena import Arena, Contender, Contenders
 from montecarlo.gurps.scenarios.race.finish import Finish, Racing, ticks_a_second
 from montecarlo.gurps.scenarios.race.metrics import race_metrics
@@ -37,6 +36,7 @@ from montecarlo.scenario import (
     when,
     words,
 )
+from montecarlo.scenario.party import OTHER, Member, Side, told_apart
 
 MAX_OTHERS = 6
 _MEETING, _FIGHT = "the meeting", "the fight"
@@ -245,7 +245,7 @@ class Race(Racing, Arena):
     def _wins(self, s: State, racer: int) -> Column:
         """He is first and unchallenged, or the only one left in the fight."""
         last_standing = (
-            ~state.out & all_out(s["b" if side == "a" else "a"])
+            ~state.out & all_out(s[OTHER[side]])
             for side, contenders in self._sides.items()
             for me, state in zip(contenders, s[side], strict=True)
             if me.racer == racer
@@ -281,9 +281,10 @@ class Race(Racing, Arena):
         )
         footings = self.footings(fighter, ground, ground_key, his_key)
         footings[0].require_standing_room(ground_key, self._names[place])
+        member = Member(fighter, key, ascii_lowercase[place], self._names[place])
         with under_key(his_key):
-            me = Contender(ascii_lowercase[place], fighter, footings, self.rules)
-        me.name, me.racer, me.prized = self._names[place], place, prized
+            me = Contender(member, footings, self.rules)
+        me.racer, me.prized = place, prized
         return me
 
     @property
@@ -300,11 +301,7 @@ class Race(Racing, Arena):
 
     @cached_property
     def _names(self) -> list[str]:
-        names = [racer.name for racer in self._racers]
-        return [
-            f"{name} ({key})" if name and names.count(name) > 1 else name or key
-            for name, key in zip(names, ascii_lowercase, strict=False)
-        ]
+        return told_apart([racer.name for racer in self._racers], ascii_lowercase[: len(self._racers)])
 
     @cached_property
     def _stats(self) -> list[Stats]:
@@ -338,4 +335,4 @@ class Race(Racing, Arena):
 
     @cached_property
     def _order(self) -> list[Turn]:
-        return turn_order(dict(self._sides), "quickest")
+        return turn_order(self._sides, "quickest")

@@ -1,0 +1,328 @@
+"""The rules of a fight between two sides, for any scenario that has one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from montecarlo.gurps.combat.defences import Defences, Guard
+from montecarlo.gurps.combat.lineup import Combatant, FightState, Force, Sheet, Sides, Turn, all_out
+from montecarlo.gurps.combat.rules import FightRules
+from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
+from montecarlo.gurps.rolls import SuccessRoll, highest_success, success_roll
+from montecarlo.scenario import (
+    Column,
+    Counter,
+    Picked,
+    Roller,
+    Value,
+    any_of,
+    chosen,
+    lift,
+    maximum,
+    minimum,
+    pick,
+    possible,
+    when,
+    where,
+    words,
+)
+from montecarlo.scenario.party import OTHER, best_targets, preferred
+
+# The defence that All-Out Defense adds to.
+UNBRACED, DODGE, PARRY, BLOCK = range(4)
+
+
+class Combat(Defences):
+    """Turns, attacks and wounds, one rule to a method. `me` is the fixed numbers of the actor `who`."""
+
+    rules: FightRules = FightRules()
+
+    # Turns
+
+    def fresh_fighter(self, me: Combatant) -> dict[str, Any]:
+        fighter, fp = me.fighter, me.stats.fp
+        tired = fp > 0 and (fp - fighter.fatigue) * self.rules.low_pool_divisor < fp
+        return {
+            **self.on_his_feet(),
+            **self.unwounded(me.hp - fighter.injury, tired),
+            **self._since_his_turn(),
+            "reloading": 0,
+            "turns_missed": 0,
+            "seconds_down": Counter(),
+            "attacks_lost": Counter(),
+        }
+
+    def toss(
+        self, dice: Roller, order: Sequence[Turn], names: Sequence[str] = ("side a", "side b")
+    ) -> Column | bool:
+        """One coin settles every tie between the sides, for the whole fight."""
+        if all(turn.coin is None for turn in order):
+            return True
+        winner = dice.choose((True, True), "the tie")
+        dice.say(f"{words(winner, names)} wins the toss, and goes first in a tie")
+        return winner == 0
+
+    def fight_a_second(self, s: FightState, dice: Roller, sides: Sides, order: Sequence[Turn]) -> None:
+        lurching = self.lurches(dice, [me.footings[0] for side in sides.values() for me in side])
+        forces = {side: Force.of(sides[side], s[side], lurching) for side in sides}
+        acted = {(turn.side, turn.place): lift(False) for turn in order}
+        for turn in order:
+            ours, theirs = forces[turn.side], forces[OTHER[turn.side]]
+            who = ours.actors[turn.place]
+            his_place = (
+                lift(True)
+                if turn.coin is None
+                else where(turn.coin == "a", s.a_won_the_tie, ~s.a_won_the_tie)
+            )
+            with when(his_place & ~who.state.out & ~all_out(theirs.states)) as acting:
+                self.take_turn(
+                    dice.again() if turn.coin == "b" else dice, who, ours.combatants[turn.place], theirs
+                )
+            acted[turn.side, turn.place] |= acting
+        for (side, place), acting in acted.items():
+            s[side][place].turns_missed += ~acting
+
+    def take_turn(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force) -> None:
+        state, tactics = who.state, me.fighter.tactics
+        shock = self.take_shock(who)
+        for key, value in self._since_his_turn().items():
+            state[key] = value
+        down = state.posture != STANDING
+        state.seconds_down += down
+        self.stay_conscious(dice, who)
+        able, rising = ~state.out & ~state.stunned, down & (tactics.when_down == "stand")
+        with when(~state.out & state.stunned):
+            self.shake_off_stun(dice, who)
+        with when(able & rising):
+            state.attacks_lost += ~state.floored & (tactics.manoeuvre != "all-out defence")
+            self.stand_up(dice, who, shock)
+            state.floored &= state.posture != STANDING
+        with when(able & ~rising):
+            self.act(dice, who, me, foes, shock)
+
+    def act(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, shock: Column) -> None:
+        state = who.state
+        if me.fighter.tactics.manoeuvre == "all-out defence":
+            self.brace(who, foes)
+            dice.say(f"{who.name} takes All-Out Defense")
+            return
+        ready = state.reloading == 0
+        with when(~ready):
+            state.reloading = maximum(state.reloading - 1, 0)
+            dice.say(f"{who.name} readies his weapon")
+        with when(ready):
+            if possible():
+                self.attack(dice, who, me, foes, shock)
+
+    # Attacks
+
+    def attack(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, shock: Column) -> None:
+        rules, weapon, manoeuvre = self.rules, me.fighter.weapon, me.fighter.tactics.manoeuvre
+        heights = [me.height_modifier(foe, rules) for foe in foes.combatants]
+        open_to_attack = [
+            ~state.out & (height is not None) for state, height in zip(foes.states, heights, strict=True)
+        ]
+        in_reach = lift(True) if None not in heights else any_of(open_to_attack)
+        with when(~in_reach):
+            dice.say(f"{who.name} can reach no one")
+        with when(in_reach):
+            index = self.choose_foe(dice, who, me, foes, open_to_attack)
+            footing = Picked(index, [foe.footing for foe in foes.actors])
+            sheet: Sheet = Picked(index, foes.combatants)
+            level = weapon.skill + shock + (rules.all_out_to_hit if manoeuvre == "all-out attack" else 0)
+            if weapon.ranged:
+                level += sheet.cover - sum(me.fighter.range > yards for yards in rules.ranges)
+            by_posture = 0 if weapon.ranged else self.posture_to_attack(who)
+            target = level + by_posture + who.footing.attack_modifier
+            # A posture that a wound put him in is not the ground's doing.
+            on_firm_ground = level + where(who.state.floored, by_posture, 0)
+            with when(target < rules.lowest_attack):
+                dice.say(f"{who.name} cannot attack at a target of {target}")
+                who.state.attacks_lost += on_firm_ground >= rules.lowest_attack
+            with when(target >= rules.lowest_attack):
+                who.state.exposed = manoeuvre in ("all-out attack", "all-out damage")
+                who.state.reloading = weapon.every - 1
+                roll = success_roll(
+                    dice, rules, target, label=f"{who.label} attacks", who=who.name, to=f"hit {sheet.name}"
+                )
+                dice.say(words(roll.succeeded + roll.critical, (", and misses", "", ": a critical hit")))
+                who.state.attacks_lost += roll.failed & (roll.total <= highest_success(rules, on_firm_ground))
+                with when(roll.succeeded), chosen(index, foes.states) as state:
+                    foe = Actor(sheet.name, f"{who.label}'s foe", state, footing, sheet)
+                    height = pick(index, [height or 0 for height in heights])
+                    self.meet_blow(dice, me, foe, roll.critical, height)
+                self.slip(dice, who, f"{who.label} attacks: slip", shock)
+
+    def choose_foe(
+        self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, able: Sequence[Column]
+    ) -> Column:
+        """The place of his target among the foes. Equally good ones are equally likely."""
+        tactics, states = me.fighter.tactics, foes.states
+        fallen = (state.posture != STANDING for state in states)
+        wanted = best_targets(tactics.target, able, (state.hp for state in states), fallen)
+        if tactics.first_target is not None:
+            wanted = preferred(
+                [ok & (n == tactics.first_target) for n, ok in enumerate(able, start=1)], wanted
+            )
+        return dice.choose(wanted, f"{who.label} picks a foe")
+
+    def posture_to_attack(self, who: Actor[Sheet]) -> Column:
+        rules = self.rules
+        return pick(who.state.posture, (0, rules.kneeling_attack, rules.sitting_attack, rules.prone_attack))
+
+    def meet_blow(
+        self, dice: Roller, attacker: Combatant, foe: Actor[Sheet], critical: Column, height: Value
+    ) -> None:
+        """The foe's defence, any damage, and then his fall or slip roll."""
+        if not possible():
+            return
+        state, label = foe.state, f"{foe.label} defends"
+        with when(~critical & ~state.exposed):
+            modifier = height + where(state.stunned, self.rules.stunned_defence, 0)
+            guard = self.guard_against(foe, ranged=attacker.fighter.weapon.ranged)
+            defence = self.defend(dice, foe, guard, modifier, label)
+            with when(foe.sheet.outnumbered):
+                state.retreated |= defence.tried_retreat
+                state.parries += defence.parried
+                state.blocks += defence.blocked
+        with when(~defence.succeeded):
+            self.strike(dice, attacker, foe)
+        with when(~state.out):
+            self.recover(dice, foe, defence, label)
+
+    def brace(self, who: Actor[Sheet], foes: Force) -> None:
+        """All-Out Defense goes to the defence that is best as he now is, against the foes who are left."""
+        in_melee = any_of(
+            ~state.out & (not foe.fighter.weapon.ranged)
+            for foe, state in zip(foes.combatants, foes.states, strict=True)
+        )
+        guard = self.guard_against(who, ranged=False)
+        parries, blocks = self.choose_defence(
+            replace(guard, may_parry=in_melee & guard.may_parry),
+            in_melee & self.can_retreat(who) & guard.retreats,
+        )
+        who.state.braced = where(parries, PARRY, where(blocks, BLOCK, DODGE))
+
+    def guard_against(self, foe: Actor[Sheet], *, ranged: bool) -> Guard:
+        """The defences that his wounds, his manoeuvre and what he has already used leave him."""
+        state, usual, bonus = foe.state, foe.sheet.guard, self.rules.all_out_defence
+        return Guard(
+            dodge=self.weakened_dodge(foe) + where(state.braced == DODGE, bonus, 0),
+            parry=usual.parry
+            + self.rules.further_parry * state.parries
+            + where(state.braced == PARRY, bonus, 0),
+            block=usual.block + where(state.braced == BLOCK, bonus, 0),
+            may_parry=usual.may_parry & (not ranged),
+            may_block=usual.may_block & (state.blocks < self.rules.blocks_per_turn),
+            insists=usual.insists,
+            retreats=usual.retreats & (not ranged) & ~state.retreated & ~state.stunned,
+        )
+
+    def strike(self, dice: Roller, attacker: Combatant, foe: Actor[Sheet]) -> None:
+        """Roll damage, take off DR, and multiply what gets through."""
+        rules, damage = self.rules, attacker.fighter.weapon.damage
+        rolled = self.damage_roll(dice, attacker, f"{foe.label}: damage")
+        rolled += rules.all_out_damage if attacker.fighter.tactics.manoeuvre == "all-out damage" else 0
+        rolled = maximum(rolled, rules.least_crushing if damage.type == "cr" else rules.least_damage)
+        divisor, factor = (
+            Fraction(x).limit_denominator(1000) for x in (damage.divisor, rules.wounding[damage.type])
+        )
+        through = maximum(rolled - foe.sheet.dr * divisor.denominator // divisor.numerator, 0)
+        injury = maximum(through * factor.numerator // factor.denominator, through > 0)
+        dice.say(f"{attacker.name} rolls {rolled} {damage.type} for damage")
+        dice.say(words(injury > 0, (", which does no harm", f": {injury} injury")))
+        self.hurt(dice, foe, injury, f"{foe.label}: wound")
+
+    def damage_roll(self, dice: Roller, attacker: Combatant, label: str) -> Column:
+        return dice.roll(attacker.damage, label)
+
+    # Wounds
+
+    def unwounded(self, hp: Value, tired: Column | bool) -> dict[str, Any]:
+        """The state that these rules need. `pain` is the HP lost since his last turn began."""
+        return {"hp": hp, "tired": tired, "out": False, "pain": 0, "stunned": False, "floored": False}
+
+    def hurt(self, dice: Roller, who: Actor[Sheet], injury: Column, label: str) -> None:
+        state, sheet = who.state, who.sheet
+        with when(injury > 0):
+            dice.say(f", which leaves {who.name} at {state.hp - injury} HP")
+        if self.rules.wounds == "simple":
+            state.hp = maximum(state.hp - injury, 0)
+            with when(state.hp <= 0):
+                self.put_out(dice, who, f"{who.name} is out of the fight")
+            return
+        before = self.multiples_below_zero(who)
+        state.hp = maximum(state.hp - injury, -self.rules.certain_death * sheet.hp)
+        with when(sheet.feels_shock):
+            state.pain = minimum(state.pain + injury, self.rules.most_shock * sheet.hp_a_shock)
+        self.face_death(dice, who, injury, before, label)
+        with when(~state.out & (injury * self.rules.major_wound_divisor > sheet.hp)):
+            self.major_wound(dice, who, f"{label}: knockdown")
+
+    def face_death(self, dice: Roller, who: Actor[Sheet], injury: Column, before: Column, label: str) -> None:
+        """An HT roll for each multiple of his HP below zero that he has just reached."""
+        reached = self.multiples_below_zero(who)
+        with when(reached >= self.rules.certain_death):
+            self.put_out(dice, who, f"{who.name} is killed outright")
+        for earlier in range(self.rules.certain_death - 1):
+            with when((injury > earlier * who.sheet.hp) & (reached - before > earlier) & ~who.state.out):
+                if possible():
+                    roll = self.ht_roll(
+                        dice, who, who.sheet.ht, f"{label}: death {earlier + 1}", "stay alive"
+                    )
+                    with when(roll.failed):
+                        self.put_out(dice, who, ", and dies")
+
+    def major_wound(self, dice: Roller, who: Actor[Sheet], label: str) -> None:
+        if not possible():
+            return
+        state = who.state
+        roll = self.ht_roll(dice, who, who.sheet.knockdown_target, label, "bear a major wound")
+        with when(roll.failed):
+            state.posture, state.successes, state.stunned, state.floored = PRONE, 0, True, True
+            dice.say(", and is knocked down and stunned")
+            with when(roll.fumbled | (roll.missed_by >= self.rules.knockout_margin)):
+                self.put_out(dice, who, ", and passes out")
+
+    def take_shock(self, who: Actor[Sheet]) -> Column:
+        """The modifier to this turn's attack and footing rolls."""
+        shock = who.state.pain // who.sheet.hp_a_shock
+        who.state.pain = 0
+        return lift(-shock)
+
+    def stay_conscious(self, dice: Roller, who: Actor[Sheet]) -> None:
+        with when((who.state.hp <= 0) & (self.rules.wounds == "full")):
+            if possible():
+                target = who.sheet.ht + self.rules.per_multiple_below_zero * self.multiples_below_zero(who)
+                roll = self.ht_roll(dice, who, target, f"{who.label} stays conscious", "stay conscious")
+                with when(roll.failed):
+                    self.put_out(dice, who, ", and passes out")
+
+    def shake_off_stun(self, dice: Roller, who: Actor[Sheet]) -> None:
+        if possible():
+            roll = self.ht_roll(dice, who, who.sheet.ht, f"{who.label} recovers", "recover from stun")
+            who.state.stunned = roll.failed
+            dice.say(words(roll.failed, (", and comes to his senses", ", and is still stunned")))
+
+    def weakened_dodge(self, who: Actor[Sheet]) -> Column:
+        """Halved for low HP and again for low FP, rounded up, before a shield and Combat Reflexes add."""
+        if self.rules.wounds == "simple":
+            return lift(who.sheet.guard.dodge)
+        dodge = who.sheet.guard.dodge - who.sheet.defence_bonus
+        for low in (who.state.tired, who.state.hp * self.rules.low_pool_divisor < who.sheet.hp):
+            dodge = where(low, (dodge + 1) // 2, dodge)
+        return lift(dodge + who.sheet.defence_bonus)
+
+    def multiples_below_zero(self, who: Actor[Sheet]) -> Column:
+        return lift(maximum(-who.state.hp, 0) // who.sheet.hp)
+
+    def put_out(self, dice: Roller, who: Actor[Sheet], how: str) -> None:
+        who.state.out = True
+        dice.say(how)
+
+    def ht_roll(self, dice: Roller, who: Actor[Sheet], target: Value, label: str, to: str) -> SuccessRoll:
+        return success_roll(dice, self.rules, target, label=label, who=who.name, to=to)
+
+    def _since_his_turn(self) -> dict[str, Value]:
+        return {"retreated": False, "parries": 0, "blocks": 0, "exposed": False, "braced": UNBRACED}
