@@ -13,6 +13,7 @@ from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
 from montecarlo.runner.progress import Progress
+from montecarlo.runner.result import unseen_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
 from montecarlo.stats import Estimate
@@ -66,7 +67,11 @@ def measure(scenario: Scenario, needed: Sequence[str], plan: RunOptions, pool: W
         return Estimates(reason=phrases.one_line(error), too_big=isinstance(error, TooBigError))
     estimates = {name: result.estimate(name) for name in result.metrics}
     return Estimates(
-        metrics or result.metrics, estimates, result.method, result.trials, tuple(scenario.notes())
+        metrics or result.metrics,
+        estimates,
+        result.method,
+        result.trials,
+        (*unseen_notes(result), *scenario.notes()),
     )
 
 

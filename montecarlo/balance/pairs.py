@@ -15,6 +15,7 @@ from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Outcomes, Tally
 from montecarlo.engine.program.equivalence import Equivalence
+from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, MetricInfo
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, TooBigError
@@ -22,6 +23,7 @@ from montecarlo.runner.api import check_ending
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import sample_until
 from montecarlo.runner.progress import Progress
+from montecarlo.runner.summary import unseen_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate, mean_interval
@@ -164,9 +166,15 @@ class PairedRun:
         def difference(name: str) -> Estimate:
             return _sampled_difference(tallies, metrics[name])
 
+        def seen(name: str) -> list[tuple[MetricBounds, Array]]:
+            sides = {BASE: self._sampler.bounds, VARIANT: other.bounds}
+            return [
+                (own[name], tallies[side, name].margin(name)[0]) for side, own in sides.items() if name in own
+            ]
+
         shared = self._sampler.metrics.keys() & other.metrics.keys()
         precision = {name: half for name, half in plan.precision.items() if name in shared}
-        trials, shortfall = sample_until(precision, plan.trials, sample, difference)
+        trials, shortfall = sample_until(precision, plan.trials, sample, difference, seen)
         return Contrast(
             _figures(self._base, self._sampler, tallies, BASE, trials, shortfall),
             _figures(variant, other, tallies, VARIANT, trials, shortfall),
@@ -189,6 +197,10 @@ def _figures(
         if (side, name) in tallies
     }
     check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
+    for name in (name for name in estimates if name in sampler.bounds):
+        notes += (
+            *unseen_notes(name, sampler.bounds[name], *tallies[side, name].margin(name), estimates[name]),
+        )
     return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()))
 
 

@@ -97,11 +97,22 @@ def _sampled(scenario: Scenario, plan: RunOptions, pool: WorkerPool, notes: tupl
             shares = pool.shares(trials, sampler.chunk)
             pool.each(_tally, [(scenario, plan.seed, share) for share in shares], take)
 
+    bounds = sampler.bounds
     trials, shortfall = sample_until(
-        plan.precision, plan.trials, sample, lambda name: mean_of(*tally.margin(name), sampler.metrics[name])
+        plan.precision,
+        plan.trials,
+        sample,
+        lambda name: mean_of(*tally.margin(name), sampler.metrics[name]),
+        lambda name: [(bounds[name], tally.margin(name)[0])] if name in bounds else [],
     )
     return Result(
-        scenario, sampler.metrics, tally, seed=plan.seed, trials_run=trials, notes=notes + shortfall
+        scenario,
+        sampler.metrics,
+        tally,
+        seed=plan.seed,
+        trials_run=trials,
+        notes=notes + shortfall,
+        bounds=bounds,
     )
 
 

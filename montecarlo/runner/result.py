@@ -1,6 +1,7 @@
 """`Result`: the outcomes of a run, and the tables, charts and stories made from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -15,6 +16,7 @@ from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.counts import widened
 from montecarlo.engine.outcomes.estimates import ESTIMATE_COLUMNS, View, chance_of, mean_of, odds_table
 from montecarlo.engine.outcomes.tally import Conditions, Tally, meeting
+from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, WEIGHT, MetricInfo
 from montecarlo.engine.sampler.narrator import Story, narrate
 from montecarlo.engine.sampler.sampler import Sampler
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 MAX_TRIALS_FOLLOWED = 100_000
 _NEGLIGIBLE = 1e-12
+# An exact chance has no interval, and this is half of the last digit that a middling one prints.
+_LEAST_EXACT_MOVE = 5e-5
 _SAMPLE_INSTEAD = "Run it with method='sample'."
 
 
@@ -40,15 +44,18 @@ class Chance(float):
     estimate: float
     ci_low: float
     ci_high: float
+    _remark = ""
 
     @classmethod
-    def of(cls, estimate: Estimate) -> Self:
+    def of(cls, estimate: Estimate, remark: str = "") -> Self:
         chance = cls(estimate.estimate)
         chance.estimate, chance.ci_low, chance.ci_high = estimate
+        chance._remark = remark
         return chance
 
     def __repr__(self) -> str:
-        return format_estimate(Estimate(self.estimate, self.ci_low, self.ci_high), percent=True)
+        figure = format_estimate(Estimate(self.estimate, self.ci_low, self.ci_high), percent=True)
+        return f"{figure} [{self._remark}]" if self._remark else figure
 
 
 class Result:
@@ -65,6 +72,7 @@ class Result:
         max_states: int = 0,
         conditions: Conditions | None = None,
         notes: Sequence[str] = (),
+        bounds: Mapping[str, MetricBounds] | None = None,
     ) -> None:
         self.scenario = scenario
         self.seed = seed
@@ -73,7 +81,7 @@ class Result:
         self.trials = None if seed is None else int(tally.total)
         self.conditions = dict(conditions or {})
         self._masses = tally.joint.masses if tally.joint else {}
-        self._tally, self._notes = tally, tuple(notes)
+        self._tally, self._notes, self._bounds = tally, tuple(notes), dict(bounds or {})
         self._trials_run, self._max_states = trials_run, max_states
         self._all_metrics = NameTable({name: self._with_true_caveat(info) for name, info in metrics.items()})
         known = {*tally.names, *self._masses}
@@ -120,7 +128,8 @@ class Result:
         met = [test(values, _number(metric, bound)) for test, bound in tests if bound is not None]
         if not met and values.dtype != bool:
             raise InputError(f"Say which {metric} you mean: give at_least, at_most or exactly.")
-        return Chance.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()))
+        remark = "" if met else self._cut_off_remarks.get(self._all_metrics.find(metric, "metric").name, "")
+        return Chance.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()), remark)
 
     def given(self, conditions: Mapping[str, Any] | None = None, /, **named: Any) -> "Result":
         """The result over just the trials whose metrics have these values, or any of a list or range."""
@@ -144,6 +153,7 @@ class Result:
             trials_run=self._trials_run,
             conditions=wanted,
             notes=self._notes,
+            bounds=self._bounds,
         )
 
     @property
@@ -199,10 +209,14 @@ class Result:
         """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
         notes = [*self._notes, *self.scenario.notes()]
         caveats = [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
-        if not caveats and UNFINISHED in self.metrics and self.chance(UNFINISHED) > _NEGLIGIBLE:
+        has_means = not all(info.is_chance for info in self.metrics.values())
+        if not caveats and has_means and self._tally.unfinished.get(UNFINISHED, 0) > _NEGLIGIBLE:
             caveats = ["The means include the unfinished trials, as they stood when cut off."]
-        notes += caveats
-        if unknown := [name for name in self._all_metrics if name not in self.metrics]:
+        notes += [*caveats, *unseen_notes(self)]
+        if moved := [name for name in self.metrics if name in self._cut_off_remarks]:
+            limits = [each.key for each in parameters(self.scenario) if each.kind == "limit"]
+            notes.append(summary.cut_off_note(moved, self.estimate(UNFINISHED), limits))
+        if unknown := [name for name in self._all_metrics if name not in (*self._tally.names, *self._masses)]:
             notes.append(f"Only sampling can give {', '.join(unknown)}.")
         if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
             notes.append(summary.assumptions(assumed))
@@ -219,8 +233,25 @@ class Result:
         given = f", given {summary.conditions(self.conditions)}" if self.conditions else ""
         estimates = {name: self.estimate(name) for name in self.metrics}
         return summary.summary_table(
-            f"{self.scenario.scenario_name}: {how}{given}", self.metrics, estimates, self.notes
+            f"{self.scenario.scenario_name}: {how}{given}",
+            self.metrics,
+            estimates,
+            self.notes,
+            self._cut_off_remarks,
         )
+
+    @cached_property
+    def _cut_off_remarks(self) -> dict[str, str]:
+        """For each chance that the unfinished trials could move by more than its margin of error: how far."""
+        shares = {name: weight / self._tally.total for name, weight in self._tally.unfinished.items()}
+        cut_off, remarks = shares.pop(UNFINISHED, 0), {}
+        for name, share in shares.items() if cut_off and UNFINISHED not in self.conditions else ():
+            chance = self.estimate(name)
+            least, most = max(0.0, chance.estimate - share), min(1.0, chance.estimate - share + cut_off)
+            slack = _LEAST_EXACT_MOVE if self.trials is None else (chance.ci_high - chance.ci_low) / 2
+            if name not in self.conditions and max(chance.estimate - least, most - chance.estimate) > slack:
+                remarks[name] = summary.played_out(chance, least, most)
+        return remarks
 
     def _with_true_caveat(self, info: MetricInfo) -> MetricInfo:
         about = info.caveat_about
@@ -261,6 +292,27 @@ class Result:
                 raise InputError(f"The exact method cannot follow {metric!r} here. {_SAMPLE_INSTEAD}")
             rows = [(mean, mean, mean) for mean in means]
         return info, pd.DataFrame(rows, columns=ESTIMATE_COLUMNS).rename_axis(self.scenario.step_name)
+
+
+def unseen_notes(result: Result) -> list[str]:
+    """A note for each mean that a far value, too rare for this run, could put outside its interval."""
+    return [
+        note
+        for name, bounds in result._bounds.items()
+        if name in result.metrics and name not in result.conditions
+        for note in summary.unseen_notes(name, bounds, *result._margin(name), result.estimate(name))
+    ]
+
+
+def narrowed(result: Result, metrics: Sequence[str]) -> Result:
+    """The result, showing only these metrics and their notes."""
+    own = copy(result)
+    vars(own).pop("notes", None)
+    for name in metrics:
+        result.estimate(name)  # refuses one that the method could not give
+    own.metrics = {name: result.metrics[name] for name in metrics}
+    own._all_metrics = NameTable({name: result._all_metrics[name] for name in result.metrics})
+    return own
 
 
 def _number(metric: str, value: Any) -> float:

@@ -32,6 +32,24 @@ def test_run_in_each_format():
     assert output("run", "gurps.march", "--set", "pace=3", "--trials", "1e3", "--seed", 0) == f"{result!r}\n"
 
 
+def test_run_keeps_the_metrics_asked_for_in_their_order():
+    asked = ("run", "gurps.march", "--method", "exact", "--metric", "Collapsed", "--metric", "fatigue")
+    metrics = json.loads(output(*asked, "--format", "json"))["metrics"]
+    assert list(metrics) == ["collapsed", "fatigue"]
+    assert metrics["collapsed"]["estimate"] == pytest.approx(COLLAPSES)
+    rows = csv.DictReader(io.StringIO(output(*asked, "--format", "csv")))
+    assert [row["metric"] for row in rows] == ["collapsed", "fatigue"]
+    assert "seconds" not in output(*asked)
+    assert "Did you mean 'collapsed'" in refusal("run", "gurps.march", "--metric", "colapsed")
+
+
+def test_one_metric_keeps_its_warning_of_the_cut_off():
+    text = output("run", "gurps.fight", "--set", "max_seconds=5", "--metric", "a_wins", "--trials", 1000)
+    assert "without the cut-off" in text
+    assert "Raise max_seconds" in " ".join(text.split())
+    assert "b_wins" not in text
+
+
 def test_precision():
     text = output("run", "gurps.march", "--precision", "collapsed=1%", "--seed", 1, "--format", "json")
     figures = json.loads(text)["metrics"]["collapsed"]

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
+from montecarlo.files.catalog import scenario_classes
 from montecarlo.runner.precision import sample_until
+from montecarlo.runner.result import unseen_notes
 from montecarlo.stats import chance_interval, mean_interval
 from tests.balance.scenarios import Throw
 
@@ -76,3 +78,89 @@ def test_intervals_still_cover_when_it_chooses_where_to_stop(chance, half, prize
 def test_a_bad_precision_is_refused(precision, words):
     with pytest.raises(mc.InputError, match=words):
         mc.run(Throw(), precision=precision)
+
+
+class Jackpot(mc.Scenario):
+    """1d6, but 1d1999 once in 10,000 trials."""
+
+    sign: int = 1
+
+    def start(self, dice):
+        return {"x": 0}
+
+    def step(self, s, dice):
+        s.x = mc.where(
+            dice.roll("1d10000", "luck") == 1, dice.roll("1d1999", "large"), dice.roll("1d6", "usual")
+        )
+
+    def finished(self, s):
+        return s.steps >= 1
+
+    def metrics(self, s):
+        return {"x": self.sign * s.x}
+
+
+class Doubling(mc.Scenario):
+    """A stake doubles until a coin shows tails, 20 times at most."""
+
+    def start(self, dice):
+        return {"x": 1, "lost": False}
+
+    def step(self, s, dice):
+        s.x *= 2
+        s.lost = dice.roll("1d2", "coin") == 1
+
+    def finished(self, s):
+        return s.lost | (s.steps >= 20)
+
+    def metrics(self, s):
+        return {"x": s.x}
+
+
+def holds(result, mean):
+    return result.estimate("x").ci_low <= mean <= result.estimate("x").ci_high
+
+
+JACKPOT_MEAN = 0.9999 * 3.5 + 0.0001 * 1000
+
+
+def test_it_goes_on_until_a_rare_large_value_would_have_come_up():
+    results = [mc.run(Jackpot(), precision={"x": 0.05}, seed=seed) for seed in range(100)]
+    assert sum(holds(result, JACKPOT_MEAN) for result in results) >= 90
+
+
+def test_a_comparison_goes_on_too():
+    with pytest.warns(mc.InputWarning, match="cap of 10,000"):
+        # This seed's first 10,000 trials have no jackpot, and an interval of about 0.07.
+        mc.compare(Jackpot(), {"sign": -1}, precision={"x": 0.1}, trials=10_000, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "mean"), [(Jackpot(), JACKPOT_MEAN), (Jackpot(sign=-1), -JACKPOT_MEAN), (Doubling(), 21)]
+)
+def test_a_plain_run_holds_the_mean_or_says_why_it_may_not(scenario, mean):
+    results = [mc.run(scenario, trials=10_000, seed=seed) for seed in range(100)]
+    assert sum(holds(result, mean) for result in results) < 80
+    assert sum(holds(result, mean) or bool(unseen_notes(result)) for result in results) >= 90
+
+
+def test_the_unseen_value_is_named_until_it_is_seen():
+    few = {"trials": 100, "seed": 1}
+    answers = [
+        mc.run(Jackpot(), **few),
+        mc.sweep(Jackpot(), {"sign": [1, -1]}, metric="x", **few),
+        mc.compare(Jackpot(), {"sign": -1}, **few),
+    ]
+    for answer in answers:
+        assert any("No trial gave above 6, but the rules may allow about 1,999" in n for n in answer.notes)
+    assert not mc.run(Jackpot(), trials=1_000_000, seed=1).notes
+    assert not mc.run(Jackpot(), method="exact").notes
+
+
+@pytest.mark.parametrize("name", list(scenario_classes()))
+def test_no_built_in_scenario_raises_a_false_alarm(name):
+    assert not unseen_notes(mc.run(mc.load(name), trials=10_000, seed=1))
+
+
+def test_a_share_is_not_thought_to_leap_past_its_ends():
+    assert not unseen_notes(mc.run(mc.load("gurps.fight"), trials=1000, seed=1))

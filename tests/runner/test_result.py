@@ -166,3 +166,34 @@ def test_binned_odds_add_up_the_values_in_each_bin(exact):
     assert table.estimate.to_dict() == pytest.approx({2: 11 / 36, 101.5: 25 / 36})
     with pytest.raises(mc.InputError, match="from 1 to 200"):
         exact.odds("rolls", bins=[2, 3])
+
+
+class FirstSix(mc.Scenario):
+    limit: int = 2
+
+    def start(self, dice):
+        return {"won": False}
+
+    def step(self, s, dice):
+        s.won = dice.roll("1d6", "die") == 6
+
+    def finished(self, s):
+        return s.won
+
+    def step_limit(self):
+        return self.limit
+
+    def metrics(self, s):
+        return {"won": s.won, "waiting": ~s.won}
+
+
+@pytest.mark.parametrize("method", ["exact", "sample"])
+def test_a_chance_says_how_far_the_cut_off_could_move_it(method):
+    result = mc.run(FirstSix(), method=method, seed=1)
+    remark = "[could be 31% to 100% without the cut-off]"  # 11 in 36 have won
+    assert repr(result.chance("won")).endswith(remark)
+    assert any(line.startswith("won") and "[could be 31%" in line for line in repr(result).splitlines())
+    assert remark in result._repr_html_()
+    assert "could be 0% to 69%" in repr(result.chance("waiting"))
+    assert "cut-off" not in repr(result.given(unfinished=False))
+    assert "cut-off" not in repr(mc.run(FirstSix(limit=60), method=method, seed=1))

@@ -1,12 +1,16 @@
 """The `run` and `narrate` commands."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from montecarlo.cli import options
 from montecarlo.cli.options import Format
 from montecarlo.cli.output import emit, emit_csv, emit_json, tell
+
+if TYPE_CHECKING:
+    from montecarlo.runner.result import Result
+    from montecarlo.scenario import Scenario
 
 
 def register(app: typer.Typer) -> None:
@@ -16,6 +20,10 @@ def register(app: typer.Typer) -> None:
 
 def run(
     scenario: options.ScenarioName,
+    metrics: Annotated[
+        list[str] | None,
+        typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
+    ] = None,
     settings: options.Settings = None,
     method: options.Method = None,
     trials: options.Trials = None,
@@ -28,8 +36,6 @@ def run(
     plugins: options.Plugins = None,
 ) -> None:
     """Find a scenario's odds and averages."""
-    from montecarlo.runner import api
-
     keywords = options.run_keywords(
         method=method,
         trials=trials,
@@ -39,7 +45,7 @@ def run(
         workers=workers,
         scheduler=scheduler,
     )
-    result = api.run(options.load_scenario(scenario, settings, plugins), **keywords)
+    result = _result(options.load_scenario(scenario, settings, plugins), metrics, keywords)
     if output_format is Format.json:
         emit_json(
             {
@@ -58,6 +64,22 @@ def run(
         tell("\n".join(f"note: {note}" for note in (how, *result.notes)))
     else:
         emit(repr(result))
+
+
+def _result(scenario: "Scenario", metrics: list[str] | None, keywords: dict[str, Any]) -> "Result":
+    from montecarlo.engine.program.metrics import metrics_of
+    from montecarlo.params.names import NameTable
+    from montecarlo.runner import api
+    from montecarlo.runner.result import narrowed
+
+    if not metrics:
+        return api.run(scenario, **keywords)
+    known = NameTable(metrics_of(scenario))
+    names = [known.find(name, "metric").name for name in metrics]
+    result = api.run(scenario, **keywords)
+    if keywords.get("method") == "auto" and not result.metrics.keys() >= set(names):
+        result = api.run(scenario, **{**keywords, "method": "sample"})
+    return narrowed(result, names)
 
 
 def narrate(

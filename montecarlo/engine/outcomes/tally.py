@@ -7,6 +7,7 @@ import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.counts import sum_by_row, sum_by_value
+from montecarlo.engine.program.metrics import UNFINISHED
 
 # Past this, a result plays its trials again whenever it needs their joint outcomes.
 MAX_OUTCOMES_KEPT = 1 << 17
@@ -66,6 +67,8 @@ class Tally:
         # The number of trials, or the probability, that is counted here.
         self.total: float = 0
         self._margins: dict[str, tuple[Array, Array]] = {}
+        # For each yes-or-no metric, the weight of the unfinished trials in which it holds.
+        self.unfinished: dict[str, float] = {}
         # Its rows may repeat.
         self.joint = outcomes
         if outcomes is not None:
@@ -74,6 +77,12 @@ class Tally:
             each_once = weights.dtype.kind == "i" and self.total == len(weights)
             for name, column in outcomes.columns.items():
                 self._margins[name] = sum_by_value(column, None if each_once else weights)
+            if UNFINISHED in outcomes.columns:
+                rows = outcomes.columns[UNFINISHED].nonzero()[0]
+                flags = {name: column for name, column in outcomes.columns.items() if column.dtype == bool}
+                self.unfinished = {
+                    name: weights[rows[flag[rows]]].sum().item() for name, flag in flags.items()
+                }
 
     def add(self, other: "Tally | Outcomes") -> None:
         """Count more sampled trials. The order in which they are added changes no figure."""
@@ -90,6 +99,8 @@ class Tally:
             joint = self.joint + other.joint if self.joint and _if_few(other.joint) and other.joint else None
             self.joint = joint and (_if_few(joint) or _if_few(joint.merged()))
         self.total += other.total
+        for name, weight in other.unfinished.items():
+            self.unfinished[name] = self.unfinished.get(name, 0) + weight
 
     @property
     def names(self) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import copy
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.counts import count_rows, sum_by_value, widened
 from montecarlo.engine.outcomes.tally import MAX_OUTCOMES, Conditions, Outcomes, Tally, meeting
+from montecarlo.engine.program.metric_bounds import MetricBounds, metric_bounds
 from montecarlo.engine.program.program import OutgrownError, program_of
 from montecarlo.engine.program.rules import Rules
 from montecarlo.engine.program.termination import Registers
@@ -28,9 +31,17 @@ class Sampler:
     def __init__(
         self, scenario: Rules, seed: int, *, chunk: int | None = None, timelines: bool = False
     ) -> None:
-        self._runner = BatchRunner(program_of(scenario), seed, timelines)
+        program = program_of(scenario)
+        # Play widens a program, by as much as this process's share of the trials happens to need.
+        self._unplayed = copy(program)
+        self._runner = BatchRunner(program, seed, timelines)
         self.metrics = self._runner.scoring.metrics
         self.chunk = chunk or min(_LARGEST_CHUNK, _VALUES_A_CHUNK // self._runner.width)
+
+    @cached_property
+    def bounds(self) -> dict[str, MetricBounds]:
+        """How far each metric that is a number can go."""
+        return metric_bounds(self._unplayed)
 
     def tally(
         self,
