@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from montecarlo.engine.ir.dtypes import Array
-from montecarlo.engine.ir.node import BOUNDS, Bounds, Node, needed_for
+from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.ops import COMPARISONS, Bounds, Op
 from montecarlo.engine.program.metrics import MetricEvaluator
 from montecarlo.engine.program.program import STEPS, Program
 from montecarlo.stats import Estimate
@@ -15,8 +16,8 @@ _MISSED = 3.0
 _FAR = 5.0
 # A range compounds while each step widens it by this many times what the last did.
 _COMPOUNDING, _LONGEST_STREAK = 1.5, 20
-_QUOTIENTS = ("divide", "floor_divide")
-_TESTS, _CHOICES = ("less", "less_equal", "equal", "and", "or", "not"), ("select", "pick")
+_QUOTIENTS = (Op.DIVIDE, Op.FLOOR_DIVIDE)
+_TESTS, _CHOICES = COMPARISONS | {Op.AND, Op.OR, Op.NOT}, (Op.SELECT, Op.PICK)
 
 
 class MetricBounds(NamedTuple):
@@ -109,16 +110,16 @@ def _followed(outputs: Iterable[Node], state: Mapping[str, Bounds]) -> dict[Node
     copies: dict[Node, Node] = {}
     for node in needed_for(list(outputs), []):
         low, high = node.low, node.high
-        if node.op == "given" and not node.is_bit:
+        if node.op is Op.GIVEN and not node.is_bit:
             low, high = state.get(node.detail, (low, high))
-        elif node.op in BOUNDS and node.op not in _TESTS:
+        elif node.op.bounds is not None and node.op not in _TESTS:
             args = [copies[arg] for arg in node.args]
             if node.op in _CHOICES:
                 args[0] = node.args[0]
             elif node.op in _QUOTIENTS and args[1].low <= 0 < args[1].high:
                 # A rate is taken over a count, though the record may not prove that this is positive.
                 args[1] = _with_range(args[1], min(1, args[1].high), args[1].high)
-            low, high = BOUNDS[node.op](*args)
+            low, high = node.op.bounds(*args)
         copies[node] = _with_range(node, low, high)
     return {node: (copy.low, copy.high) for node, copy in copies.items()}
 
