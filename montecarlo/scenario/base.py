@@ -26,7 +26,7 @@ _KEYS_OF_FILES = ("scenario", "format", "house_rules")
 class Scenario(Params):
     """A situation to simulate: parameters, and rules written once over columns of trials.
 
-    Give it `start`, `step`, `finished` and `metrics`. docs/own-scenario.md is the guide.
+    Give it `start`, `step`, `finished` and `metrics`. docs/guide/own-scenario.md is the guide.
     """
 
     # Lets a value with no type reach the friendlier check below.

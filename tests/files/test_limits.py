@@ -1,6 +1,7 @@
 import re
 import sys
 import zipfile
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -12,25 +13,30 @@ from tests.files.writers import workbook, written
 
 PACKAGE = Path(montecarlo.__file__).parent
 MANUAL = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
-STATED = {name: value for value, name in re.findall(r"\| ([\d,]+) \| `([\w.]+)` \|", MANUAL)}
 MARCH = 'scenario = "gurps.march"\n'
 
 
-def test_the_manual_gives_each_limit_its_true_value():
-    for name, value in STATED.items():
-        module, _, constant = name.rpartition(".")
-        assert f"{getattr(import_module(f'montecarlo.{module}'), constant):,}" == value, name
-
-
-def test_the_manual_lists_every_limit():
-    """A public constant called MAX_ is a limit. Add a row for it to docs/limits.md."""
-    defined = {
-        ".".join([*file.relative_to(PACKAGE).with_suffix("").parts, name])
+def test_the_manual_gives_every_limit_and_no_other():
+    """A public constant called MAX_ is a limit, and has a row in docs/limits.md."""
+    modules = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): file.read_text("utf-8")
         for file in PACKAGE.rglob("*.py")
-        for names in re.findall(r"(?m)^([A-Z][A-Z_, ]*) =", file.read_text("utf-8"))
-        for name in re.findall(r"\b(?:DEFAULT_)?MAX_\w+", names)
     }
-    assert defined - {"adnd.combat.MAX_HP"} == set(STATED)
+    defined = [
+        (f"{module}.{name}", f"{getattr(import_module(module), name):,}")
+        for module, source in modules.items()
+        for names in re.findall(r"(?m)^([A-Z][A-Z_, ]*) =", source)
+        for name in re.findall(r"\b(?:DEFAULT_)?MAX_\w+", names)
+        if name != "MAX_HP"  # bounds the state, and no input
+    ]
+    stated = re.findall(r"(?m)^\| (.*) \| ([\d,]+) \|$", MANUAL)
+    assert unmatched(defined, stated) == unmatched(stated, defined) == []
+
+
+def unmatched(limits, others):
+    """Those whose number comes more often among `limits` than among `others`."""
+    spare = Counter(number for _, number in limits) - Counter(number for _, number in others)
+    return [limit for limit in limits if limit[1] in spare]
 
 
 def unpacks_too_far(folder):
