@@ -29,7 +29,8 @@ def read_grids(name: str) -> list[Grid]:
         return read_workbook(Path(found[1]), found[3])
     if found[3]:
         raise InputError(f"{name}: Only a workbook has sheets. Leave out #{found[3]}.")
-    text = without_fence(read_text(found[1]))
+    # An unseen U+FEFF, left by joining or saving files again, would spoil a heading or a name.
+    text = without_fence(read_text(found[1]).replace("\ufeff", ""))
     return [Grid.of(_cut(text, mark), delimiter=mark) for mark in _DELIMITERS if mark in text or mark == ","]
 
 

@@ -1,5 +1,6 @@
 """Reads a user's file as bytes or text, within a size limit."""
 
+import logging
 import re
 from contextlib import suppress
 from difflib import get_close_matches
@@ -12,9 +13,10 @@ from montecarlo.errors import InputError
 StrPath = str | PathLike[str]
 MEGABYTE = 1_000_000
 MAX_TEXT_BYTES = 2 * MEGABYTE
-_LONGEST_MARK = 3
 _NEIGHBOURS_COMPARED = 1000
-_NEVER_IN_TEXT = re.compile("[\x00-\x08\x0e-\x19\x81\x8d\x8f\x90\x9d]")
+
+# It would print that an empty file could not be decoded.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_bytes(path: StrPath, most: int) -> bytes:
@@ -31,7 +33,7 @@ def read_bytes(path: StrPath, most: int) -> bytes:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{str(path)[:300]}: This cannot be read. {cause}.") from None
     if len(data) > most:
-        raise InputError(f"{path}: This file is past the limit of {most / MEGABYTE:g} MB.")
+        raise InputError(f"{path}: This file is past the limit of {most / MEGABYTE:.3g} MB.")
     return data
 
 
@@ -39,19 +41,10 @@ def read_text(path: StrPath, most: int = MAX_TEXT_BYTES) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ended by a line feed."""
     from bs4.dammit import UnicodeDammit
 
-    data = read_bytes(path, most)
-    if len(data) <= _LONGEST_MARK and not data.strip(b"\xef\xbb\xbf\xff\xfe"):
-        return ""
-    # This obeys a byte-order mark and then tries the encodings in order. Detectors that go by
-    # statistics take short UTF-8 files for Windows-1252.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-    if text is None or _NEVER_IN_TEXT.search(text):
-        raise InputError(
-            f"{path}: This is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
-            "Save it as plain text in UTF-8."
-        )
+    # This obeys a byte-order mark, and then tries the encodings in order.
+    text = UnicodeDammit(read_bytes(path, most), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     # Ctrl-Z ends some files from DOS programs.
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    return re.sub("\r\n?", "\n", text or "").rstrip("\x1a")
 
 
 def without_fence(text: str) -> str:

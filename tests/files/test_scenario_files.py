@@ -110,7 +110,7 @@ def test_every_mistyped_line_is_shown(tmp_path):
         ('scenario = "gurps.march"\nroute = [', "Close every bracket"),
         ('scenario = "gurps.march"\n[route]\nhexes = 3', "double brackets"),
         ('scenario = "gurps.march"\ncharacter.load = inf', "finite"),
-        ("\0s\0c", "not text"),
+        ("\0s\0c", "line 1"),
     ],
 )
 def test_refusals(tmp_path, text, cause):

@@ -1,14 +1,13 @@
-"""Opens a GCS file, and gives type-checked access to its JSON."""
+"""Parses a GCS file, and gives type-checked access to its JSON."""
 
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError
 from montecarlo.gurps.character.caveats import WHAT_IS_READ
 
 MAX_BYTES, MAX_DEPTH, MAX_ROWS = 16 * 2**20, 50, 5000
@@ -205,9 +204,9 @@ def _too_many_rows(where: str) -> InputError:
     return InputError(f"Its {where} has more rows than the limit of {MAX_ROWS:,}.")
 
 
-def open_sheet(file: str) -> JsonObject:
-    """The file's JSON, if it is a character that carries GCS's computed values."""
-    values = _parsed(_content(file))
+def parse_sheet(text: str) -> JsonObject:
+    """The JSON, if it is a character that carries GCS's computed values."""
+    values = _parsed(text.strip())
     keys = set(values) if isinstance(values, dict) else set()
     if not keys & {"attributes", "profile", "ST"} or values.get("type", "character") != "character":
         raise InputError(f"This is not a GCS character sheet. {WHAT_IS_READ}")
@@ -217,28 +216,7 @@ def open_sheet(file: str) -> JsonObject:
     return sheet
 
 
-def _content(file: str) -> bytes:
-    try:
-        path = Path(file).expanduser()
-        if not path.exists():
-            near = [other.name for other in path.parent.glob("*.[gG][cC][sS]")]
-            raise InputError(f"There is no such file. {suggest(path.name, near) if near else ''}".strip())
-        if not path.is_file():
-            raise InputError("This is not a file.")
-        with path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    except (OSError, RuntimeError) as error:
-        raise InputError(f"It cannot be read: {getattr(error, 'strerror', error)}.") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"It is larger than the limit of {MAX_BYTES // 2**20} MiB for a sheet.")
-    return content
-
-
-def _parsed(content: bytes) -> Any:
-    try:
-        text = content.decode(json.detect_encoding(content)).strip()
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace").strip()
+def _parsed(text: str) -> Any:
     if not text:
         raise InputError("It is empty.")
     if text.startswith("<") and "<character" in text and "<gca" not in text.casefold():

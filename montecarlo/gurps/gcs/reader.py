@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from montecarlo.dice import Dice
+from montecarlo.disk import read_text
 from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Character, Stats, Weapon
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
 from montecarlo.gurps.gcs import dependencies, gear
 from montecarlo.gurps.gcs.abilities import read_skills, read_traits
 from montecarlo.gurps.gcs.attacks import Attack, as_weapon, choose, choose_parry, read_attacks, scores_of
-from montecarlo.gurps.gcs.document import JsonObject, Row, open_sheet, walk
+from montecarlo.gurps.gcs.document import MAX_BYTES, JsonObject, Row, parse_sheet, walk
 from montecarlo.gurps.gcs.summary import Remarks, SheetSummary, some_of
 
 _PRIMARY = ("st", "dx", "iq", "ht")
@@ -261,9 +262,9 @@ def read_sheet(path: str | PathLike[str]) -> SheetSummary:
     text = fspath(path).strip()
     named = _NAME.fullmatch(text)
     file, weapon = (named["file"], named["weapon"] or "") if named else (text, "")
-    remarks = Remarks()
+    content, remarks = read_text(file, MAX_BYTES), Remarks()
     try:
-        character = build(open_sheet(file), Path(file).stem, weapon, remarks)
+        character = build(parse_sheet(content), Path(file).stem, weapon, remarks)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     return SheetSummary(character, Path(file).name, remarks)

@@ -101,7 +101,7 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, kind):
 def test_missing_and_oversized_files(tmp_path):
     save(tmp_path, b" " * (document.MAX_BYTES + 1))
     (tmp_path / "folder.gcs").mkdir()
-    for name, cause in [("brenna", "16 MiB"), ("brena", "Did you mean 'brenna"), ("folder", "not a file")]:
+    for name, cause in [("brenna", "16.8 MB"), ("brena", "Did you mean '.*brenna"), ("folder", "a folder")]:
         with pytest.raises(InputError, match=cause):
             read_sheet(tmp_path / f"{name}.gcs")
 
