@@ -1,6 +1,6 @@
 """`Character` holds what a sheet gives, and `Stats` the values derived from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +15,8 @@ from montecarlo.adnd.tables import MAX_FEET, Armour, Modifier, Race, find, name_
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError
 from montecarlo.params.units import Feet, Inches
-from montecarlo.scenario import OneOrMany, Params, members, param
+from montecarlo.scenario import OneOrMany, Params, param
+from montecarlo.scenario.party import Member, party_of
 
 USUAL_WEAPON = "long sword"
 MAX_IN_PARTY = 30
@@ -134,13 +135,18 @@ class Arm(NamedTuple):
 class Stats:
     """A character's derived values under a set of rules.
 
-    `name` is for stories, and `key` is his parameter key.
+    `name`, `key` and `slot` are those of a `Member`.
     """
 
     character: Character
     rules: BaseRules
     name: str = ""
     key: str = ""
+    slot: str = ""
+
+    @classmethod
+    def of(cls, who: Member[Character], rules: BaseRules) -> "Stats":
+        return cls(who.character, rules, who.name, who.key, who.slot)
 
     @cached_property
     def race(self) -> Race:
@@ -229,27 +235,6 @@ class Stats:
         return rows[row], self.rules.shield_ac if self.character.shield else 0
 
 
-def stats_of(
-    group: "OneOrMany[Character]", rules: BaseRules, key: str, slots: Sequence[str], cast: Sequence[str] = ()
-) -> list[Stats]:
-    """Each of a group. Its slot names one who has no name, and tells namesakes in the `cast` apart."""
-    everyone = members(group)
-    names = [character.name for character in everyone]
-    return [
-        Stats(
-            character,
-            rules,
-            (f"{name} ({slot})" if (cast or names).count(name) > 1 else name) if name else slot,
-            f"{key}.{number}" if isinstance(group, tuple) else key,
-        )
-        for number, (character, name, slot) in enumerate(zip(everyone, names, slots, strict=True), start=1)
-    ]
-
-
-def party_of(group: "OneOrMany[Character]", rules: BaseRules, alone: str) -> list[Stats]:
+def party_stats(group: OneOrMany[Character], rules: BaseRules, alone: str) -> list[Stats]:
     """Those under the key `character`, where `alone` is what to call one who has no name and no company."""
-    count = len(members(group))
-    if count > MAX_IN_PARTY:
-        raise InputError(f"character: a party may have at most {MAX_IN_PARTY} members, not {count:,}.")
-    slots = [alone] if count == 1 else [f"member {number}" for number in range(1, count + 1)]
-    return stats_of(group, rules, "character", slots)
+    return [Stats.of(who, rules) for who in party_of(group, "character", MAX_IN_PARTY, alone)]

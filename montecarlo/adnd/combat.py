@@ -28,8 +28,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-
-MAX_HP = 1_000_000_000
+from montecarlo.scenario.party import best_targets
 
 
 class MeleeRules(TightRules):
@@ -60,12 +59,8 @@ class MeleeRules(TightRules):
 
 @dataclass(frozen=True, eq=False)
 class Fighter:
-    """One fighter's fixed numbers.
+    """One fighter's fixed numbers, and his state."""
 
-    `slot` keys his dice and metrics, so renaming him does not change his luck.
-    """
-
-    slot: str
     stats: Stats
     posture: Posture
     # None when no weapon of his serves here.
@@ -95,7 +90,7 @@ class Action:
     able: Column
 
 
-class Fighting(TightPlaces):
+class Combat(TightPlaces):
     """The rules of melee. Each method is one rule, so that a subclass can replace just that one.
 
     A fighter's `down` is 0 on his feet, and otherwise counts the ends of rounds until he is up.
@@ -142,16 +137,9 @@ class Fighting(TightPlaces):
 
     def choose_target(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], label: str) -> Column:
         """The foe's place in his side. Chance decides among those who suit equally."""
-        suits = [foe.is_in for foe in foes]
-        if len(foes) == 1:
-            return lift(0)
-        if who.stats.character.tactics.target == "weakest":
-            fewest = minimum(*(where(foe.is_in, foe.state.hp, MAX_HP) for foe in foes))
-            suits = [foe.state.hp == fewest for foe in foes]
-        elif who.stats.character.tactics.target == "fallen":
-            anyone_down = any_of(foe.is_in & foe.is_down for foe in foes)
-            suits = [foe.is_in & (foe.is_down | ~anyone_down) for foe in foes]
-        return dice.choose(suits, label)
+        target, able = who.stats.character.tactics.target, [foe.is_in for foe in foes]
+        hp, fallen = (foe.state.hp for foe in foes), (foe.is_down for foe in foes)
+        return dice.choose(best_targets(target, able, hp, fallen), label)
 
     def armour_class(self, who: Fighter) -> Column:
         ac = who.stats.cramped_ac if who.posture.cramped else who.stats.ac
@@ -179,17 +167,17 @@ class Fighting(TightPlaces):
         return maximum(rolled, self.rules.least_damage)
 
     def attack(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], suffix: str) -> None:
-        target = self.choose_target(dice, who, foes, f"{who.slot} target{suffix}")
+        target = self.choose_target(dice, who, foes, f"{who.stats.slot} target{suffix}")
         ac = pick(target, [self.armour_class(foe) for foe in foes])
         needed = self.roll_needed(who, ac)
-        roll = dice.roll(self.rules.attack_die, f"{who.slot} attack{suffix}")
+        roll = dice.roll(self.rules.attack_die, f"{who.stats.slot} attack{suffix}")
         name = words(target, [foe.stats.name for foe in foes])
         how = words(who.is_down, ("", " from the floor"))
         dice.say(f"{who.stats.name} attacks {name} (AC {ac}){how}, needs {needed} and rolls {roll}")
         with when(roll < needed):
             dice.say(": a miss")
         with when(roll >= needed), chosen(target, [foe.state for foe in foes]) as struck:
-            damage = self.roll_damage(dice, who, f"{who.slot} damage{suffix}")
+            damage = self.roll_damage(dice, who, f"{who.stats.slot} damage{suffix}")
             struck.hp = maximum(struck.hp - damage, 0)
             left = words(struck.hp > 0, (f"{name} is out", f"{name} has {struck.hp} hp left"))
             dice.say(f": a hit for {damage}, and {left}")
@@ -206,4 +194,4 @@ class Fighting(TightPlaces):
         if not self.can_slip(who):
             return lift(False)
         with when(action.able & ~who.is_down & any_of(foe.is_in for foe in action.foes)):
-            return self.slips(dice, who, f"{who.slot} DEX check{suffix}")
+            return self.slips(dice, who, f"{who.stats.slot} DEX check{suffix}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from montecarlo.errors import InputError
 from montecarlo.scenario import Column, Roller, Scenario, any_of, lift, maximum, param, when, where
@@ -31,12 +31,10 @@ class Actor:
         return lift(self.state["conditions"][condition] > 0)
 
 
-class Ailing(Scenario):
+class Conditions(Scenario):
     """The rules of conditions. Each method is one rule, so that a subclass can replace just that one."""
 
-    if TYPE_CHECKING:  # each scenario declares it last, so that its long tables are described last
-        rules: BaseRules
-
+    rules: BaseRules = BaseRules()
     scale: Literal["heroic", "mass"] = param(
         "heroic", "At mass scale a figure is a unit, and climbs no trees"
     )

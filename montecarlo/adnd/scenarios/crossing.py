@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from montecarlo.adnd.character import MAX_IN_PARTY, Character, Stats, party_of
+from montecarlo.adnd.character import MAX_IN_PARTY, Character, Stats, party_stats
 from montecarlo.adnd.floors import Footing, Walker
 from montecarlo.adnd.lengths import FEET_A_MILE, exact, in_words, rounds_in_words
 from montecarlo.adnd.rules import MAX_STRETCHES, Straight
@@ -218,7 +218,7 @@ class Crossing(Footing):
 
     @cached_property
     def _stats(self) -> list[Stats]:
-        return party_of(self.character, self.rules, "the walker")
+        return party_stats(self.character, self.rules, "the walker")
 
     @cached_property
     def _legs(self) -> list[Leg]:

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from montecarlo.adnd.character import Arm, Character, Stats, stats_of
-from montecarlo.adnd.combat import Action, Fighter, Fighting
+from montecarlo.adnd.character import Arm, Character, Stats
+from montecarlo.adnd.combat import Action, Combat, Fighter
 from montecarlo.adnd.lengths import exact, in_words
 from montecarlo.adnd.rules import MAX_ROUNDS
 from montecarlo.adnd.tables import MAX_FEET
@@ -26,19 +26,18 @@ from montecarlo.scenario import (
     any_of,
     lift,
     maximum,
-    members,
     param,
     possible,
     when,
 )
+from montecarlo.scenario.party import OTHER, SIDES, Side, length_metric, sides_of, win_metrics
 
 SWORDSMAN = Character(level=3, dex=12, hp=Dice(16), armour="chain mail")
 MAX_A_SIDE = 30
-_SIDES, _OTHER = ("a", "b"), {"a": "b", "b": "a"}
 _WAYS_TO_FIT = {PACK: "He fits without his pack.", ARMOUR: "He fits without armour or pack."}
 
 
-class Melee(Fighting):
+class Melee(Combat):
     """An AD&D melee, round by round. The default is two equal swordsmen in chain mail, on ice."""
 
     scenario_name: ClassVar = "adnd.melee"
@@ -59,10 +58,10 @@ class Melee(Fighting):
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
-        state: dict[str, Any] = {side: [] for side in _SIDES}
-        for side in _SIDES:
-            for slot, who in zip(self._slots(side), self._stats[side], strict=True):
-                hp = maximum(dice.roll(who.character.hp, f"{slot} hp"), 1)
+        state: dict[str, Any] = {side: [] for side in SIDES}
+        for side in SIDES:
+            for who in self._stats[side]:
+                hp = maximum(dice.roll(who.character.hp, f"{who.slot} hp"), 1)
                 state[side].append({"hp": hp, "down": 0, "falls": Counter()})
                 dice.say(f"{who.name} has {hp} hp, AC {who.ac} and THAC0 {who.thac0}")
                 dice.say(", and wears crampons" if who.character.crampons else "")
@@ -73,10 +72,10 @@ class Melee(Fighting):
         """One round."""
         sides = self._sides(s)
         if self.first == "initiative":
-            early = dict(zip(_SIDES, self.roll_initiative(dice), strict=True))
+            early = dict(zip(SIDES, self.roll_initiative(dice), strict=True))
         else:
-            early = {side: lift(side == self.first) for side in _SIDES}
-        late = {side: ~early[side] for side in _SIDES}
+            early = {side: lift(side == self.first) for side in SIDES}
+        late = {side: ~early[side] for side in SIDES}
         self.act_together(dice, self._actions(s, early))
         self.act_together(dice.again(), self._actions(s, late))
         going = ~self.finished(s)
@@ -91,34 +90,28 @@ class Melee(Fighting):
         return ~(self._holds(s, "a") & self._holds(s, "b"))
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
-        a, b, sides = self._holds(s, "a"), self._holds(s, "b"), self._sides(s)
+        sides = self._sides(s)
         metrics = {
-            "a_wins": Metric(a & ~b, f"the chance that {self._called('a')} wins"),
-            "b_wins": Metric(b & ~a, f"the chance that {self._called('b')} wins"),
-            "draw": Metric(~a & ~b, "the chance that both sides go out together"),
-            "rounds": Metric(
-                s.steps,
-                "the length of the fight",
-                unit="rounds",
-                caveat="The mean includes fights cut off at the limit.",
-                caveat_about="unfinished",
-            ),
+            **win_metrics([~self._holds(s, side) for side in SIDES], [self._called(side) for side in SIDES]),
+            "rounds": length_metric(s.steps, "rounds", f"{self.max_rounds:,} rounds"),
         }
-        by_side = [self._figures(side, self._called(side), sides[side]) for side in _SIDES]
+        by_side = [self._figures(side, self._called(side), sides[side]) for side in SIDES]
         metrics |= {
             name: figure
             for pair in zip(*(each.items() for each in by_side), strict=True)
             for name, figure in pair
         }
-        if len(sides["a"]) + len(sides["b"]) == len(_SIDES):
+        if len(sides["a"]) + len(sides["b"]) == len(SIDES):
             return metrics
         for side, fighters in sides.items():
             metrics[f"{side}_losses"] = Metric(
                 sum(~who.is_in for who in fighters), f"the number out on side {side}"
             )
         for who in (who for fighters in sides.values() if len(fighters) > 1 for who in fighters):
-            metrics[f"{who.slot}_out"] = Metric(~who.is_in, f"the chance that {who.stats.name} is put out")
-            metrics |= self._figures(who.slot, who.stats.name, [who])
+            metrics[f"{who.stats.slot}_out"] = Metric(
+                ~who.is_in, f"the chance that {who.stats.name} is put out"
+            )
+            metrics |= self._figures(who.stats.slot, who.stats.name, [who])
         return metrics
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
@@ -159,13 +152,7 @@ class Melee(Fighting):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = []
-        for side in _SIDES:
-            if (count := len(members(getattr(self, side)))) > MAX_A_SIDE:
-                faults.append(f"{side}: a side may have at most {MAX_A_SIDE} fighters, not {count:,}.")
-            else:
-                faults += [fault for who in self._stats[side] for fault in who.faults() or self._misfits(who)]
-        if faults:
+        if faults := [fault for who in self._everyone for fault in who.faults() or self._misfits(who)]:
             raise InputError("\n".join(faults))
         return self
 
@@ -178,16 +165,16 @@ class Melee(Fighting):
                 advice = _WAYS_TO_FIT.get(shed, smaller)
                 yield f"{key}: {who.name} does not fit a {dimension} of {in_words(size)}: {needs}. {advice}"
 
-    def _actions(self, s: State, acts: Mapping[str, Column]) -> list[Action]:
+    def _actions(self, s: State, acts: Mapping[Side, Column]) -> list[Action]:
         sides = self._sides(s)
         return [
             Action(
                 who,
-                sides[_OTHER[side]],
+                sides[OTHER[side]],
                 self.attacks_in_round(who, odd_round=s.stage),
                 acts[side] & who.is_in & (~who.is_down | who.fights_from_floor),
             )
-            for side in _SIDES
+            for side in SIDES
             if possible(acts[side])
             for who in sorted(sides[side], key=_quickest_first)
         ]
@@ -218,23 +205,19 @@ class Melee(Fighting):
     def _posture(self, who: Stats) -> int:
         return UPRIGHT if self.ceiling is None else self.posture(who, exact(self.ceiling))
 
-    def _holds(self, s: State, side: str) -> Column:
+    def _holds(self, s: State, side: Side) -> Column:
         return any_of(state.hp > 0 for state in s[side])
 
-    def _sides(self, s: State) -> dict[str, list[Fighter]]:
+    def _sides(self, s: State) -> dict[Side, list[Fighter]]:
         return {
             side: [
-                Fighter(slot, who, self.effects(self._posture(who)), self.weapon_in_hand(who), state)
-                for slot, who, state in zip(self._slots(side), self._stats[side], s[side], strict=True)
+                Fighter(who, self.effects(self._posture(who)), self.weapon_in_hand(who), state)
+                for who, state in zip(self._stats[side], s[side], strict=True)
             ]
-            for side in _SIDES
+            for side in SIDES
         }
 
-    def _slots(self, side: str) -> list[str]:
-        count = len(members(getattr(self, side)))
-        return [side] if count == 1 else [f"{side}{number}" for number in range(1, count + 1)]
-
-    def _called(self, side: str) -> str:
+    def _called(self, side: Side) -> str:
         first, *others = self._stats[side]
         return first.name if first.character.name and not others else f"side {side}"
 
@@ -248,11 +231,9 @@ class Melee(Fighting):
         return [*self._stats["a"], *self._stats["b"]]
 
     @cached_property
-    def _stats(self) -> dict[str, list[Stats]]:
-        names = [who.name for side in (self.a, self.b) for who in members(side)]
-        return {
-            side: stats_of(getattr(self, side), self.rules, side, self._slots(side), names) for side in _SIDES
-        }
+    def _stats(self) -> dict[Side, list[Stats]]:
+        sides = sides_of(self.a, self.b, MAX_A_SIDE)
+        return {side: [Stats.of(who, self.rules) for who in sides[side]] for side in SIDES}
 
 
 def _quickest_first(who: Fighter) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from montecarlo.adnd.character import MAX_IN_PARTY, Arm, Character, Stats, party_of
+from montecarlo.adnd.character import MAX_IN_PARTY, Arm, Character, Stats, party_stats
 from montecarlo.adnd.lengths import Size, exact, in_words
 from montecarlo.adnd.rules import MAX_STRETCHES, Passage, Rolled, TunnelRules
 from montecarlo.adnd.tight_places import (
@@ -256,7 +256,7 @@ class Tunnel(TightPlaces):
 
     @cached_property
     def _stats(self) -> list[Stats]:
-        return party_of(self.character, self.rules, "the caver")
+        return party_stats(self.character, self.rules, "the caver")
 
 
 def _baggage(who: Stats, shed: int) -> str:

@@ -12,7 +12,7 @@ from montecarlo.engine.language.decisions import Sight
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import InputError, under_key
 from montecarlo.gurps.character.character import Character, Stats
-from montecarlo.gurps.strategic.hexes import Marcher, Marching
+from montecarlo.gurps.strategic.hexes import Marcher, StrategicMovement
 from montecarlo.gurps.strategic.rules import Leg
 from montecarlo.params.units import Seconds
 from montecarlo.policy.policy import Policy
@@ -29,13 +29,13 @@ from montecarlo.scenario import (
     any_of,
     lift,
     maximum,
-    members,
     minimum,
     param,
     possible,
     when,
     where,
 )
+from montecarlo.scenario.party import Member, party_of
 
 JOE = Character(dx=12, ht=11)
 MAX_MARCHERS, MAX_LEGS = 100, 1000
@@ -45,7 +45,7 @@ ACCEPTED_COLLAPSE = 0.01
 _MAX_TICKS_A_SECOND = 720_720
 
 
-class March(Marching):
+class March(StrategicMovement):
     """A strategic march: an HT roll every hex, with fatigue for each failure. The default is Joe's run."""
 
     scenario_name: ClassVar = "gurps.march"
@@ -152,16 +152,14 @@ class March(Marching):
     def notes(self) -> Sequence[str]:
         notes = []
         fastest = max(leg.pace or self._top_pace for leg in self.route)
-        for name, stats in zip(self._names, self._stats, strict=True):
-            notes += self.marcher_notes(name, stats)
+        for who, stats in zip(self._members, self._stats, strict=True):
+            notes += self.marcher_notes(who.name, stats)
             if (most := stats.move + self.rules.most_over_move) < fastest:
-                notes.append(f"The party goes no faster than pace {most} while {name} is with it.")
+                notes.append(f"The party goes no faster than pace {most} while {who.name} is with it.")
         return notes
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len(members(self.character)) > MAX_MARCHERS:
-            raise InputError(f"character: a party may have at most {MAX_MARCHERS} members.")
         faults = self.route_faults("", self.route, self._top_pace, max(stats.move for stats in self._stats))
         if (hexes := sum(leg.hexes for leg in self.route)) > MAX_STEPS:
             faults.append(f"route: {hexes:,} hexes are past the limit of {MAX_STEPS:,}.")
@@ -242,28 +240,21 @@ class March(Marching):
 
     def _party(self, s: State) -> list[Marcher]:
         return [
-            Marcher(name, f"member {place + 1}", self._stats[place], s.party[place])
-            for place, name in enumerate(self._names)
+            Marcher(who.name, f"member {place + 1}", self._stats[place], s.party[place])
+            for place, who in enumerate(self._members)
         ]
 
     @cached_property
     def _stats(self) -> list[Stats]:
-        party, stats = members(self.character), []
-        for number, character in enumerate(party, start=1):
-            key = "character" if len(party) == 1 else f"character.{number}"
-            with under_key(f"{key} ({character.name})" if character.name else key):
-                stats.append(Stats(character, self.rules))
+        stats = []
+        for who in self._members:
+            with under_key(f"{who.key} ({who.character.name})" if who.character.name else who.key):
+                stats.append(Stats(who.character, self.rules))
         return stats
 
     @cached_property
-    def _names(self) -> list[str]:
-        names = [character.name for character in members(self.character)]
-        if len(names) == 1:
-            return [names[0] or "the marcher"]
-        return [
-            f"{name} {number}" if name and names.count(name) > 1 else name or f"member {number}"
-            for number, name in enumerate(names, start=1)
-        ]
+    def _members(self) -> list[Member[Character]]:
+        return party_of(self.character, "character", MAX_MARCHERS, alone="the marcher")
 
     @cached_property
     def _hexes(self) -> list[tuple[Leg, float]]:

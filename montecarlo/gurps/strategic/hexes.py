@@ -36,7 +36,7 @@ class Marcher:
     state: State
 
 
-class Marching(Scenario):
+class StrategicMovement(Scenario):
     """The rules of marching. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: MarchRules = MarchRules()

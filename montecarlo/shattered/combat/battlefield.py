@@ -1,39 +1,28 @@
 """The two forces and the ground between them: who stands where, and behind what."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
 from montecarlo.params.names import fold
-from montecarlo.scenario import (
-    Column,
-    OneOrMany,
-    Value,
-    any_of,
-    lift,
-    maximum,
-    members,
-    minimum,
-    param,
-    where,
-)
+from montecarlo.scenario import Column, OneOrMany, Value, any_of, lift, maximum, minimum, param, where
+from montecarlo.scenario.party import OTHER, SIDES, Member, Side, sides_of
 from montecarlo.shattered.combat.warbands import FORCE_A, FORCE_B
-from montecarlo.shattered.conditions import Actor, Ailing
+from montecarlo.shattered.conditions import Actor, Conditions
 from montecarlo.shattered.figure import Attack, Figure, Weapon
 from montecarlo.shattered.rules import SkirmishRules
 from montecarlo.shattered.tables import MAX_UNITS, Terrain
 from montecarlo.shattered.terrain import Piece, Traversal, passage
 
-SIDES = ("a", "b")
-OTHER = {"a": "b", "b": "a"}
+MAX_FIGURES = 20
 PLAIN_COVER = {"soft": Terrain(cover="soft"), "hard": Terrain(cover="hard")}
 _OPEN = Terrain()
 
 
 @dataclass(frozen=True, eq=False)
 class Fighter(Actor):
-    side: str
+    side: Side
     # The name of what he starts behind, and the hp left to each such piece of his side.
     shelter: str
     shelters: Any
@@ -44,28 +33,28 @@ class Fighter(Actor):
         return self.alive & lift(self.state["deployed"])
 
 
-Forces = dict[str, list[Fighter]]
+Forces = dict[Side, list[Fighter]]
 
 
 def is_missile(attack: Attack) -> bool:
     return not isinstance(attack, Weapon) or attack.is_missile
 
 
-class Battlefield(Ailing):
+class Battlefield(Conditions):
     """The forces face each other along one line. Each figure knows how far he has advanced."""
 
-    if TYPE_CHECKING:
-        rules: SkirmishRules
-
-    a: OneOrMany[Figure] = param(FORCE_A, "One force: a figure, or a list of up to 20")
+    rules: SkirmishRules = SkirmishRules()
+    a: OneOrMany[Figure] = param(FORCE_A, f"One force: a figure, or a list of up to {MAX_FIGURES}")
     b: OneOrMany[Figure] = param(FORCE_B, "The other force")
     distance: int = param(
         24, "The ground between them; 0 is base contact", unit="units", low=0, high=MAX_UNITS, kind="assumed"
     )
     ground: str = param("plain", "What they close over", names_from="rules.terrains")
+    besieger: Literal["none", "a", "b"] = param("none", "The force that lays siege: it always goes first")
+    ambusher: Literal["none", "a", "b"] = param("none", "The force in ambush: it goes first in round 1")
 
     def conditions_named(self) -> Iterable[str]:
-        for _, figure in self.keyed_figures():
+        for figure in (who.character for who in self.labelled().values()):
             yield from figure.conditions
             yield from (name for attack in figure.attacks.values() for name in attack.inflicts)
             if figure.tactics.intimidate_round:
@@ -75,15 +64,15 @@ class Battlefield(Ailing):
         return {
             side: [
                 Fighter(
-                    self.name_of(side, place),
-                    f"{side}{place + 1}",
-                    figure,
-                    s[side][place],
+                    who.name,
+                    label,
+                    who.character,
+                    state,
                     side,
-                    self.shelter_name(figure),
+                    self.shelter_name(who.character),
                     s["shelters"][side],
                 )
-                for place, figure in enumerate(self.figures_of(side))
+                for (label, who), state in zip(self.labelled(side).items(), s[side], strict=True)
             ]
             for side in SIDES
         }
@@ -171,7 +160,7 @@ class Battlefield(Ailing):
         typed = fold(figure.cover)
         return self.rules.terrains.name_of(figure.cover) or ("" if typed == "none" else typed)
 
-    def fresh_shelters(self, side: str) -> dict[str, int]:
+    def fresh_shelters(self, side: Side) -> dict[str, int]:
         """The pieces that a force starts behind, with their hp. Figures that name the same one share it."""
         names = sorted({self.shelter_name(figure) for figure in self.figures_of(side)} - {""})
         return {name: self._terrain(name).hp or 0 for name in names}
@@ -183,21 +172,17 @@ class Battlefield(Ailing):
     def _level_ground(self) -> Piece:
         return Piece(terrain=self.ground, height=0)
 
-    def figures_of(self, side: str) -> tuple[Figure, ...]:
-        return members(self.a if side == "a" else self.b)
+    def figures_of(self, side: Side) -> list[Figure]:
+        return [who.character for who in self._members[side]]
 
-    def keyed_figures(self) -> Iterator[tuple[str, Figure]]:
-        """Each figure, under the key that an override would use."""
-        for side in SIDES:
-            listed = isinstance(getattr(self, side), tuple)
-            for number, figure in enumerate(self.figures_of(side), start=1):
-                yield f"{side}.{number}" if listed else side, figure
+    def labelled(self, *sides: Side) -> dict[str, Member[Figure]]:
+        """The figures of these forces, or of both, by their labels. Even a lone figure's has a number."""
+        return {
+            f"{side}{number}": who
+            for side in sides or SIDES
+            for number, who in enumerate(self._members[side], start=1)
+        }
 
-    def name_of(self, side: str, place: int) -> str:
-        figures = self.figures_of(side)
-        name, slot = figures[place].name, f"{side}{place + 1}" if len(figures) > 1 else side
-        if not name:
-            return slot
-        return (
-            name if sum(figure.name == name for _, figure in self.keyed_figures()) == 1 else f"{name} {slot}"
-        )
+    @cached_property
+    def _members(self) -> dict[Side, list[Member[Figure]]]:
+        return sides_of(self.a, self.b, MAX_FIGURES, "Make each a unit.")

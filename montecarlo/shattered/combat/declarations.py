@@ -19,7 +19,9 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
+from montecarlo.scenario.party import best_targets
+from montecarlo.shattered.combat.battlefield import Fighter
+from montecarlo.shattered.combat.initiative import Initiative
 from montecarlo.shattered.figure import Attack, Weapon
 from montecarlo.shattered.rolls import here
 
@@ -49,7 +51,7 @@ def _once_an_action(rule: Rule) -> Rule:
     """For what depends only on who stands where, which no action changes before it has chosen its target."""
 
     @wraps(rule)
-    def recalled(self: "Declaring", plan: Declaration, *attacks: Attack) -> Any:
+    def recalled(self: "Declarations", plan: Declaration, *attacks: Attack) -> Any:
         key = (rule, *map(id, attacks))
         if key not in plan.seen:
             plan.seen[key] = rule(self, plan, *attacks)
@@ -58,7 +60,9 @@ def _once_an_action(rule: Rule) -> Rule:
     return cast(Rule, recalled)
 
 
-class Declaring(Battlefield):
+class Declarations(Initiative):
+    """What a figure means to do, and whom he can do it to."""
+
     def declare(self, dice: Roller, plan: Declaration) -> None:
         """An attack names a foe who is already in range. One that follows a move takes whom it finds."""
         who = plan.who
@@ -136,13 +140,8 @@ class Declaring(Battlefield):
 
     def choose_target(self, dice: Roller, plan: Declaration, options: list[Column], label: str) -> Column:
         """Ties go by lot, so that a figure's place in the list counts for nothing."""
-        if (wanted := plan.who.figure.tactics.target) != "random":
-            sign = 1 if wanted == "strongest" else -1
-            worth = [sign * (foe.state.hp + foe.state.armour_hp) for foe in plan.foes]
-            floor = -max(foe.figure.hp + foe.figure.armour_hp for foe in plan.foes)
-            best = maximum(*(where(*pair, floor) for pair in zip(options, worth, strict=True)))
-            options = [option & (own == best) for option, own in zip(options, worth, strict=True)]
-        return dice.choose(options, label)
+        strengths = (foe.state.hp + foe.state.armour_hp for foe in plan.foes)
+        return dice.choose(best_targets(plan.who.figure.tactics.target, options, strengths), label)
 
     def options(self, plan: Declaration, action: Column) -> list[Column]:
         """For each foe, whether this action can be used on him now."""

@@ -1,7 +1,7 @@
 """Who acts when: the three initiative rules, siege and ambush, and redetermination."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from montecarlo.scenario import (
     Column,
@@ -12,12 +12,12 @@ from montecarlo.scenario import (
     lift,
     maximum,
     minimum,
-    param,
     when,
     where,
     words,
 )
-from montecarlo.shattered.combat.battlefield import OTHER, SIDES, Battlefield, Fighter, Forces
+from montecarlo.scenario.party import OTHER, SIDES, Side
+from montecarlo.shattered.combat.battlefield import Battlefield, Fighter, Forces
 from montecarlo.shattered.rolls import here
 
 A_LEADS, B_LEADS, TIED = 0, 1, 2
@@ -32,9 +32,6 @@ Wave = Sequence[tuple[Fighter, Column | bool]]
 
 class Initiative(Battlefield):
     """Initiative is determined before the first round, and holds until it is redetermined."""
-
-    besieger: Literal["none", "a", "b"] = param("none", "The force that lays siege: it always goes first")
-    ambusher: Literal["none", "a", "b"] = param("none", "The force in ambush: it goes first in round 1")
 
     def fresh_initiative(self, dice: Roller, forces: Forces) -> dict[str, Any]:
         lead, coin = self.determine(dice, forces)
@@ -52,7 +49,7 @@ class Initiative(Battlefield):
     def pace(self, who: Fighter) -> str:
         return who.figure.tactics.initiative if self.rules.initiative == "fast_slow" else "roll"
 
-    def goes_first(self, opening: bool) -> str | None:
+    def goes_first(self, opening: bool) -> Side | None:
         """The force that has this round's initiative without seeking it."""
         side = self.ambusher if opening and self.ambusher != "none" else self.besieger
         return None if side == "none" else side

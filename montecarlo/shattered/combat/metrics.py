@@ -1,35 +1,25 @@
 """The metrics of a skirmish, by side and by figure."""
 
 from montecarlo.scenario import Metric, State, lift, maximum
-from montecarlo.shattered.combat.battlefield import SIDES, Fighter
-from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS, Initiative
+from montecarlo.scenario.party import SIDES, length_metric, win_metrics
+from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
+from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS
 
-_CUT_OFF = "The mean includes any battles cut off at max_rounds."
 _WITH_DEFEATS = "The mean includes defeats, which leave 0 hp."
 
 
-def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
-    forces = battle.forces(s)
-    a_beaten, b_beaten = (battle.is_beaten(forces[side]) for side in SIDES)
+def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
+    forces, limit = battle.forces(s), f"{battle.step_limit():,} rounds"
     found = {
-        "a_wins": Metric(b_beaten & ~a_beaten, "the chance that a wins"),
-        "b_wins": Metric(a_beaten & ~b_beaten, "the chance that b wins"),
-        "draw": Metric(a_beaten & b_beaten, "the chance that both forces fall together"),
-        "rounds": Metric(
-            s.steps, "the length of the battle", unit="rounds", caveat=_CUT_OFF, caveat_about="unfinished"
-        ),
+        **win_metrics([battle.is_beaten(forces[side]) for side in SIDES]),
+        "rounds": length_metric(s.steps, "rounds", limit, "the length of the battle"),
         "a_led_first": Metric(s.initiative.a_led_first, "the chance that a wins the first initiative roll"),
         "redeterminations": Metric(s.initiative.redeterminations, "redeterminations of initiative"),
         "initiative_shifts": Metric(s.initiative.shifts, "redeterminations that change the order"),
     }
     if battle.scale == "mass":
-        found["heroic_rounds"] = Metric(
-            s.steps * battle.rules.mass_rounds,
-            "the fighting that it stands for",
-            unit="rounds",
-            caveat=_CUT_OFF,
-            caveat_about="unfinished",
-        )
+        heroic = s.steps * battle.rules.mass_rounds
+        found["heroic_rounds"] = length_metric(heroic, "rounds", limit, "the fighting that it stands for")
     for side in SIDES:
         found |= _of_force(battle, side, forces[side])
     for force in forces.values():
@@ -42,7 +32,7 @@ def metrics(battle: Initiative, s: State) -> dict[str, Metric]:
     return found
 
 
-def _of_force(battle: Initiative, side: str, force: list[Fighter]) -> dict[str, Metric]:
+def _of_force(battle: Battlefield, side: str, force: list[Fighter]) -> dict[str, Metric]:
     found = {
         "losses": Metric(lift(sum(~who.alive for who in force)), f"figures that {side} loses"),
         "hp": Metric(
@@ -63,7 +53,7 @@ def _of_force(battle: Initiative, side: str, force: list[Fighter]) -> dict[str, 
     return {f"{side}_{name}": metric for name, metric in found.items()}
 
 
-def timelines(battle: Initiative, s: State) -> dict[str, Metric]:
+def timelines(battle: Battlefield, s: State) -> dict[str, Metric]:
     forces, found = battle.forces(s), {}
     for side, leads in zip(SIDES, (A_LEADS, B_LEADS), strict=True):
         standing = lift(sum(who.standing for who in forces[side]))

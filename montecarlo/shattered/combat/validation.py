@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from montecarlo.errors import InputError, suggest
-from montecarlo.shattered.combat.battlefield import PLAIN_COVER, SIDES
-from montecarlo.shattered.combat.initiative import Initiative
+from montecarlo.scenario.party import SIDES
+from montecarlo.shattered.combat.battlefield import PLAIN_COVER, Battlefield
 from montecarlo.shattered.figure import Figure
 
-MAX_FIGURES = 20
 
-
-def faults(battle: Initiative) -> list[str]:
+def faults(battle: Battlefield) -> list[str]:
     rules = battle.rules
     found = rules.faults() + battle.condition_faults(
         "rules.intimidation_inflicts", rules.intimidation_inflicts
@@ -23,15 +21,12 @@ def faults(battle: Initiative) -> list[str]:
             )
     except InputError as error:
         found.append(f"ground: {error}")
-    for side in SIDES:
-        if (count := len(battle.figures_of(side))) > MAX_FIGURES:
-            found.append(f"{side}: {count} figures are past the limit of {MAX_FIGURES}. Make each a unit.")
-    for key, figure in battle.keyed_figures():
-        found += _figure_faults(battle, key, figure)
+    for who in battle.labelled().values():
+        found += _figure_faults(battle, who.key, who.character)
     return found
 
 
-def _figure_faults(battle: Initiative, key: str, figure: Figure) -> Iterator[str]:
+def _figure_faults(battle: Battlefield, key: str, figure: Figure) -> Iterator[str]:
     yield from battle.condition_faults(f"{key}.conditions", figure.conditions)
     for name, attack in figure.attacks.items():
         yield from battle.condition_faults(f"{key}.{name}.inflicts", attack.inflicts)
@@ -45,11 +40,11 @@ def _figure_faults(battle: Initiative, key: str, figure: Figure) -> Iterator[str
             yield f"{key}.tactics.{name}: in round {round_} he is not there. He arrives in {figure.arrives}."
 
 
-def notes(battle: Initiative) -> list[str]:
+def notes(battle: Battlefield) -> list[str]:
     found = []
     for side in SIDES:
-        for place, figure in enumerate(battle.figures_of(side)):
-            name = battle.name_of(side, place)
+        for who in battle.labelled(side).values():
+            name, figure = who.name, who.character
             if battle.distance and (barred := battle.footing(figure).barred):
                 found.append(f"{name} cannot advance over the {battle.ground}: {barred}.")
             if figure.is_titan and (battle.shelter_name(figure) or figure.tactics.take_cover != "never"):

@@ -23,7 +23,7 @@ from montecarlo.scenario import (
     when,
     where,
 )
-from montecarlo.shattered.conditions import Actor, Ailing
+from montecarlo.shattered.conditions import Actor, Conditions
 from montecarlo.shattered.figure import Figure
 from montecarlo.shattered.rolls import climb_check, damage_roll
 from montecarlo.shattered.rules import CrossingRules
@@ -58,7 +58,7 @@ class Leg:
         return self.start + sum(self.costs)
 
 
-class Crossing(Ailing):
+class Crossing(Conditions):
     """A figure crosses rough ground, water, hills, fences and walls, with a check for each hard climb."""
 
     scenario_name: ClassVar = "shattered.crossing"

@@ -7,14 +7,13 @@ from pydantic import model_validator
 
 from montecarlo.errors import InputError
 from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, param, possible, when
+from montecarlo.scenario.party import OTHER, SIDES, Side
 from montecarlo.shattered.combat import metrics, validation
-from montecarlo.shattered.combat.actions import Acting
-from montecarlo.shattered.combat.attacks import Pending
-from montecarlo.shattered.combat.battlefield import OTHER, SIDES, Fighter, Forces
+from montecarlo.shattered.combat.battlefield import Fighter, Forces
+from montecarlo.shattered.combat.combat import Combat
 from montecarlo.shattered.combat.declarations import NO_TARGET, NOTHING, Declaration
-from montecarlo.shattered.combat.initiative import Initiative
+from montecarlo.shattered.combat.pending import Pending
 from montecarlo.shattered.figure import Figure
-from montecarlo.shattered.rules import SkirmishRules
 from montecarlo.shattered.tables import MAX_ROUNDS
 
 
@@ -27,7 +26,7 @@ class Round(NamedTuple):
     intimidating: frozenset[str]
 
 
-class Skirmish(Initiative, Acting):
+class Skirmish(Combat):
     """Two forces close and fight, with initiative, declared actions, armour hp, weapon size and cover."""
 
     scenario_name: ClassVar = "shattered.skirmish"
@@ -46,7 +45,6 @@ class Skirmish(Initiative, Acting):
     )
 
     max_rounds: int = param(100, "When to stop", unit="rounds", low=1, high=MAX_ROUNDS, kind="limit")
-    rules: SkirmishRules = SkirmishRules()
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
         state: dict[str, Any] = {
@@ -55,7 +53,7 @@ class Skirmish(Initiative, Acting):
         state["shelters"] = {side: self.fresh_shelters(side) for side in SIDES}
         return {**state, "initiative": self.fresh_initiative(dice.again(), self.forces(state))}
 
-    def fresh_fighter(self, side: str, figure: Figure) -> dict[str, Any]:
+    def fresh_fighter(self, side: Side, figure: Figure) -> dict[str, Any]:
         return {
             **self.fresh_health(figure),
             "armour_hp": figure.armour_hp,
@@ -121,11 +119,7 @@ class Skirmish(Initiative, Acting):
         return self.max_rounds
 
     def stage(self, step: int) -> Round:
-        slots = [
-            (f"{side}{n}", figure)
-            for side in SIDES
-            for n, figure in enumerate(self.figures_of(side), start=1)
-        ]
+        slots = [(label, who.character) for label, who in self.labelled().items()]
         return Round(
             step == 0 and self.ambusher != "none",
             frozenset(label for label, figure in slots if figure.arrives == step + 1 > 1),

@@ -210,11 +210,6 @@ def test_derived_values_follow_and_a_masked_override_warns():
         Melee(a={"thac0": 12}).replace({"a.level": 7})
 
 
-def test_a_side_has_a_limit():
-    with pytest.raises(mc.InputError, match="at most 30 fighters"):
-        Melee(b=[{}] * 31)
-
-
 def test_a_subclass_replaces_one_rule():
     class NoTwenties(Melee):
         def table_number(self, thac0, ac):

@@ -57,4 +57,6 @@ def test_a_members_fault_names_him():
 
 
 def test_namesakes_are_told_apart():
-    assert "Porter 2 rolls" in mc.play(party({"name": "Porter"}, {"name": "Porter"}, hexes=1), [PASS, PASS])
+    assert "Porter (member 2) rolls" in mc.play(
+        party({"name": "Porter"}, {"name": "Porter"}, hexes=1), [PASS, PASS]
+    )

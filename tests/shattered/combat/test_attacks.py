@@ -1,5 +1,7 @@
 import pytest
 
+import montecarlo as mc
+from montecarlo.shattered import Skirmish
 from tests.shattered.staging import POST, battle, exact, left, play
 
 ARMOURED = {**POST, "armour_hp": 20, "ac": 7}
@@ -13,6 +15,16 @@ D12 = {"damage": "1d12"}
 def test_each_size_band_shares_out_a_hit_of_eight(difference, to_armour, to_wearer):
     story = play({"weapon": {**D12, "size": difference + 1}}, {**ARMOURED, "size": 1}, [8, 8])
     assert left(story) == (20 - to_armour, 100 - to_wearer)
+
+
+def test_a_subclass_replaces_the_size_band():
+    class SizeCountsForAll(Skirmish):
+        def size_band(self, attack, foe):
+            return self.rules.size_band(attack.size - foe.figure.size)
+
+    duel = battle({"weapon": {**D12, "size": 2, "proficient": False}}, ARMOURED)
+    assert left(mc.play(duel, [8, 8], steps=1)) == (12, 100)
+    assert left(mc.play(SizeCountsForAll(**dict(duel)), [8, 8], steps=1)) == (16, 96)
 
 
 @pytest.mark.parametrize("size", [-3, -2, 2, 3])

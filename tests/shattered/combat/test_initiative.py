@@ -75,9 +75,10 @@ def test_an_ambusher_goes_first_in_the_first_round_only():
     assert labels(play(TWO, TWO, [1] * 8, steps=2, ambusher="b", besieger="a")) == B + A + A + B
 
 
-def redetermined_in(a, b, steps, **changes):
+def redetermined_in(a, b, steps, rules_of=Skirmish, **changes):
     """The rounds that end with fresh initiative rolls, in a battle that chance does not affect."""
-    story = mc.run(battle(a, b, max_rounds=steps, **OPEN, **changes), trials=1, seed=0).narrate()
+    scenario = rules_of(**dict(battle(a, b, max_rounds=steps, **OPEN, **changes)))
+    story = mc.run(scenario, trials=1, seed=0).narrate()
     rounds = [roll.step for roll in story.rolls if roll.label == "a initiative"][1:]
     assert story.outcome["redeterminations"] == len(rounds)
     return rounds
@@ -118,6 +119,16 @@ def test_half_a_force_lost_triggers_once_a_side():
     force = [dies_in(1), dies_in(2), dies_in(3), POST]
     assert redetermined_in(force, [dies_in(4), POST], 6, rules=NO_LULL) == [2, 4]
     assert redetermined_in([dies_in(1), dies_in(3), POST], POST, 5, rules=NO_LULL) == [3]
+
+
+def test_a_subclass_replaces_what_counts_as_heavy_losses():
+    class FirstLossIsHeavy(Skirmish):
+        def has_heavy_losses(self, force):
+            return mc.any_of(~who.alive for who in force)
+
+    force = [dies_in(1), dies_in(3), POST, POST]
+    assert redetermined_in(force, POST, 5, rules=NO_LULL) == [3]
+    assert redetermined_in(force, POST, 5, FirstLossIsHeavy, rules=NO_LULL) == [1]
 
 
 @pytest.mark.parametrize(("out_of", "rounds"), [("deployed", [1]), ("whole force", [])])

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from montecarlo.errors import InputError
 from montecarlo.gurps.scenarios.race.racer import Racer
-from montecarlo.gurps.strategic.hexes import Marcher, Marching
+from montecarlo.gurps.strategic.hexes import Marcher, StrategicMovement
 from montecarlo.gurps.strategic.rules import Leg
 from montecarlo.scenario import Column, Roller, all_of, any_of, lift, maximum, minimum, when, where, words
 
@@ -44,7 +44,7 @@ def ticks_a_second(racers: Sequence[Racer], moves: Sequence[int], hex_yards: int
     return ticks
 
 
-class Racing(Marching):
+class FinishLine(StrategicMovement):
     """The rules of arrival. A marcher's state also holds `clock`, the time that he has taken, in ticks."""
 
     def race_a_hex(self, dice: Roller, who: Marcher, pace: int, leg: Leg, rests: bool, ticks: int) -> None:

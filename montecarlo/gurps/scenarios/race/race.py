@@ -16,7 +16,7 @@ from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.lineup import Turn, all_out, turn_order
 from montecarlo.gurps.scenarios.race.arena import Arena, Contender, Contenders
-from montecarlo.gurps.scenarios.race.finish import Finish, Racing, ticks_a_second
+from montecarlo.gurps.scenarios.race.finish import Finish, FinishLine, ticks_a_second
 from montecarlo.gurps.scenarios.race.metrics import race_metrics
 from montecarlo.gurps.scenarios.race.racer import FINE_BLADE, Prize, Racer, RaceRules, Rival
 from montecarlo.gurps.strategic.hexes import Marcher
@@ -42,7 +42,7 @@ MAX_OTHERS = 6
 _MEETING, _FIGHT = "the meeting", "the fight"
 
 
-class Race(Racing, Arena):
+class Race(FinishLine, Arena):
     """A race to the prize point, and the fight there. The default is Joe, who sees his opponent run."""
 
     scenario_name: ClassVar = "gurps.race"
