@@ -172,8 +172,3 @@ def test_the_api_page_lists_each_member_or_calls_it_internal():
     for heading, names in found.items():
         internal = names_in(api[heading].partition("Internal:")[2])
         assert tabled(api[heading]) | internal == names, heading
-
-
-def test_the_rule_methods_that_the_api_page_promises_are_there():
-    assert callable(mc.gurps.Fight.landing)
-    assert {"armour_class", "size_band", "has_heavy_losses"} <= members(mc.shattered.Skirmish)

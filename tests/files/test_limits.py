@@ -27,7 +27,6 @@ def test_the_manual_gives_every_limit_and_no_other():
         for module, source in modules.items()
         for names in re.findall(r"(?m)^([A-Z][A-Z_, ]*) =", source)
         for name in re.findall(r"\b(?:DEFAULT_)?MAX_\w+", names)
-        if name != "MAX_HP"  # bounds the state, and no input
     ]
     stated = re.findall(r"(?m)^\| (.*) \| ([\d,]+) \|$", MANUAL)
     assert unmatched(defined, stated) == unmatched(stated, defined) == []
