@@ -23,15 +23,15 @@ class TextTable:
     figures: Sequence[int] = ()
 
 
-def as_text(sheet: TextTable) -> str:
+def as_text(table: TextTable) -> str:
     """In a terminal, the notes and a last column of words are wrapped to fit."""
     room = shutil.get_terminal_size().columns - 1 if sys.stdout is not None and sys.stdout.isatty() else None
-    table = [sheet.header, *sheet.rows]
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-    lines = [line for row in table for line in _lines(row, widths, sheet.figures, room)]
+    rows = [table.header, *table.rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [line for row in rows for line in _lines(row, widths, table.figures, room)]
     width = min(_NOTE_WIDTH, max(room or _NOTE_WIDTH, _NARROWEST))
-    notes = [line for note in sheet.notes for line in _wrapped(note, width, "* ", "  ")]
-    return "\n".join([*(_wrapped(sheet.title, room) if room else [sheet.title]), *lines, *notes])
+    notes = [line for note in table.notes for line in wrapped(note, width, "* ", "  ")]
+    return "\n".join([*(wrapped(table.title, room) if room else [table.title]), *lines, *notes])
 
 
 def _lines(row: Sequence[str], widths: Sequence[int], figures: Sequence[int], room: int | None) -> list[str]:
@@ -40,11 +40,11 @@ def _lines(row: Sequence[str], widths: Sequence[int], figures: Sequence[int], ro
     line, start = "  ".join(cells).rstrip(), sum(width + 2 for width in widths[:-1])
     if room is None or _width(line) <= room or len(row) - 1 in figures or room - start < _NARROWEST:
         return [line]
-    first, *more = _wrapped(row[-1], room - start)
+    first, *more = wrapped(row[-1], room - start)
     return ["  ".join([*cells[:-1], first]), *(" " * start + text for text in more)]
 
 
-def _wrapped(text: str, width: int, first: str = "", later: str = "") -> list[str]:
+def wrapped(text: str, width: int, first: str = "", later: str = "") -> list[str]:
     options: dict[str, Any] = {"break_on_hyphens": False, "break_long_words": False}
     return textwrap.wrap(text, width, initial_indent=first, subsequent_indent=later, **options) or [""]
 
@@ -54,19 +54,19 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
-def as_html(sheet: TextTable) -> str:
+def as_html(table: TextTable) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
-        sides = ("right" if place in sheet.figures else "left" for place in range(len(cells)))
+        sides = ("right" if place in table.figures else "left" for place in range(len(cells)))
         parts = (
             f'<{tag} style="text-align: {s}">{html.escape(c)}</{tag}>'
             for c, s in zip(cells, sides, strict=True)
         )
         return f"<tr>{''.join(parts)}</tr>"
 
-    body = "".join(row(cells, "td") for cells in sheet.rows)
-    notes = "".join(f"<li>{html.escape(note)}</li>" for note in sheet.notes)
+    body = "".join(row(cells, "td") for cells in table.rows)
+    notes = "".join(f"<li>{html.escape(note)}</li>" for note in table.notes)
     return (
-        f"<div><p><strong>{html.escape(sheet.title)}</strong></p>"
-        f"<table><thead>{row(sheet.header, 'th')}</thead><tbody>{body}</tbody></table>"
+        f"<div><p><strong>{html.escape(table.title)}</strong></p>"
+        f"<table><thead>{row(table.header, 'th')}</thead><tbody>{body}</tbody></table>"
         f"{f'<ul>{notes}</ul>' if notes else ''}</div>"
     )

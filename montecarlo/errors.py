@@ -53,6 +53,14 @@ def suggest(typed: str, names: Iterable[str]) -> str:
         return f"Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?"
     if not by_folded:
         return "There is nothing to choose from."
-    listed = ", ".join(repr(name) for name in list(by_folded.values())[:_MAX_NAMES_LISTED])
-    more = len(by_folded) - _MAX_NAMES_LISTED
-    return f"Choose from {listed}{f' and {more} more' if more > 0 else ''}."
+    return f"Choose from {some_of(map(repr, by_folded.values()), _MAX_NAMES_LISTED)}."
+
+
+def some_of(names: Iterable[str], most: int) -> str:
+    """The first few names, and a count of the rest.
+
+    >>> some_of(["Ann", "Bo", "Cy", "Di"], 2)
+    'Ann, Bo and 2 more'
+    """
+    listed = list(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")

@@ -1,14 +1,13 @@
 """The text of `list` and `describe`."""
 
 import shutil
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from montecarlo.cli import options
 from montecarlo.cli.checks import place_for_roster
-from montecarlo.display import TextTable
+from montecarlo.display import TextTable, wrapped
 from montecarlo.engine.program.metrics import metrics_of
 from montecarlo.errors import InputError, suggest
 from montecarlo.files import catalog, load_house_rules, read_toml
@@ -149,7 +148,7 @@ def _row(each: Parameter) -> tuple[str, str]:
 
 
 def _table_row(scenario: Scenario, table: str, entries: list[Parameter]) -> tuple[str, str]:
-    field, outer = field_at(type(scenario), table), field_at(type(scenario), table.rpartition(".")[0])
+    field = field_at(type(scenario), table)
     assert field is not None
     inner = [each.key.removeprefix(f"{table}.") for each in entries]
     if field.group:
@@ -157,7 +156,7 @@ def _table_row(scenario: Scenario, table: str, entries: list[Parameter]) -> tupl
     else:
         shown = [f"{key} {toml_value(each.value)}" for key, each in zip(inner, entries, strict=True)]
     marks = "".join(f"[{kind}] " for kind in _MARKS if any(each.kind == kind for each in entries))
-    meaning = meaning_of(outer.group if outer else type(scenario), field, marked=False).rstrip(".")
+    meaning = meaning_of(field, marked=False).rstrip(".")
     return f"{table}.NAME", f"{marks}{meaning}: {', '.join(dict.fromkeys(shown))}."
 
 
@@ -173,7 +172,7 @@ def _width() -> int:
 
 
 def _wrapped(text: str, width: int | None = None) -> list[str]:
-    return textwrap.wrap(text, width or _width(), break_on_hyphens=False, break_long_words=False)
+    return wrapped(text, width or _width()) if text.strip() else []
 
 
 def _two_columns(rows: Sequence[tuple[str, str]], indent: str = "  ") -> Iterator[str]:

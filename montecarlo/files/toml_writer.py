@@ -110,9 +110,9 @@ class _Writer:
         fields = fields_of(type(group)).values()
         for field in sorted(fields, key=lambda each: _place(each.name, getattr(group, each.name))):
             key, value, old = prefix + _key(field.name), getattr(group, field.name), _usual(usual, field)
-            if value is None and not type(group).model_fields[field.name].repr:
+            if value is None and not field.is_setting:
                 continue
-            meaning = meaning_of(type(group), field)
+            meaning = meaning_of(field)
             if isinstance(value, Params) and (
                 isinstance(old, Params) or value != type(value).model_construct()
             ):
@@ -148,20 +148,18 @@ class _Writer:
 
     def _columns(self, field: FieldType) -> Iterator[str]:
         for inner in fields_of(field.group).values() if self.commented and field.group else ():
-            yield f"##   {inner.name}: {meaning_of(field.group, inner)}".rstrip(": ")
+            yield f"##   {inner.name}: {meaning_of(inner)}".rstrip(": ")
 
 
 def _place(name: str, value: Any) -> tuple[bool, bool, bool]:
     return name == "rules", isinstance(value, Params), isinstance(value, NameTable) and bool(value)
 
 
-def meaning_of(model: type[BaseModel], field: FieldType, *, marked: bool = True) -> str:
-    info = model.model_fields[field.name]
-    marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+def meaning_of(field: FieldType, *, marked: bool = True) -> str:
     parts = [
-        info.description or "",
-        f"({marks['unit']})" if marks.get("unit") else "",
+        field.meaning,
+        f"({field.unit})" if field.unit else "",
         f"[{' | '.join(map(toml_value, field.choices))}]" if field.choices else "",
-        f"({marks['kind']})" if marked and marks.get("kind") else "",
+        f"({field.kind})" if marked and field.kind else "",
     ]
     return " ".join(" ".join(parts).split())

@@ -23,7 +23,15 @@ class FieldType:
     takes_one: bool
     takes_none: bool
     is_table: bool
+    # False for a record that the group keeps, which is no parameter.
+    is_setting: bool
+    # These six are what `param` was told.
+    meaning: str
     unit: str
+    kind: str
+    names_from: str
+    low: float | None
+    high: float | None
     # Whether it has a validator of its own that sees the value as it was typed.
     reads_text: bool
     # Whether it takes a list of conditions in place of one value.
@@ -65,7 +73,13 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
             takes_one=not all(lists),
             takes_none=NoneType in _alternatives(info.annotation),
             is_table=any((get_origin(top) or top) in (NameTable, dict, Mapping) for top in tops),
+            is_setting=bool(info.repr),
+            meaning=info.description or "",
             unit=str(marks.get("unit", "")),
+            kind=str(marks.get("kind", "")),
+            names_from=str(marks.get("names_from", "")),
+            low=next((bound.ge for bound in info.metadata if hasattr(bound, "ge")), None),
+            high=next((bound.le for bound in info.metadata if hasattr(bound, "le")), None),
             reads_text=any(map(_has_validator, (info.annotation, *info.metadata))),
             is_tactic=any(isinstance(mark, TacticMark) for mark in info.metadata),
         )

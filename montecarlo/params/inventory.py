@@ -41,11 +41,9 @@ def parameters(group: Params) -> list[Parameter]:
 def _walk(root: Params, group: Params, default: Any, prefix: str, outer_kind: str) -> Iterator[Parameter]:
     derived = group.derived(root)
     for field in fields_of(type(group)).values():
-        info, value = type(group).model_fields[field.name], getattr(group, field.name)
-        if not info.repr:  # a record that the group keeps, and no setting
+        if not field.is_setting:
             continue
-        marks: Mapping[str, Any] = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
-        kind = marks.get("kind") or outer_kind
+        value, kind = getattr(group, field.name), field.kind or outer_kind
         usual = getattr(default, field.name, field.default)
         for key, part, usual_part in _parts(prefix + field.name, value, usual):
             if isinstance(part, Params):
@@ -55,25 +53,27 @@ def _walk(root: Params, group: Params, default: Any, prefix: str, outer_kind: st
                     each for each in inner if each.in_force is not None or not isinstance(value, NameTable)
                 )
                 continue
-            names = value_at(root, marks["names_from"]) if marks.get("names_from") else ()
+            names = value_at(root, field.names_from) if field.names_from else ()
             yield Parameter(
                 key=key,
                 value=part,
                 in_force=derived.get(field.name) if part is None else part,
                 default=usual_part,
-                meaning=info.description or "",
-                unit=marks.get("unit", ""),
+                meaning=field.meaning,
+                unit=field.unit,
                 kind=kind,
                 choices=tuple(names) or field.choices or ((False, True) if isinstance(part, bool) else ()),
-                low=next((bound.ge for bound in info.metadata if hasattr(bound, "ge")), None),
-                high=next((bound.le for bound in info.metadata if hasattr(bound, "le")), None),
+                low=field.low,
+                high=field.high,
                 types=field.leaves,
-                masked_by=tuple(
-                    prefix + name
-                    for name, sources in group.derived_from.items()
-                    if field.name in sources and getattr(group, name) is not None
-                ),
+                masked_by=tuple(prefix + name for name in masks_of(group, field.name)),
             )
+
+
+def masks_of(group: Params, name: str) -> list[str]:
+    """The group's values that would follow this one, but are given outright."""
+    follows = group.derived_from
+    return [each for each in follows if name in follows[each] and getattr(group, each) is not None]
 
 
 def _parts(key: str, value: Any, usual: Any) -> Iterator[tuple[str, Any, Any]]:

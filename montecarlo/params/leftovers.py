@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from montecarlo.dice import Dice
-from montecarlo.errors import InputWarning
+from montecarlo.errors import InputWarning, some_of
 from montecarlo.params.fields import fields_of
 
 _MAX_NAMED = 3
@@ -46,8 +46,7 @@ def _telling_defaults(
     """What the scenario chose, what no rule text gives, and what stands in for a blank cell."""
     for field in fields_of(model).values():
         key, value = prefix + field.name, getattr(default, field.name, field.default)
-        marks = model.model_fields[field.name].json_schema_extra
-        is_assumed = not prefix and isinstance(marks, dict) and marks.get("kind") == "assumed"
+        is_assumed = not prefix and field.kind == "assumed"
         if isinstance(value, BaseModel):
             yield from _telling_defaults(type(value), value, columns, f"{key}.")
         elif isinstance(value, Mapping):
@@ -62,9 +61,7 @@ def _is_given(key: str, given: Collection[str]) -> bool:
 
 
 def _named(rows: Sequence[RosterRow]) -> str:
-    names = list(dict.fromkeys(str(row.get("name") or f"row {row.number}") for row in rows))
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return some_of(dict.fromkeys(str(row.get("name") or f"row {row.number}") for row in rows), _MAX_NAMED)
 
 
 def warn_of_fixed_dice(before: BaseModel, after: Mapping[str, Any], given: Collection[str]) -> None:

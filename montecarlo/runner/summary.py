@@ -8,6 +8,7 @@ from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.tally import Conditions
 from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import MetricInfo
+from montecarlo.errors import some_of
 from montecarlo.stats import Estimate, format_figures
 
 _MAX_NAMED = 6
@@ -67,11 +68,10 @@ def played_out(chance: Estimate, least: float, most: float) -> str:
 
 
 def cut_off_note(names: Sequence[str], share: Estimate, limits: Sequence[str]) -> str:
-    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
     return (
         f"The cut-off stops {format_figures(share, percent=True)[0]} of trials, "
         "which count as they then stood. "
-        f"Played out, they could move {', '.join(names[:_MAX_NAMED])}{more} by up to that much. "
+        f"Played out, they could move {some_of(names, _MAX_NAMED)} by up to that much. "
         f"Raise {' or '.join(limits) or 'the step limit'} to find out."
     )
 
@@ -79,7 +79,7 @@ def cut_off_note(names: Sequence[str], share: Estimate, limits: Sequence[str]) -
 def assumptions(keys: Sequence[str]) -> str:
     # The members of a force share their parameters, so each is named once.
     names = list(dict.fromkeys(re.sub(r"\.\d+(?=\.)", "", key) for key in keys))
-    more = f" and {len(names) - _MAX_NAMED} more, which `describe` marks" if len(names) > _MAX_NAMED else ""
+    more = ", which `describe` marks" if len(names) > _MAX_NAMED else ""
     return (
-        f"These numbers are assumed, since the rule text gives none: {', '.join(names[:_MAX_NAMED])}{more}."
+        f"These numbers are assumed, since the rule text gives none: {some_of(names, _MAX_NAMED)}{more}."
     )

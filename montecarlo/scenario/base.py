@@ -14,7 +14,7 @@ from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.params.fields import field_at
-from montecarlo.params.inventory import value_at
+from montecarlo.params.inventory import masks_of, value_at
 from montecarlo.params.model import Params
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
@@ -183,11 +183,7 @@ def _suspects(before: Any, after: Any, prefix: str) -> Iterator[tuple[str, Any, 
     elif isinstance(after, Params) and type(before) is type(after):
         for name in type(after).model_fields:
             old, new = getattr(before, name), getattr(after, name)
-            masks = [
-                prefix + outright
-                for outright, sources in after.derived_from.items()
-                if name in sources and getattr(after, outright) is not None
-            ]
+            masks = [prefix + outright for outright in masks_of(after, name)]
             if masks and old != new:
                 yield prefix + name, old, masks
             yield from _suspects(old, new, f"{prefix}{name}.")
