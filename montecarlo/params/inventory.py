@@ -1,6 +1,6 @@
 """Lists a scenario's parameters, for `describe`, reports, sliders and sensitivity."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 

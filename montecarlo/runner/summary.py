@@ -80,6 +80,4 @@ def assumptions(keys: Sequence[str]) -> str:
     # The members of a force share their parameters, so each is named once.
     names = list(dict.fromkeys(re.sub(r"\.\d+(?=\.)", "", key) for key in keys))
     more = ", which `describe` marks" if len(names) > _MAX_NAMED else ""
-    return (
-        f"These numbers are assumed, since the rule text gives none: {some_of(names, _MAX_NAMED)}{more}."
-    )
+    return f"These numbers are assumed, since the rule text gives none: {some_of(names, _MAX_NAMED)}{more}."
