@@ -1,18 +1,25 @@
 # Each target builds the virtual environment that it needs, under .venv*/.
 PYTHON ?= python3
+PYTEST = .venv-test/bin/pytest --numprocesses auto --dist loadfile
 
-.PHONY: report test lab bench studies notebooks install-check lowest-check clean
+.PHONY: report test quick lint lab bench studies notebooks install-check lowest-check clean
 
 report: .venv/installed
 	.venv/bin/montecarlo report --out out
 
-test: .venv-test/installed
+test: lint
+	$(PYTEST)
+	.venv-test/bin/montecarlo report reports --out reports --check --workers 2
+
+# `make test` without the notebooks, the workers and the studies.
+quick: lint
+	$(PYTEST) --ignore tests/test_notebooks.py --ignore tests/runner/test_workers.py
+
+lint: .venv-test/installed
 	.venv-test/bin/ruff check .
 	.venv-test/bin/ruff format --check .
 	.venv-test/bin/mypy
 	.venv-test/bin/lint-imports
-	.venv-test/bin/pytest --numprocesses auto --dist loadfile
-	.venv-test/bin/montecarlo report reports --out reports --check --workers 2
 
 # Rewrites the Markdown editions in reports/, which `make test` holds to be current.
 studies: .venv-test/installed
@@ -35,7 +42,8 @@ install-check:
 	$(PYTHON) -m venv "$$away/venv"; \
 	"$$away/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$$away" .; \
 	"$$away/venv/bin/pip" install --quiet "$$away"/*.whl; \
-	cd "$$away"; venv/bin/montecarlo report --out out; test -s out/index.html
+	cd "$$away"; venv/bin/montecarlo report --out out; test -s out/index.html; \
+	test -f venv/lib/*/site-packages/montecarlo/py.typed
 
 # The same and a few commands more, on the lowest version of each dependency that pyproject.toml allows.
 lowest-check:

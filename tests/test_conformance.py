@@ -58,7 +58,12 @@ def test_probabilities_sum_to_one(exact):
 
 def test_the_default_involves_chance(sampled):
     assert len(sampled.outcomes) > 1
-    assert sampled.outcomes.weight.sum() == pytest.approx(1)
+
+
+def test_the_outcomes_give_the_means_of_the_summary(sampled):
+    outcomes, means = sampled.outcomes, sampled.summary().estimate
+    found = {name: outcomes[name].astype(float) @ outcomes.weight for name in means.index}
+    assert found == pytest.approx(means.to_dict())
 
 
 def test_a_seed_repeats_and_another_does_not(default, sampled):

@@ -41,7 +41,8 @@ def test_given_conditions_the_means_of_counters_too(exact, sampled):
 def test_a_trial_cut_off_is_an_outcome():
     result = mc.run(WaitForSix(limit=2), method="exact")
     assert result.chance("unfinished") == pytest.approx(25 / 36)
-    assert result.outcomes.weight.sum() == pytest.approx(1)
+    weights = result.outcomes.groupby(["rolls", "unfinished"]).weight.sum().to_dict()
+    assert weights == pytest.approx({(1, False): 1 / 6, (2, False): 5 / 36, (2, True): 25 / 36})
     assert "unfinished" in " ".join(result.notes)
 
 
