@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator
 
 from montecarlo.params.names import NameTable, fold
-from montecarlo.params.tactic import TacticMark
+from montecarlo.params.tactic import TacticMark, as_tactic
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,11 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
         lists = [get_origin(top) in (tuple, list) for top in tops]
         inner = _leaves(info.annotation)
         marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+        default = None if info.is_required() else info.get_default(call_default_factory=True)
+        is_tactic = any(isinstance(mark, TacticMark) for mark in info.metadata)
         found[fold(name)] = FieldType(
             name=name,
-            default=None if info.is_required() else info.get_default(call_default_factory=True),
+            default=as_tactic(default) if is_tactic else default,
             choices=tuple(
                 choice for leaf in inner if get_origin(leaf) is Literal for choice in get_args(leaf)
             ),
@@ -81,7 +83,7 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldType]:
             low=next((bound.ge for bound in info.metadata if hasattr(bound, "ge")), None),
             high=next((bound.le for bound in info.metadata if hasattr(bound, "le")), None),
             reads_text=any(map(_has_validator, (info.annotation, *info.metadata))),
-            is_tactic=any(isinstance(mark, TacticMark) for mark in info.metadata),
+            is_tactic=is_tactic,
         )
     return found
 

@@ -19,7 +19,7 @@ from montecarlo.params.leftovers import RosterRow, warn_of_filled_blanks, warn_o
 from montecarlo.params.messages import MARK, Problem, as_input_error, no_such_parameter, shown
 from montecarlo.params.names import NameTable, fold
 from montecarlo.params.values import as_list, is_left_out, tidied
-from montecarlo.policy.policy import Policy
+from montecarlo.params.tactic import as_tactic
 
 MAX_ITEMS = 10_000
 
@@ -134,7 +134,7 @@ def _merged(field: FieldType, old: Any, new: Any) -> Any:
     if is_left_out(field, new):
         return None
     if field.is_tactic and isinstance(new, list | tuple | Mapping):
-        return _policy(field, new)
+        return as_tactic(new, lambda use: None if is_left_out(field, use) else tidied(field, use))
     new = as_list(field, new)
     if _names_a_group(field, new):
         old, new = field.default, _from_text(field, new)
@@ -156,13 +156,6 @@ def _merged(field: FieldType, old: Any, new: Any) -> Any:
         return {**old, **new} if isinstance(old, Mapping) else new
     value = tidied(field, new)
     return [value] if isinstance(new, str) and not field.takes_one else value
-
-
-def _policy(field: FieldType, rules: Any) -> Any:
-    def option(use: Any) -> Any:
-        return None if is_left_out(field, use) else tidied(field, use)
-
-    return Policy.parse([rules] if isinstance(rules, Mapping) else rules, option).simplest()
 
 
 def _names_a_group(field: FieldType, value: Any) -> bool:

@@ -1,6 +1,6 @@
 """The type of a parameter that holds a choice: one option, or a list of conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import GetCoreSchemaHandler
@@ -19,7 +19,15 @@ class TacticMark:
         return core_schema.no_info_wrap_validator_function(_validated, handler(source), serialization=written)
 
 
+def as_tactic(value: Any, option: Callable[[Any], Any] = lambda use: use) -> Any:
+    """A policy for one rule or a list of them, and anything else as it is. `option` tidies each option."""
+    if not isinstance(value, list | tuple | Mapping):
+        return value
+    return Policy.parse([value] if isinstance(value, Mapping) else value, option).simplest()
+
+
 def _validated(value: Any, validate: Callable[[Any], Any]) -> Any:
+    value = as_tactic(value)
     if not isinstance(value, Policy):
         return validate(value)
     for use in value.uses:

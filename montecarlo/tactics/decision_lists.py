@@ -126,7 +126,7 @@ class _Fit:
     def _losses_under(self, rules: DecisionList) -> Array:
         count = self.losses.shape[1]
         places = np.broadcast_to(rules.policy.choice(self._visits.situation), count)
-        return self.losses.ravel()[places * count + np.arange(count)].astype(float)
+        return np.asarray(self.losses[places, np.arange(count)])
 
     def _with_best_clause(self, rules: DecisionList) -> DecisionList:
         best, most, now = rules, 0.0, self._losses_under(rules)

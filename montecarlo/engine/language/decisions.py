@@ -6,7 +6,7 @@ from typing import Any
 
 from montecarlo.engine.ir.node import Node, needed_for
 from montecarlo.engine.ir.ops import Op
-from montecarlo.engine.ir.record import Decision, Record, current
+from montecarlo.engine.ir.record import Decision, Gap, Record, current
 from montecarlo.engine.language.column import Column, Value, condition, lift, settled
 from montecarlo.engine.language.words import any_of, pick, words
 from montecarlo.errors import InputError, suggest, under_key
@@ -33,7 +33,8 @@ class Option:
         return self.among(option)
 
     def __ne__(self, option: object) -> Column:  # type: ignore[override]
-        return ~self.among(option)
+        self.among(option)
+        return self.place != self._options.index(option)
 
     def __bool__(self) -> bool:
         return bool(self.place)
@@ -42,8 +43,18 @@ class Option:
         return words(self.place, [str(option) for option in self._options])
 
 
-def option_at(place: Column, options: Sequence[Any]) -> Any:
-    """A column if the options are numbers or yes and no, and otherwise an Option."""
+def option_at(key: str, place: Column, options: Sequence[Any]) -> Any:
+    """A column if the options are numbers or yes and no, and otherwise an Option.
+
+    As with a roll, every test of it is false in the trials that did not choose.
+    """
+    complaint = (
+        f"The choice {key!r} is used in trials that did not make it. Use it inside its own "
+        "`with when(...)` block, or say what the others get: choice.otherwise(0)."
+    )
+    place = Column(place._node, gaps=(Gap(current().mask, complaint, compares_false=True),))
+    if all(isinstance(option, bool) for option in options):
+        return any_of(place == number for number, option in enumerate(options) if option)
     is_plain = all(isinstance(option, int | float) for option in options)
     return pick(place, options) if is_plain else Option(place, options)
 

@@ -89,7 +89,7 @@ class Roller:
             earlier = sum(each.key == key for each in self._record.decisions)
             return self.roll("1d100", f"{key}: d100" + (f" {earlier + 1}" if earlier else ""))
 
-        taken = option_at(decide(key, side, tactic, options, sees or {}, legal or {}, roll), options)
+        taken = option_at(key, decide(key, side, tactic, options, sees or {}, legal or {}, roll), options)
         if isinstance(tactic, Policy) and self._record.narrating:
             self.say(f"{who or f'side {side}'} chooses {key.rpartition('.')[2]} = {taken}")
         return taken
