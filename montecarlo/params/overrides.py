@@ -18,8 +18,8 @@ from montecarlo.params.fields import FieldType, field_at, fields_of
 from montecarlo.params.leftovers import RosterRow, warn_of_filled_blanks, warn_of_fixed_dice
 from montecarlo.params.messages import MARK, Problem, as_input_error, no_such_parameter, shown
 from montecarlo.params.names import NameTable, fold
-from montecarlo.params.values import as_list, is_left_out, tidied
 from montecarlo.params.tactic import as_tactic
+from montecarlo.params.values import as_list, is_left_out, tidied
 
 MAX_ITEMS = 10_000
 
