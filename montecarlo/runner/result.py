@@ -35,7 +35,13 @@ MAX_TRIALS_FOLLOWED = 100_000
 _NEGLIGIBLE = 1e-12
 # An exact chance has no interval, and this is half of the last digit that a middling one prints.
 _LEAST_EXACT_MOVE = 5e-5
+# What no trial gave, such as a draw, is unlikely to come of a few unfinished ones.
+_LEAST_MOVE_FROM_NEVER = 0.01
 _SAMPLE_INSTEAD = "Run it with method='sample'."
+_MOVED_IN_SOME = (
+    "In some cases it could change without the cut-off, since unfinished trials count as they stood."
+)
+_UNSEEN_IN_SOME = "In some cases the rules may allow a far value that no trial gave. It could move the mean."
 
 
 class Chance(float):
@@ -249,6 +255,8 @@ class Result:
             chance = self.estimate(name)
             least, most = max(0.0, chance.estimate - share), min(1.0, chance.estimate - share + cut_off)
             slack = _LEAST_EXACT_MOVE if self.trials is None else (chance.ci_high - chance.ci_low) / 2
+            if not chance.estimate:
+                slack = max(slack, _LEAST_MOVE_FROM_NEVER)
             if name not in self.conditions and max(chance.estimate - least, most - chance.estimate) > slack:
                 remarks[name] = summary.played_out(chance, least, most)
         return remarks
@@ -296,12 +304,27 @@ class Result:
 
 def unseen_notes(result: Result) -> list[str]:
     """A note for each mean that a far value, too rare for this run, could put outside its interval."""
+    return [note for _, note in _unseen(result)]
+
+
+def _unseen(result: Result) -> list[tuple[str, str]]:
     return [
-        note
+        (name, note)
         for name, bounds in result._bounds.items()
         if name in result.metrics and name not in result.conditions
         for note in summary.unseen_notes(name, bounds, *result._margin(name), result.estimate(name))
     ]
+
+
+def doubts(results: Sequence[Result]) -> dict[str, str]:
+    """For each metric that the cut-off or an unseen value could move, in any of these: a caveat."""
+    found = {}
+    for result in results:
+        for name, remark in result._cut_off_remarks.items():
+            found[name] = f"It {remark}." if len(results) == 1 else _MOVED_IN_SOME
+        for name, note in _unseen(result):
+            found[name] = note.removeprefix(f"{name}: ") if len(results) == 1 else _UNSEEN_IN_SOME
+    return found
 
 
 def narrowed(result: Result, metrics: Sequence[str]) -> Result:

@@ -173,3 +173,12 @@ def test_an_interval_across_the_bound_is_too_close_to_call(tmp_path):
     path = written(tmp_path, f'{HEAD}{SWEEP}[[question.expect]]\nmetric = "collapsed"\nat_most = "0.1%"')
     done = mc.write_report(path, tmp_path / "out", method="sample", trials=1000)
     assert (done.reports[0].expectations[0].status, done.exit_status) == ("too close to call", 0)
+
+
+@quick
+def test_a_chance_that_the_cut_off_could_move_says_so_where_it_is_quoted(tmp_path):
+    head = 'title = "Short"\nscenario = "gurps.fight"\ntrials = 1000\nset.max_seconds = 4\n'
+    question = '[[question]]\nkind = "sweep"\nover.max_seconds = [3, 4]\nmetric = "a_wins"\n'
+    for name, asked in (("one", '[[question]]\nkind = "run"\nmetric = "a_wins"\n'), ("several", question)):
+        findings = built(tmp_path / name, head + asked)[1].partition("## Figures")[0]
+        assert "without the cut-off" in findings

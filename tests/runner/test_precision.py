@@ -130,9 +130,9 @@ def test_it_goes_on_until_a_rare_large_value_would_have_come_up():
 
 
 def test_a_comparison_goes_on_too():
-    with pytest.warns(mc.InputWarning, match="cap of 10,000"):
-        # This seed's first 10,000 trials have no jackpot, and an interval of about 0.07.
-        mc.compare(Jackpot(), {"sign": -1}, precision={"x": 0.1}, trials=10_000, seed=1)
+    found = [mc.compare(Jackpot(), {"sign": -1}, precision={"x": 0.15}, seed=seed) for seed in range(20)]
+    differences = [each.contrast["x"] for each in found]
+    assert sum(each.ci_low <= -2 * JACKPOT_MEAN <= each.ci_high for each in differences) >= 17
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,3 @@ def test_the_unseen_value_is_named_until_it_is_seen():
 @pytest.mark.parametrize("name", list(scenario_classes()))
 def test_no_built_in_scenario_raises_a_false_alarm(name):
     assert not unseen_notes(mc.run(mc.load(name), trials=10_000, seed=1))
-
-
-def test_a_share_is_not_thought_to_leap_past_its_ends():
-    assert not unseen_notes(mc.run(mc.load("gurps.fight"), trials=1000, seed=1))

@@ -198,3 +198,9 @@ def test_a_chance_says_how_far_the_cut_off_could_move_it(method):
     assert "could be 0% to 69%" in repr(result.chance("waiting"))
     assert "cut-off" not in repr(result.given(unfinished=False))
     assert "cut-off" not in repr(mc.run(FirstSix(limit=60), method=method, seed=1))
+
+
+def test_a_few_unfinished_fights_raise_no_doubt_of_a_draw():
+    result = mc.run(mc.load("gurps.fight"), trials=5000, seed=1)
+    assert result.chance("draw") == 0 < result.chance("unfinished") < 0.01
+    assert "cut-off" not in repr(result.chance("draw"))

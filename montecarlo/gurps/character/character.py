@@ -340,9 +340,13 @@ class Stats:
         return self.per if name == "per" else int(getattr(self.character, name))
 
     def caveats(self, who: str, *topics: Topic) -> list[str]:
-        """What the reader of his GCS sheet has to say on these topics."""
-        caveats = self.character.from_sheet or ()
-        return [each.said_of(who) for each in caveats if each.topic in topics and applies(each, self)]
+        """What a result on these topics should say of him, chiefly from the reading of his GCS sheet."""
+        him = self.character
+        caveats = him.from_sheet or ()
+        notes = [each.said_of(who) for each in caveats if each.topic in topics and applies(each, self)]
+        if "attack" in topics and {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
+            notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")
+        return notes
 
     def notes(self, who: str) -> list[str]:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
@@ -354,9 +358,6 @@ class Stats:
         notes += (
             [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
         )
-        him = self.character
-        if {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
-            notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")
         if self.basic_move == 0 and self.character.move is None:
             notes.append(f"The Basic Move of {who} is 0, but these rules give everyone Move 1 at least.")
         doubts = [(trait, _near_miss(split_name(trait)[0], known)) for trait in ignored]

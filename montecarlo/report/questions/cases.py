@@ -15,7 +15,7 @@ from montecarlo.params.names import NameTable
 from montecarlo.report.questions.context import Context
 from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
-from montecarlo.runner.result import Result
+from montecarlo.runner.result import Result, doubts
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario.base import Scenario
 from montecarlo.stats import Estimate
@@ -87,6 +87,8 @@ def numbers_of(blank: Numbers, results: Mapping[CaseKey, Result]) -> Numbers:
         metrics = {
             name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
         }
+    for name, doubt in doubts(list(results.values())).items():
+        metrics[name] = replace(metrics[name], caveat=f"{metrics[name].caveat} {doubt}".lstrip())
     return replace(blank, metrics=NameTable(metrics), read=read, was_run=results.__contains__)
 
 

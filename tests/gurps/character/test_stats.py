@@ -103,4 +103,5 @@ def test_notes_list_ignored_traits_and_doubt_only_slips():
     assert [note.split("'")[3] for note in notes[1:]] == ["Perfect Balance", "Skiing"]
     assert "and 4 more" in stats(traits=[f"Quirk {n}" for n in range(12)]).notes("Jo")[0]
     assert "Move 1 at least" in stats(basic_move=0).notes("Jo")[0]
-    assert "does not follow ST" in stats(thrust="2d").notes("Jo")[0]
+    assert "does not follow ST" in stats(thrust="2d").caveats("Jo", "attack")[0]
+    assert not stats(thrust="2d").notes("Jo")
