@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from montecarlo.engine.language.column import Column, Value, maximum, minimum, where
+from montecarlo.engine.language.decisions import Option
+from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.words import any_of
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError
 from montecarlo.params.model import OneOrMany, members
+from montecarlo.policy.policy import Policy
 
 Side = Literal["a", "b"]
 SIDES: tuple[Side, Side] = ("a", "b")
@@ -72,19 +75,44 @@ def win_metrics(beaten: Sequence[Column], names: Sequence[str] = SIDES) -> dict[
     }
 
 
+# What side a wants of a fight, for `tactics_goal`.
+WINNING = {"maximize": {"a_wins": 1, "b_wins": -1}}
+
+
 def length_metric(length: Value, unit: str, limit: str, meaning: str = "the length of the fight") -> Metric:
     """How long a fight lasts, where `limit` is its cut-off in words."""
     caveat = f"The mean includes any fights cut off at {limit}."
     return Metric(length, meaning, unit=unit, caveat=caveat, caveat_about="unfinished")
 
 
+def is_conditional(tactic: Any) -> bool:
+    return isinstance(tactic, Policy)
+
+
+def options_used(tactic: Any) -> list[Any]:
+    """The options that a tactic names, for checks."""
+    return Policy.of(tactic).uses
+
+
+def tactic_taken(dice: Roller, key: str, tactic: Any, **how: Any) -> Any:
+    """`dice.decide`, but a fixed tactic comes back as its plain value, at no cost. Test it with `==`."""
+    return dice.decide(key, **how) if is_conditional(tactic) else tactic
+
+
 def best_targets(
-    target: Target, able: Sequence[Column], strengths: Iterable[Column], fallen: Iterable[Column] = ()
+    target: Target | Option,
+    able: Sequence[Column],
+    strengths: Iterable[Column],
+    fallen: Iterable[Column] = (),
 ) -> list[Column]:
     """For each foe, whether he is one of those who can be attacked that suit best. `dice.choose` takes one.
 
     `strengths` and `fallen` are read only if `target` needs them.
     """
+    if isinstance(target, Option):
+        strengths, fallen = list(strengths), list(fallen)
+        ways = [(target == way, best_targets(way, able, strengths, fallen)) for way in target.options]
+        return [any_of(taken & foes[place] for taken, foes in ways) for place in range(len(able))]
     if target == "random" or len(able) == 1:
         return list(able)
     if target == "fallen":

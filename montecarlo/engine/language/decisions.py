@@ -20,27 +20,27 @@ class Option:
     """The name that was chosen, trial by trial. Test it with `==` or `among`; `place` counts from 0."""
 
     def __init__(self, place: Column, options: Sequence[Any]) -> None:
-        self.place, self._options = place, options
+        self.place, self.options = place, options
 
     def among(self, *options: Any) -> Column:
         for option in options:
-            if option not in self._options:
-                hint = suggest(str(option), map(str, self._options))
+            if option not in self.options:
+                hint = suggest(str(option), map(str, self.options))
                 raise InputError(f"{option!r} is not among the options of this choice. {hint}")
-        return any_of(self.place == self._options.index(option) for option in options)
+        return any_of(self.place == self.options.index(option) for option in options)
 
     def __eq__(self, option: object) -> Column:  # type: ignore[override]
         return self.among(option)
 
     def __ne__(self, option: object) -> Column:  # type: ignore[override]
         self.among(option)
-        return self.place != self._options.index(option)
+        return self.place != self.options.index(option)
 
     def __bool__(self) -> bool:
         return bool(self.place)
 
     def __format__(self, style: str) -> str:
-        return words(self.place, [str(option) for option in self._options])
+        return words(self.place, [str(option) for option in self.options])
 
 
 def option_at(key: str, place: Column, options: Sequence[Any]) -> Any:

@@ -1,12 +1,13 @@
 """The rules of a fight between two sides, for any scenario that has one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
+from montecarlo.gurps.combat.choices import Chooser, chosen_guard
 from montecarlo.gurps.combat.defences import Defences, Guard
-from montecarlo.gurps.combat.lineup import Combatant, FightState, Force, Sheet, Sides, Turn, all_out
+from montecarlo.gurps.combat.lineup import ALL_OUT, Combatant, FightState, Force, Sheet, Sides, Turn, all_out
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
 from montecarlo.gurps.rolls import SuccessRoll, highest_success, success_roll
@@ -27,10 +28,21 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import OTHER, best_targets, preferred
+from montecarlo.scenario.party import OTHER, best_targets, is_conditional, preferred
 
 # The defence that All-Out Defense adds to.
 UNBRACED, DODGE, PARRY, BLOCK = range(4)
+
+
+class Blow(NamedTuple):
+    """An attack that has hit. `target` is the place of the foe, and `height` is added to his defence."""
+
+    attacker: Chooser
+    target: Column
+    critical: Column
+    height: Value
+    shock: Column
+    for_damage: Column | bool
 
 
 class Combat(Defences):
@@ -76,22 +88,23 @@ class Combat(Defences):
                 else where(turn.coin == "a", s.a_won_the_tie, ~s.a_won_the_tie)
             )
             with when(his_place & ~who.state.out & ~all_out(theirs.states)) as acting:
-                self.take_turn(
-                    dice.again() if turn.coin == "b" else dice, who, ours.combatants[turn.place], theirs
-                )
+                chooser = Chooser(turn.side, turn.place, ours, theirs, s.a_won_the_tie)
+                self.take_turn(dice.again() if turn.coin == "b" else dice, chooser)
             acted[turn.side, turn.place] |= acting
         for (side, place), acting in acted.items():
             s[side][place].turns_missed += ~acting
 
-    def take_turn(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force) -> None:
-        state, tactics = who.state, me.fighter.tactics
+    def take_turn(self, dice: Roller, chooser: Chooser) -> None:
+        who, state, tactics = chooser.who, chooser.who.state, chooser.me.fighter.tactics
         shock = self.take_shock(who)
         for key, value in self._since_his_turn().items():
             state[key] = value
         down = state.posture != STANDING
         state.seconds_down += down
         self.stay_conscious(dice, who)
-        able, rising = ~state.out & ~state.stunned, down & (tactics.when_down == "stand")
+        able = ~state.out & ~state.stunned
+        with when(able & down):
+            rising = down & (chooser.choose(dice, "when_down", {"shock": shock}) == "stand")
         with when(~state.out & state.stunned):
             self.shake_off_stun(dice, who)
         with when(able & rising):
@@ -99,26 +112,35 @@ class Combat(Defences):
             self.stand_up(dice, who, shock)
             state.floored &= state.posture != STANDING
         with when(able & ~rising):
-            self.act(dice, who, me, foes, shock)
+            if is_conditional(tactics.when_down):
+                state.successes = 0
+            self.act(dice, chooser, shock)
 
-    def act(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, shock: Column) -> None:
-        state = who.state
-        if me.fighter.tactics.manoeuvre == "all-out defence":
-            self.brace(who, foes)
-            dice.say(f"{who.name} takes All-Out Defense")
-            return
-        ready = state.reloading == 0
-        with when(~ready):
-            state.reloading = maximum(state.reloading - 1, 0)
-            dice.say(f"{who.name} readies his weapon")
-        with when(ready):
+    def act(self, dice: Roller, chooser: Chooser, shock: Column) -> None:
+        who, state = chooser.who, chooser.who.state
+        manoeuvre = chooser.choose(dice, "manoeuvre", {"shock": shock}, options=chooser.me.manoeuvres)
+        with when(manoeuvre == "all-out defence"):
             if possible():
-                self.attack(dice, who, me, foes, shock)
+                self.brace(dice, chooser)
+                dice.say(f"{who.name} takes All-Out Defense")
+        with when(manoeuvre != "all-out defence"):
+            ready = state.reloading == 0
+            with when(~ready):
+                state.reloading = maximum(state.reloading - 1, 0)
+                dice.say(f"{who.name} readies his weapon")
+            with when(ready):
+                if possible():
+                    self.attack(dice, chooser, shock, *(manoeuvre == way for way in ALL_OUT))
 
     # Attacks
 
-    def attack(self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, shock: Column) -> None:
-        rules, weapon, manoeuvre = self.rules, me.fighter.weapon, me.fighter.tactics.manoeuvre
+    def attack(
+        self, dice: Roller, chooser: Chooser, shock: Column, to_hit: Column | bool, for_damage: Column | bool
+    ) -> None:
+        """The last two say which kind of All-Out Attack it is, if either."""
+        who, me, foes = chooser.who, chooser.me, chooser.foes
+        rules, weapon = self.rules, me.fighter.weapon
+        intent = {"shock": shock, "all_out_to_hit": to_hit, "all_out_damage": for_damage}
         heights = [me.height_modifier(foe, rules) for foe in foes.combatants]
         open_to_attack = [
             ~state.out & (height is not None) for state, height in zip(foes.states, heights, strict=True)
@@ -127,10 +149,10 @@ class Combat(Defences):
         with when(~in_reach):
             dice.say(f"{who.name} can reach no one")
         with when(in_reach):
-            index = self.choose_foe(dice, who, me, foes, open_to_attack)
+            index = self.choose_foe(dice, chooser, open_to_attack, intent)
             footing = Picked(index, [foe.footing for foe in foes.actors])
             sheet: Sheet = Picked(index, foes.combatants)
-            level = weapon.skill + shock + (rules.all_out_to_hit if manoeuvre == "all-out attack" else 0)
+            level = weapon.skill + shock + where(to_hit, rules.all_out_to_hit, 0)
             if weapon.ranged:
                 level += sheet.cover - sum(me.fighter.range > yards for yards in rules.ranges)
             by_posture = 0 if weapon.ranged else self.posture_to_attack(who)
@@ -141,7 +163,7 @@ class Combat(Defences):
                 dice.say(f"{who.name} cannot attack at a target of {target}")
                 who.state.attacks_lost += on_firm_ground >= rules.lowest_attack
             with when(target >= rules.lowest_attack):
-                who.state.exposed = manoeuvre in ("all-out attack", "all-out damage")
+                who.state.exposed = to_hit | for_damage
                 who.state.reloading = weapon.every - 1
                 roll = success_roll(
                     dice, rules, target, label=f"{who.label} attacks", who=who.name, to=f"hit {sheet.name}"
@@ -151,56 +173,63 @@ class Combat(Defences):
                 with when(roll.succeeded), chosen(index, foes.states) as state:
                     foe = Actor(sheet.name, f"{who.label}'s foe", state, footing, sheet)
                     height = pick(index, [height or 0 for height in heights])
-                    self.meet_blow(dice, me, foe, roll.critical, height)
+                    self.meet_blow(dice, foe, Blow(chooser, index, roll.critical, height, shock, for_damage))
                 self.slip(dice, who, f"{who.label} attacks: slip", shock)
 
     def choose_foe(
-        self, dice: Roller, who: Actor[Sheet], me: Combatant, foes: Force, able: Sequence[Column]
+        self, dice: Roller, chooser: Chooser, able: Sequence[Column], intent: Mapping[str, Value]
     ) -> Column:
         """The place of his target among the foes. Equally good ones are equally likely."""
-        tactics, states = me.fighter.tactics, foes.states
-        fallen = (state.posture != STANDING for state in states)
-        wanted = best_targets(tactics.target, able, (state.hp for state in states), fallen)
-        if tactics.first_target is not None:
-            wanted = preferred(
-                [ok & (n == tactics.first_target) for n, ok in enumerate(able, start=1)], wanted
-            )
-        return dice.choose(wanted, f"{who.label} picks a foe")
+        if len(able) == 1:
+            return lift(0)
+        states, numbers = chooser.foes.states, range(1, len(able) + 1)
+        first = chooser.choose(dice, "first_target", intent, options=(None, *numbers))
+        named = [ok & (first == number) for number, ok in zip(numbers, able, strict=True)]
+        with when(~any_of(named)):
+            fallen = (state.posture != STANDING for state in states)
+            target = chooser.choose(dice, "target", intent)
+            wanted = best_targets(target, able, (state.hp for state in states), fallen)
+        return dice.choose(preferred(named, wanted), f"{chooser.who.label} picks a foe")
 
     def posture_to_attack(self, who: Actor[Sheet]) -> Column:
         rules = self.rules
         return pick(who.state.posture, (0, rules.kneeling_attack, rules.sitting_attack, rules.prone_attack))
 
-    def meet_blow(
-        self, dice: Roller, attacker: Combatant, foe: Actor[Sheet], critical: Column, height: Value
-    ) -> None:
+    def meet_blow(self, dice: Roller, foe: Actor[Sheet], blow: Blow) -> None:
         """The foe's defence, any damage, and then his fall or slip roll."""
         if not possible():
             return
-        state, label = foe.state, f"{foe.label} defends"
-        with when(~critical & ~state.exposed):
-            modifier = height + where(state.stunned, self.rules.stunned_defence, 0)
-            guard = self.guard_against(foe, ranged=attacker.fighter.weapon.ranged)
+        state, label, attacker = foe.state, f"{foe.label} defends", blow.attacker
+        with when(~blow.critical & ~state.exposed):
+            modifier = blow.height + where(state.stunned, self.rules.stunned_defence, 0)
+            ranged = attacker.me.fighter.weapon.ranged
+            guard = self.guard_against(foe, ranged=ranged)
+            seen = _threat(attacker.place + 1, ranged, blow.for_damage, blow.shock)
+            for place in range(len(attacker.foes.actors)):
+                guard = chosen_guard(
+                    dice, guard, attacker.foe(place), blow.target == place, self.can_retreat(foe), seen
+                )
             defence = self.defend(dice, foe, guard, modifier, label)
             with when(foe.sheet.outnumbered):
                 state.retreated |= defence.tried_retreat
                 state.parries += defence.parried
                 state.blocks += defence.blocked
         with when(~defence.succeeded):
-            self.strike(dice, attacker, foe)
+            self.strike(dice, attacker.me, foe, where(blow.for_damage, self.rules.all_out_damage, 0))
         with when(~state.out):
             self.recover(dice, foe, defence, label)
 
-    def brace(self, who: Actor[Sheet], foes: Force) -> None:
+    def brace(self, dice: Roller, chooser: Chooser) -> None:
         """All-Out Defense goes to the defence that is best as he now is, against the foes who are left."""
+        who, foes = chooser.who, chooser.foes
         in_melee = any_of(
             ~state.out & (not foe.fighter.weapon.ranged)
             for foe, state in zip(foes.combatants, foes.states, strict=True)
         )
-        guard = self.guard_against(who, ranged=False)
+        guard, may_retreat = self.guard_against(who, ranged=False), in_melee & self.can_retreat(who)
+        guard = chosen_guard(dice, guard, chooser, lift(True), may_retreat, _threat(0, ~in_melee, False, 0))
         parries, blocks = self.choose_defence(
-            replace(guard, may_parry=in_melee & guard.may_parry),
-            in_melee & self.can_retreat(who) & guard.retreats,
+            replace(guard, may_parry=in_melee & guard.may_parry), may_retreat & guard.retreats
         )
         who.state.braced = where(parries, PARRY, where(blocks, BLOCK, DODGE))
 
@@ -219,11 +248,10 @@ class Combat(Defences):
             retreats=usual.retreats & (not ranged) & ~state.retreated & ~state.stunned,
         )
 
-    def strike(self, dice: Roller, attacker: Combatant, foe: Actor[Sheet]) -> None:
+    def strike(self, dice: Roller, attacker: Combatant, foe: Actor[Sheet], bonus: Value) -> None:
         """Roll damage, take off DR, and multiply what gets through."""
         rules, damage = self.rules, attacker.fighter.weapon.damage
-        rolled = self.damage_roll(dice, attacker, f"{foe.label}: damage")
-        rolled += rules.all_out_damage if attacker.fighter.tactics.manoeuvre == "all-out damage" else 0
+        rolled = self.damage_roll(dice, attacker, f"{foe.label}: damage") + bonus
         rolled = maximum(rolled, rules.least_crushing if damage.type == "cr" else rules.least_damage)
         divisor, factor = (
             Fraction(x).limit_denominator(1000) for x in (damage.divisor, rules.wounding[damage.type])
@@ -326,3 +354,8 @@ class Combat(Defences):
 
     def _since_his_turn(self) -> dict[str, Value]:
         return {"retreated": False, "parries": 0, "blocks": 0, "exposed": False, "braced": UNBRACED}
+
+
+def _threat(attacker: int, missile: Value, for_damage: Value, shock: Value) -> dict[str, Value]:
+    """What a defender sees of a blow. The attacker's number is 0 while he only braces for one."""
+    return {"missile": missile, "foe_all_out_damage": for_damage, "attacker": attacker, "foe_shock": shock}

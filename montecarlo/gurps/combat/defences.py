@@ -41,7 +41,7 @@ class Guard:
     retreats: Column | bool
 
     @classmethod
-    def of(cls, stats: Stats, choice: DefenceChoice, retreats: bool) -> "Guard":
+    def of(cls, stats: Stats, choice: DefenceChoice, retreats: Column | bool) -> "Guard":
         if choice == "parry" and stats.parry is None:
             raise InputError("He cannot parry with this weapon. Choose another defence.")
         if choice == "block" and stats.block is None:

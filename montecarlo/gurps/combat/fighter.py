@@ -7,25 +7,29 @@ from montecarlo.gurps.character.character import MAX_POINTS, Character, Weapon
 from montecarlo.gurps.character.damage import Damage
 from montecarlo.gurps.combat.defences import DefenceChoice
 from montecarlo.params.units import Feet, Yards
-from montecarlo.scenario import OneOrMany, Params, param
+from montecarlo.scenario import OneOrMany, Params, Tactic, param
 from montecarlo.scenario.party import Target
 
 
 class Tactics(Params):
     """What a fighter chooses to do."""
 
-    manoeuvre: Literal["attack", "all-out attack", "all-out damage", "all-out defence"] = param(
+    manoeuvre: Tactic[Literal["attack", "all-out attack", "all-out damage", "all-out defence"]] = param(
         "attack",
         "How he spends his turn. All-Out Attack is for +4 to hit, or as all-out damage for +2 damage",
     )
-    defence: DefenceChoice = param("best", "The defence that he uses; he dodges when it is not open to him")
-    retreat: bool = param(True, "Whether he retreats when he can")
-    when_down: Literal["stand", "fight"] = param("stand", "Whether he gets up, or fights from the ground")
-    target: Target = param(
+    defence: Tactic[DefenceChoice] = param(
+        "best", "The defence that he uses; he dodges when it is not open to him"
+    )
+    retreat: Tactic[bool] = param(True, "Whether he retreats when he can")
+    when_down: Tactic[Literal["stand", "fight"]] = param(
+        "stand", "Whether he gets up, or fights from the ground"
+    )
+    target: Tactic[Target] = param(
         "random",
         "Whom he attacks each turn: anyone, the foe with the fewest HP left or the most, or one who is down",
     )
-    first_target: int | None = param(
+    first_target: Tactic[int | None] = param(
         None, "The number of a foe to attack while that foe is in the fight", low=1
     )
 

@@ -12,8 +12,9 @@ from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import Actor
 from montecarlo.scenario import Column, Picked, State, all_of
-from montecarlo.scenario.party import Member, Side
+from montecarlo.scenario.party import Member, Side, is_conditional, options_used
 
+ALL_OUT = ("all-out attack", "all-out damage")
 _SLACK = 1e-9
 
 
@@ -30,7 +31,7 @@ class Combatant:
         raised: float = 0,
     ) -> None:
         fighter, stats, tactics = member.character, footings[0].stats, member.character.tactics
-        self.label, self.name = member.slot, member.name
+        self.label, self.name, self.key = member.slot, member.name, member.key
         self.fighter, self.footings, self.stats = fighter, footings, stats
         # Against one foe he is attacked once a turn, so what he has used need not be remembered.
         self.outnumbered = foes > 1
@@ -42,8 +43,17 @@ class Combatant:
         self.feels_shock = not stats.has_trait("High Pain Threshold")
         self.knockdown_target = self.ht + (0 if self.feels_shock else rules.high_pain_threshold)
         self.hp_a_shock = max(1, stats.hp // rules.shock_hp_divisor)
-        self.guard = Guard.of(stats, tactics.defence, tactics.retreat)
-        if fighter.weapon.ranged and tactics.manoeuvre in ("all-out attack", "all-out damage"):
+        guards = [
+            Guard.of(stats, choice, tactics.retreat is not False) for choice in options_used(tactics.defence)
+        ]
+        # A conditional tactic narrows his guard blow by blow.
+        self.guard = (
+            Guard.of(stats, "best", guards[0].retreats) if is_conditional(tactics.defence) else guards[0]
+        )
+        skills = {"parry": stats.parry, "block": stats.block}
+        self.defences = ("best", "dodge", *(name for name, level in skills.items() if level is not None))
+        self.manoeuvres = ("attack", *(() if fighter.weapon.ranged else ALL_OUT), "all-out defence")
+        if any(each not in self.manoeuvres for each in options_used(tactics.manoeuvre)):
             raise InputError("All-Out Attack is for melee weapons here, and his is ranged.")
         if fighter.weapon.ranged and fighter.range > max(rules.ranges, default=0):
             raise InputError(f"His range of {fighter.range:g} yards is past the last of rules.ranges.")
@@ -132,7 +142,9 @@ def turn_order(sides: Sides, first: str) -> list[Turn]:
     def tie_break(turn: Turn) -> str:
         # Comrades who tie go by their sheets, so that the order in which they are listed changes nothing.
         side = sides[turn.side]
-        return side[turn.place].fighter.model_dump_json(exclude={"name"}) if len(side) > 1 else ""
+        adapts = any(is_conditional(tactic) for me in side for _, tactic in me.fighter.tactics)
+        left_out = {"name", "tactics"} if adapts else {"name"}
+        return side[turn.place].fighter.model_dump_json(exclude=left_out) if len(side) > 1 else ""
 
     turns = [Turn(side, place) for side in sides for place in range(len(sides[side]))]
     order: list[Turn] = []

@@ -16,7 +16,17 @@ from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn
 from montecarlo.gurps.ground.slips import STANDING
 from montecarlo.params.units import WholeSeconds, Yards
 from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, param, where
-from montecarlo.scenario.party import OTHER, SIDES, Member, Side, length_metric, sides_of, win_metrics
+from montecarlo.scenario.party import (
+    OTHER,
+    SIDES,
+    WINNING,
+    Member,
+    Side,
+    length_metric,
+    options_used,
+    sides_of,
+    win_metrics,
+)
 
 MAX_A_SIDE = 40
 
@@ -93,6 +103,9 @@ class Fight(Combat):
             )
         return figures
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return WINNING
+
     def notes(self) -> Sequence[str]:
         notes = self._collapses()
         for side in SIDES:
@@ -156,7 +169,7 @@ class Fight(Combat):
             raise InputError(
                 f"higher: side {side} is on no slope. Add one to the ground, or set {key}.elevation."
             )
-        if (fighter.tactics.first_target or 0) > foes:
+        if any((number or 0) > foes for number in options_used(fighter.tactics.first_target)):
             raise InputError(f"{key}.tactics.first_target: his foes are numbered from 1 to {foes}.")
         if fighter.injury >= footings[0].stats.hp * (1 if self.rules.wounds == "simple" else 2):
             raise InputError(

@@ -36,7 +36,7 @@ from montecarlo.scenario import (
     when,
     words,
 )
-from montecarlo.scenario.party import OTHER, Member, Side, told_apart
+from montecarlo.scenario.party import OTHER, Member, Side, options_used, told_apart
 
 MAX_OTHERS = 6
 _MEETING, _FIGHT = "the meeting", "the fight"
@@ -224,7 +224,7 @@ class Race(FinishLine, Arena):
                 faults.append(f"{key}.route: {hexes:,} hexes and the fight are past {MAX_STEPS:,} steps.")
             if racer.injury >= stats.hp:
                 faults.append(f"{key}.injury: with {racer.injury} HP lost he is in no state to race.")
-            if (racer.tactics.first_target or 1) > 1:
+            if any((number or 1) > 1 for number in options_used(racer.tactics.first_target)):
                 faults.append(f"{key}.tactics.first_target: he meets only one foe.")
         if faults:
             raise InputError("\n".join(faults))
