@@ -189,3 +189,9 @@ def test_all_rows_faults_come_at_once(tmp_path):
 def test_other_files(tmp_path, name, cause):
     with pytest.raises(mc.InputError, match=cause):
         side(written(tmp_path, name, CLEAN))
+
+
+def test_a_skill_may_end_in_a_footnote_mark_as_books_print_it(tmp_path):
+    path = tmp_path / "party.csv"
+    path.write_text("Name,Skills\nAda,Hiking-14*; Skiing-12†.\n", encoding="utf-8")
+    assert dict(mc.load_roster(path, mc.gurps.Character)[0].skills) == {"Hiking": 14, "Skiing": 12}

@@ -21,6 +21,13 @@ _GROUND_WORDS = re.compile(
     r"\b(ice|snow|sand|mud|slippery|uneven|water|naval|swamp|jungle|rubble|slopes?)\b", re.IGNORECASE
 )
 _MAX_WORDS_IN_A_GROUND = 2
+_LONGEST_CHAIN_OF_GRANTS = 10
+# These do nothing that is not in the sheet's numbers.
+_ALL_IN_HIS_NUMBERS = re.compile(
+    r"natural attacks|(lifting|striking) st|enhanced (dodge|parry|block)|damage resistance"
+    r"|(increased|decreased|extra|fewer|reduced) (strength|dexterity|intelligence|health|will|perception"
+    r"|basic speed|basic move|hit points|fatigue points)"
+)
 # The march asks whether he has these at all, and a default is not having them.
 _MUST_BE_LEARNED = ("hiking", "survival")
 _COUNTED_FEATURES = ("attribute_bonus", "dr_bonus", "skill_bonus", "weapon_bonus")
@@ -84,6 +91,29 @@ def _load_given_back(skill: Row, taken: int, rested: int, remarks: Remarks) -> i
     return given_back
 
 
+def trait_rows(sheet: JsonObject, others: list[Row]) -> list[Row]:
+    """GCS saves a trait as switched on even while it bars it, or while what grants it is not in use."""
+    is_strict = sheet.child("settings").flag("enforce_trait_prereqs")
+    granted: set[str] = set()
+
+    def is_active(trait: JsonObject) -> bool:
+        if is_strict and trait.child("calc").text("unsatisfied_reason"):
+            return False
+        # One grant stands in for another of the same trait.
+        names = {trait.child("granted_by").text("key"), trait.text("name")}
+        return "granted_by" not in trait or bool(granted & names)
+
+    # A granted trait may grant another.
+    for _ in range(_LONGEST_CHAIN_OF_GRANTS):
+        rows = walk(sheet.rows("traits" if "traits" in sheet else "advantages"), is_active=is_active)
+        grants = [trait for row in rows + others if row.in_use for trait in row.granted_traits]
+        found = {trait.text(key) for trait in grants for key in ("id", "name")} - {""}
+        if found == granted:
+            break
+        granted = found
+    return rows
+
+
 def read_traits(rows: list[Row], remarks: Remarks) -> tuple[str, ...]:
     """The traits that rules use, then those that a house rule might. The rest are in his numbers already."""
     used, unused = [], []
@@ -97,7 +127,8 @@ def read_traits(rows: list[Row], remarks: Remarks) -> tuple[str, ...]:
             if not names:
                 remarks.ignore("traits that name no ground", row.name, "footing")
         elif "weapons" in row.node or any(amount for k in _COUNTED_FEATURES for _, amount in row.bonuses(k)):
-            topic: Topic | None = None if fold(row.name) == "natural attacks" else "all"
+            is_plain = _ALL_IN_HIS_NUMBERS.fullmatch(fold(row.name)) and not row.modifiers
+            topic: Topic | None = None if is_plain else "all"
             remarks.ignore("traits, beyond what they add to his numbers", row.name, topic)
         else:
             remarks.ignore("traits that no rule uses", row.name)

@@ -165,8 +165,17 @@ class Row:
 
     @property
     def switched_off(self) -> list[JsonObject]:
-        features = (feature for row in (self, *self.modifiers) for feature in row.node.rows("features"))
-        return list(filter(self._is_off, features))
+        return list(filter(self._is_off, self._features()))
+
+    @property
+    def granted_traits(self) -> list[JsonObject]:
+        """The traits that its features in force put on the sheet."""
+        return [
+            each.child("trait") for each in self._features() if "trait" in each and not self._is_off(each)
+        ]
+
+    def _features(self) -> list[JsonObject]:
+        return [feature for row in (self, *self.modifiers) for feature in row.node.rows("features")]
 
     def _is_off(self, feature: JsonObject) -> bool:
         # The one switch of a trait or an item also works the features of its modifiers.
@@ -177,7 +186,12 @@ class Row:
         return sum(amount for feature, amount in bonuses if feature.text("attribute") == attribute)
 
 
-def walk(tops: list[JsonObject], *, gear: bool = False, filled: Mapping[str, Any] | None = None) -> list[Row]:
+def walk(
+    tops: list[JsonObject],
+    *,
+    is_active: Callable[[JsonObject], bool] = lambda _: True,
+    filled: Mapping[str, Any] | None = None,
+) -> list[Row]:
     """These rows and all within them, in the sheet's order. `filled` fills in their placeholders."""
     found: list[Row] = []
 
@@ -187,7 +201,7 @@ def walk(tops: list[JsonObject], *, gear: bool = False, filled: Mapping[str, Any
                 raise InputError(f"Its containers are nested past the limit of {MAX_DEPTH}.")
             if len(found) == MAX_ROWS:
                 raise _too_many_rows(node.place.partition(".")[0])
-            used = in_use and (_is_equipped(node) if gear else not node.flag("disabled"))
+            used = in_use and not node.flag("disabled") and is_active(node)
             found.append(Row(node.filled_from(filled), used))
             visit(node.rows("children"), used, depth + 1)
 
@@ -195,7 +209,7 @@ def walk(tops: list[JsonObject], *, gear: bool = False, filled: Mapping[str, Any
     return found
 
 
-def _is_equipped(item: JsonObject) -> bool:
+def is_equipped(item: JsonObject) -> bool:
     # A quantity of 0 is left out, but so is the quantity of an older sheet's container.
     return item.flag("equipped") and item.number("quantity", default="children" in item) > 0
 

@@ -27,11 +27,23 @@ def pounds(sheet: JsonObject, node: JsonObject, key: str) -> float:
 
 def load(sheet: JsonObject, *, for_skills: bool = False) -> float:
     """All that he carries, equipped or not. GCS has added up each container."""
-    total = 0.0
-    for item in sheet.rows("equipment"):
-        calc, lighter = item.child("calc"), "extended_weight_for_skills"
-        total += pounds(sheet, calc, lighter if for_skills and lighter in calc else "extended_weight")
+    items = sheet.rows("equipment")
+    total = sum(pounds(sheet, item.child("calc"), "extended_weight") for item in items)
+    if for_skills:
+        total -= sum(_ignored_for_skills(sheet, item) for item in items)
     return max(0.0, round(total, 6))
+
+
+def _ignored_for_skills(sheet: JsonObject, item: JsonObject) -> float:
+    """GCS records this on the item that is marked so, and not on the containers round it."""
+    calc = item.child("calc")
+    if "extended_weight_for_skills" in calc:
+        return pounds(sheet, calc, "extended_weight") - pounds(sheet, calc, "extended_weight_for_skills")
+    within = sum(_ignored_for_skills(sheet, child) for child in item.rows("children"))
+    if not within:
+        return 0
+    # A bag of holding weighs less than what is in it.
+    return min(within * item.number("quantity", 1), pounds(sheet, calc, "extended_weight"))
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Character, Stats, Weapon
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
 from montecarlo.gurps.gcs import dependencies, gear
-from montecarlo.gurps.gcs.abilities import read_skills, read_traits
+from montecarlo.gurps.gcs.abilities import read_skills, read_traits, trait_rows
 from montecarlo.gurps.gcs.attacks import Attack, as_weapon, choose, choose_parry, read_attacks, scores_of
-from montecarlo.gurps.gcs.document import MAX_BYTES, JsonObject, Row, parse_sheet, walk
+from montecarlo.gurps.gcs.document import MAX_BYTES, JsonObject, Row, is_equipped, parse_sheet, walk
 from montecarlo.gurps.gcs.summary import Remarks, SheetSummary, some_of
 
 _PRIMARY = ("st", "dx", "iq", "ht")
@@ -32,9 +32,9 @@ def build(sheet: JsonObject, file_name: str, weapon: str, remarks: Remarks) -> C
     attributes = {row.text("attr_id"): row.child("calc") for row in sheet.rows("attributes") if "calc" in row}
     if not any(name in attributes for name in _PRIMARY):
         raise InputError("This sheet has no computed ST, DX, IQ or HT: open and save it in a current GCS.")
-    traits = walk(sheet.rows("traits" if "traits" in sheet else "advantages"))
-    items = walk(sheet.rows("equipment"), gear=True)
+    items = walk(sheet.rows("equipment"), is_active=is_equipped)
     skills, spells = walk(sheet.rows("skills")), walk(sheet.rows("spells"))
+    traits = trait_rows(sheet, items + skills + spells)
     in_use = [row for row in traits + items + skills + spells if row.in_use]
     builder = _Builder(sheet, attributes, remarks, Character(), in_use)
     builder.read_profile(file_name)

@@ -77,7 +77,7 @@ def _as_shown(cell: Cell, field: FieldType) -> str:
 def _entries(text: str) -> dict[str, str]:
     entries = {}
     for item in items_of(text):
-        plain = without_cost(plain_text(item)).removesuffix(".")
+        plain = without_cost(plain_text(item)).rstrip(".*†‡")
         if parts := _RELATIVE_ENTRY.fullmatch(plain):
             name, between, number = parts[1], "=", parts[2]
         elif parts := _ENTRY.fullmatch(plain):

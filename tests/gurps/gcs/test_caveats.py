@@ -94,3 +94,10 @@ def test_all_out_defence_goes_to_the_defence_that_is_now_best():
     b = {"injury": 7, "tactics": {"manoeuvre": "all-out defence"}}
     result = mc.run(Fight(ground="firm", first="b", max_seconds=10, b=b), trials=20_000, seed=1)
     assert result.summary()["estimate"]["a_wins"] == pytest.approx(0.634, abs=0.012)
+
+
+def test_a_trait_that_is_all_in_his_numbers_is_not_said_to_be_left_out(tmp_path):
+    traits = [{"name": name, "features": bonus(1, "st")} for name in ("Increased Strength", "Giant Blood")]
+    said = notes(March(character=save(tmp_path, sheet(traits=traits))))
+    assert "Giant Blood" in said
+    assert "Increased Strength" not in said

@@ -223,3 +223,41 @@ def test_limited_dr_that_the_sheet_counts_against_everything_warns(tmp_path):
     }
     with pytest.warns(InputWarning, match=r"DR 12, but 10 of it is marked 'Limited Cold'.*set dr = 2"):
         assert read(tmp_path, dr={"all": 12}, traits=[fur])[0].character.dr == 12
+
+
+@pytest.mark.parametrize(("enforced", "traits"), [(False, ("Very Fit",)), (True, ())])
+def test_an_unmet_prerequisite_bars_a_trait_only_where_the_sheet_enforces_it(tmp_path, enforced, traits):
+    group = {"name": "Gifts", "children": [{"name": "Very Fit"}], "calc": {"unsatisfied_reason": "HT 14"}}
+    him, _ = read(tmp_path, traits=[group], settings={"enforce_trait_prereqs": enforced})
+    assert him.character.traits == traits
+
+
+@pytest.mark.parametrize(
+    ("ring", "has_it"),
+    [
+        ({"switched_on": True}, True),
+        ({"switched_on": False}, False),
+        ({"switched_on": True, "equipped": False}, False),
+    ],
+)
+def test_a_granted_trait_counts_only_while_its_grant_does(tmp_path, ring, has_it):
+    traits = [
+        {"name": "Very Fit", "granted_by": {"grantor": "t1", "key": "k2"}},
+        {
+            "id": "t1",
+            "name": "Vigour",
+            "granted_by": {"grantor": "e1", "key": "k1"},
+            "features": [{"trait": {"id": "k2", "name": "Very Fit"}}],
+        },
+    ]
+    grant = {"switchable": True, "trait": {"id": "k1", "name": "Vigour"}}
+    him, _ = read(tmp_path, traits=traits, equipment=[item("Ring", id="e1", features=[grant], **ring)])
+    assert ("Very Fit" in him.character.traits) == has_it
+
+
+def test_weight_that_skills_ignore_may_lie_in_a_container(tmp_path):
+    calc = {"extended_weight": "40 lb", "extended_weight_for_skills": "0 lb"}
+    kit = item("Worn", "40 lb", children=[item("Harness", calc=calc)])
+    climbing = skill("Climbing", 13, encumbrance_penalty_multiplier=1)
+    him, _ = read(tmp_path, equipment=[kit], skills=[climbing])
+    assert (him.encumbrance, him.character.skills["Climbing"]) == (1, 13)
