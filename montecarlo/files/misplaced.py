@@ -65,7 +65,8 @@ def sifted(
 
 def _warn_of_entries(entries: Iterable[str], usual: Iterable[str], outer: Homes, place: str) -> None:
     """A table of names takes any name, so there a misplaced key would change nothing, unseen."""
-    known = set(map(fold, usual))
+    # A study's labels may rename the two sides of a comparison.
+    known = {*map(fold, usual), "variant"}
     for name in entries:
         if name.islower() and fold(name) in outer and fold(name) not in known:
             message = f"{name!r} is added to {place} as a new name. If you mean the setting, move it up"

@@ -6,6 +6,7 @@ import montecarlo as mc
 from montecarlo.files import resolve_paths, scenario_toml
 from montecarlo.files.catalog import scenario_classes
 from montecarlo.params.inventory import parameters
+from montecarlo.report.loader import read_study
 from tests.files.writers import written
 
 TEXT = """scenario = "gurps.march"
@@ -173,3 +174,9 @@ def test_a_key_that_a_table_of_names_swallows_is_remarked(tmp_path):
 def test_the_name_of_house_rules_is_told_to_move_up(tmp_path):
     with pytest.raises(mc.InputError, match=r"rules\.name: .* Move it up"):
         mc.load("gurps.march", {"house_rules": written(tmp_path, "my.toml", '[rules]\nname = "Ours"')})
+
+
+def test_a_label_for_the_variant_is_not_taken_for_a_misplaced_key(tmp_path):
+    question = 'kind = "compare"\nvariant.pace = 3\nlabels = { base = "running", variant = "trotting" }'
+    (file := tmp_path / "study.toml").write_text(f'scenario = "gurps.march"\n[[question]]\n{question}')
+    assert read_study(file).questions[0].question.labels["variant"] == "trotting"  # a warning would raise
