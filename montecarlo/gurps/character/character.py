@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 
 from montecarlo.dice import Dice
 from montecarlo.disk.spreadsheets import is_table_file
-from montecarlo.errors import InputError, InputWarning
+from montecarlo.errors import InputError, InputWarning, some_of
 from montecarlo.gurps.character.caveats import WHAT_IS_READ, Caveat, Source, Topic
 from montecarlo.gurps.character.damage import Damage, basic_damage
 from montecarlo.gurps.character.levels import MAX_LEVEL, SkillLevel, in_step
@@ -352,8 +352,7 @@ class Stats:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
         known = [*TRAITS, *self.rules.fitness, *self.rules.balance]
         ignored = [trait for trait in self.character.traits if split_name(trait)[0] not in map(fold, known)]
-        more = len(ignored) - _MAX_TRAITS_NAMED
-        named = ", ".join(ignored[:_MAX_TRAITS_NAMED]) + (f" and {more} more" if more > 0 else "")
+        named = some_of(ignored, _MAX_TRAITS_NAMED)
         notes = self.caveats(who, "all")
         notes += (
             [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []

@@ -4,6 +4,7 @@ import textwrap
 import warnings
 from dataclasses import dataclass, field
 
+from montecarlo import errors
 from montecarlo.display import TextTable, as_html, as_text
 from montecarlo.errors import InputWarning
 from montecarlo.gurps.character.caveats import Caveat, Source, Topic
@@ -69,9 +70,7 @@ class Remarks:
 
 
 def some_of(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return errors.some_of(dict.fromkeys(names), _MAX_NAMED)
 
 
 @dataclass(frozen=True, repr=False)
