@@ -18,6 +18,8 @@ from montecarlo.engine.outcomes.estimates import ESTIMATE_COLUMNS, View, chance_
 from montecarlo.engine.outcomes.tally import Conditions, Tally, meeting
 from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, WEIGHT, MetricInfo
+from montecarlo.engine.program.monotonicity import FALLS, RISES, monotonic_metrics
+from montecarlo.engine.program.program import program_of
 from montecarlo.engine.sampler.narrator import Story, narrate
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError
@@ -251,9 +253,14 @@ class Result:
         """For each chance that the unfinished trials could move by more than its margin of error: how far."""
         shares = {name: weight / self._tally.total for name, weight in self._tally.unfinished.items()}
         cut_off, remarks = shares.pop(UNFINISHED, 0), {}
-        for name, share in shares.items() if cut_off and UNFINISHED not in self.conditions else ():
+        if cut_off <= _NEGLIGIBLE or UNFINISHED in self.conditions:
+            return {}
+        ways = monotonic_metrics(program_of(self.scenario))
+        for name, share in shares.items():
             chance = self.estimate(name)
-            least, most = max(0.0, chance.estimate - share), min(1.0, chance.estimate - share + cut_off)
+            # One who has fallen stays one who has fallen, however the trial would have gone on.
+            least = max(0.0, chance.estimate - (0 if ways.get(name) == RISES else share))
+            most = min(1.0, chance.estimate + (0 if ways.get(name) == FALLS else cut_off - share))
             slack = _LEAST_EXACT_MOVE if self.trials is None else (chance.ci_high - chance.ci_low) / 2
             if not chance.estimate:
                 slack = max(slack, _LEAST_MOVE_FROM_NEVER)
