@@ -21,6 +21,8 @@ class TextTable:
     notes: Sequence[str] = ()
     # The places of the columns that hold figures, which are set to the right.
     figures: Sequence[int] = ()
+    # Whether rows or columns were left out to keep it short.
+    is_truncated: bool = False
 
 
 def as_text(table: TextTable) -> str:

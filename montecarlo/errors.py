@@ -1,6 +1,6 @@
 """The exceptions and warnings for bad input, and helpers for their messages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -11,8 +11,16 @@ class InputError(ValueError):
     """The input cannot be used. The message names the cause and what would do instead."""
 
 
-class UnknownKeyError(InputError):
+class UnknownNameError(InputError):
+    """A name is not among those that there are, so it is a slip and not a choice that the rules forbid."""
+
+
+class UnknownKeyError(UnknownNameError):
     """A key names no parameter, so that no value for it could be right."""
+
+
+class LimitError(InputError):
+    """The input is well formed, but past a limit on its size."""
 
 
 class NotSolvableError(InputError):
@@ -27,13 +35,50 @@ class InputWarning(UserWarning):
     """The input was used, but may not do what its author meant."""
 
 
+class MaskedOverrideWarning(InputWarning):
+    """Setting `key` has no effect, since what follows from it is given outright."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
+# What is wrong with an input. One that was raised keeps its type.
+Fault = str | InputError
+
+
+def prefixed(prefix: str, fault: Fault) -> InputError:
+    return (type(fault) if isinstance(fault, InputError) else InputError)(f"{prefix}{fault}")
+
+
+def kind_of(faults: Iterable[object]) -> type[InputError]:
+    """The type of one error that reports all of these."""
+    kinds = (UnknownKeyError, UnknownNameError)
+    found = {kind for fault in faults for kind in kinds if isinstance(fault, kind)}
+    return next((kind for kind in kinds if kind in found), InputError)
+
+
+def gathered(faults: Sequence[Fault]) -> InputError:
+    """One error with a line for each fault."""
+    return kind_of(faults)("\n".join(dict.fromkeys(map(str, faults))))
+
+
 @contextmanager
 def under_key(key: str) -> Iterator[None]:
     """Put a parameter's key before the message of any InputError that the block raises."""
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{key}: {error}") from None
+        raise prefixed(f"{key}: ", error) from None
+
+
+def nearest(typed: str, names: Iterable[str]) -> list[str]:
+    """The names that were most likely meant, if any is close."""
+    by_folded = {name.casefold(): name for name in names}
+    folded = typed.casefold()[:100]
+    close = get_close_matches(folded, by_folded, n=1, cutoff=0.7)
+    close = close or [name for name in by_folded if len(folded) > 2 and folded in name][:3]
+    return [by_folded[name] for name in close or get_close_matches(folded, by_folded, n=1, cutoff=0.5)]
 
 
 def suggest(typed: str, names: Iterable[str]) -> str:
@@ -45,12 +90,8 @@ def suggest(typed: str, names: Iterable[str]) -> str:
     "Choose from 'firm', 'old ice'."
     """
     by_folded = {name.casefold(): name for name in names}
-    folded = typed.casefold()[:100]
-    close = get_close_matches(folded, by_folded, n=1, cutoff=0.7)
-    close = close or [name for name in by_folded if len(folded) > 2 and folded in name][:3]
-    close = close or get_close_matches(folded, by_folded, n=1, cutoff=0.5)
-    if close:
-        return f"Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?"
+    if close := nearest(typed, by_folded.values()):
+        return f"Did you mean {' or '.join(map(repr, close))}?"
     if not by_folded:
         return "There is nothing to choose from."
     return f"Choose from {some_of(map(repr, by_folded.values()), _MAX_NAMES_LISTED)}."

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.finding import Chart
 from montecarlo import display
 from montecarlo.balance.measurement import ZERO, Estimates
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo
@@ -26,6 +28,7 @@ class BalanceResult(ABC):
     """A table of figures, with a plot and a finding in words."""
 
     table: pd.DataFrame
+    numbers: Numbers
     # Why nothing that was asked for could be run, if so.
     failure = ""
 
@@ -45,13 +48,17 @@ class BalanceResult(ABC):
         self.trials = max(self._counts, default=None)
         self.seed = seed if self._counts else None
 
-    @abstractmethod
     def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the figures, under a title that gives the finding."""
+        return self.chart(self.numbers, self._measures(metric)).plot(ax)
 
-    @abstractmethod
     def finding(self, metric: str | None = None) -> str:
         """What the figures say, in a sentence or two."""
+        return str(self.chart(self.numbers, self._measures(metric)).sentence)
+
+    @abstractmethod
+    def chart(self, numbers: Numbers, measures: Sequence[Measure]) -> Chart:
+        """`numbers` are its own, or the same with an author's labels."""
 
     @abstractmethod
     def sheet(self) -> display.TextTable:
@@ -83,10 +90,9 @@ class BalanceResult(ABC):
         """The notes that belong to this verb."""
         return []
 
-    def _info(self, metric: str | None) -> MetricInfo:
-        return NameTable(self.metrics).find(
-            next(iter(self.metrics)) if metric is None else str(metric), "metric"
-        )
+    def _measures(self, metric: str | None) -> list[Measure]:
+        info = NameTable(self.metrics).find(next(iter(self.metrics)) if metric is None else str(metric), "metric")
+        return [Measure(self.numbers.metrics.get(info.name, info), info.name)]
 
     def _title(self, what: str) -> str:
         title = f"{self.scenario.scenario_name}, {what}"
@@ -96,8 +102,3 @@ class BalanceResult(ABC):
         trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         some = "exact where possible, else " if self.method == "mixed" else ""
         return f"{title}: {some}{trials} trials each, seed {self.seed}, 95% intervals"
-
-
-def with_caveat(words: str, info: MetricInfo, between: str = " ") -> str:
-    """For a plot's title, put a line break `between` them."""
-    return f"{words}{between}{info.caveat}".rstrip()

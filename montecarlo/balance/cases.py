@@ -1,4 +1,4 @@
-"""Turns `over=` into labelled cases, each with a scenario or the reason why the rules forbid it."""
+"""Turns `over=` and named variants into labelled cases, each with a scenario or the reason why the rules forbid it."""
 
 import math
 import warnings
@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.balance import phrases
-from montecarlo.errors import InputError, UnknownKeyError
+from montecarlo.findings.estimates import VARIANT, CaseKey
+from montecarlo.params.names import fold
+from montecarlo.findings import phrases
+from montecarlo.errors import InputError, MaskedOverrideWarning, UnknownKeyError
 from montecarlo.params.fields import FieldType, field_at
 from montecarlo.params.leftovers import RosterRow, warn_of_filled_blanks
 from montecarlo.scenario import Params, Scenario
@@ -26,34 +28,68 @@ class Case:
     # For each key, what stands for its value in a table: a number, a flag or a few words.
     labels: dict[str, Any]
     scenario: Scenario | None
-    reason: str = ""
+    # Why there is no scenario.
+    error: InputError | None = None
 
-    def __str__(self) -> str:
-        return ", ".join(f"{key} = {phrases.value(label)}" for key, label in self.labels.items())
+    @property
+    def key(self) -> CaseKey:
+        return tuple(self.labels.values())
+
+    @property
+    def reason(self) -> str:
+        return "" if self.error is None else phrases.one_line(self.error)
 
 
-def cells_of(scenario: Scenario, over: Mapping[str, Any]) -> list[Case]:
-    """Every combination, the last key changing fastest."""
-    if not isinstance(over, Mapping) or not over or not all(isinstance(key, str) for key in over):
+def cases_of(
+    scenario: Scenario, over: Mapping[str, Any], variants: Mapping[str, Mapping[str, Any]] | None = None
+) -> list[Case]:
+    """Every combination, the last key changing fastest. Named `variants` are one more axis, after the rest."""
+    if not isinstance(over, Mapping) or not (over or variants) or not all(isinstance(k, str) for k in over):
         raise InputError(f"over names parameters and their values, as in {{'pace': [3, 4]}}, not {over!r}.")
-    axes = [_axis(scenario, key, values) for key, values in over.items()]
-    if (count := math.prod(map(len, axes))) > MAX_CELLS:
+    axes = {
+        key: [(label, {key: value}) for label, value in _axis(scenario, key, values)]
+        for key, values in over.items()
+    }
+    for name, changes in (variants or {}).items():
+        if twice := set(map(fold, changes)) & set(map(fold, over)):
+            raise InputError(f"variants.{name}: It sets {min(twice)!r}, which `over` varies. Keep one.")
+        axes.setdefault(VARIANT, []).append((name, dict(changes)))
+    if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
         raise InputError(f"That makes {count:,} combinations, and the limit is {MAX_CELLS:,}. Give fewer.")
-    cells = []
-    for choice in product(*axes):
-        labels, overrides = (dict(zip(over, part, strict=True)) for part in zip(*choice, strict=True))
-        cells.append(Case(overrides, labels, *changed(scenario, overrides)))
-    return cells
+    made = []
+    for choice in product(*axes.values()):
+        labels = {key: label for key, (label, _) in zip(axes, choice, strict=True)}
+        layers = [changes for _, changes in choice]
+        # A variant may replace a whole group, of which an axis then changes a part.
+        layers = [layers[-1], *layers[:-1]] if variants else layers
+        with warnings.catch_warnings(record=True, action="always") as raised:
+            case = case_of(scenario, {key: each[key] for each in layers for key in each}, labels)
+        made.append((case, {str(each.message): each.message for each in raised}))
+    _warn_again([(case, raised) for case, raised in made if case.scenario is not None])
+    return [case for case, _ in made]
 
 
-def changed(scenario: Scenario, overrides: Mapping[str, Any]) -> tuple[Scenario | None, str]:
-    """The scenario with overrides, or why the rules forbid them. A misspelt key is raised."""
+def case_of(scenario: Scenario, overrides: Mapping[str, Any], labels: Mapping[str, Any]) -> Case:
+    """A misspelt key is raised, since no value for it could be right."""
     try:
-        return scenario.replace(overrides), ""
+        return Case(dict(overrides), dict(labels), scenario.replace(overrides))
     except UnknownKeyError:
         raise
     except InputError as error:
-        return None, phrases.one_line(error)
+        return Case(dict(overrides), dict(labels), None, error)
+
+
+def axes_of(cases: Sequence[Case]) -> dict[str, list[Any]]:
+    return {key: list(dict.fromkeys(case.labels[key] for case in cases)) for key in cases[0].labels}
+
+
+def _warn_again(made: Sequence[tuple[Case, Mapping[str, Any]]]) -> None:
+    """A varied key that has no effect in only some cases is a finding, and no slip."""
+    for words, warning in {words: each for _, raised in made for words, each in raised.items()}.items():
+        key = warning.key if isinstance(warning, MaskedOverrideWarning) else None
+        # One value may be the scenario's own, which is no change and so never warns.
+        if len({case.labels.get(key or "") for case, raised in made if words not in raised}) < 2:
+            warnings.warn(warning, stacklevel=4)
 
 
 def label_columns(cells: Sequence[Case], taken: Collection[str]) -> dict[str, str]:
@@ -68,8 +104,8 @@ def each_warning_once() -> Iterator[None]:
         with warnings.catch_warnings(record=True) as raised:
             yield
     finally:
-        for category, message in dict.fromkeys((each.category, str(each.message)) for each in raised):
-            warnings.warn(message, category, stacklevel=4)
+        for warning in {(each.category, str(each.message)): each.message for each in raised}.values():
+            warnings.warn(warning, stacklevel=4)
 
 
 def _axis(scenario: Scenario, key: str, given: Any) -> list[tuple[Any, Any]]:
@@ -121,7 +157,7 @@ def _told_apart(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     seen: dict[str, int] = {}
     kept = []
     for label, value in pairs:
-        words = phrases.value(label)
+        words = phrases.shown(label)
         seen[words] = seen.get(words, 0) + 1
         if seen[words] == 1:
             kept.append((label, value))

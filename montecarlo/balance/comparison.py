@@ -4,17 +4,20 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
-from montecarlo import display, plots
-from montecarlo.balance import phrases
-from montecarlo.balance.base import BalanceResult, with_caveat
-from montecarlo.balance.cases import changed
+from montecarlo.findings.changes import NO_FIGURE, SIDES, comparison_chart
+from montecarlo.findings.estimates import BASE, DIFFERENCE, VARIANT, Measure, Numbers
+from montecarlo.findings.finding import Chart, Passage
+from montecarlo import display
+from montecarlo.findings import phrases
+from montecarlo.balance.base import BalanceResult
+from montecarlo.balance.cases import Case, case_of
 from montecarlo.balance.masks import masked_differences
-from montecarlo.balance.measurement import Estimates, all_metrics, measure, resolve_metrics
-from montecarlo.balance.pairs import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, PairedRun, solved
+from montecarlo.balance.measurement import Estimates, all_metrics, blank_numbers, filled, measure, resolve_metrics
+from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.params.inventory import parameters
@@ -22,11 +25,8 @@ from montecarlo.params.overrides import flattened
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _COLUMNS = ["base", "variant", "difference", "ci_low", "ci_high", "verdict", "reason"]
-_MAX_DRAWN, _MAX_MASKS = 12, 2
+_MAX_MASKS = 2
 
 
 @runtime_checkable
@@ -50,20 +50,21 @@ def compare(
 
     >>> from montecarlo.gurps import March
     >>> compare(March(), {"pace": 3}, method="exact").finding("collapsed")
-    'The variant lowers the chance that he collapses from 9.994% to 0.1129%, a change of -9.881 points.'
+    'The chance that he collapses drops from 9.99% to 0.11%, by 9.88 percentage points.'
     """
     plan, own = RunOptions.of(options), metrics_of(base)
-    other, reason = _variant_of(base, variant)
+    case = _variant_of(base, variant)
+    other = case.scenario
     kept, plan = resolve_metrics(phrases.names(metric), plan, base, [other])
     needed = [info.name for info in kept]
-    contrast = Contrast(variant=Estimates(reason=reason))
+    contrast = Contrast(variant=Estimates(reason=case.reason))
     with plan.pool() as pool:
         exact = solved(base, [name for name in needed if name in own], plan)
         if other is not None:
             metrics_of(other)  # a slip in its own rules is raised, not marked
             contrast = PairedRun(base, exact, needed, plan, pool).against(other)
         if not contrast.base.method:
-            alone = exact or measure(base, needed, replace(plan, method="sample"), pool)
+            alone = exact or measure(base, replace(plan, method="sample"), pool)
             if alone.reason:
                 raise InputError(alone.reason)
             contrast = replace(contrast, base=alone, variant=alone if contrast.alike else contrast.variant)
@@ -81,16 +82,16 @@ def _masks(base: Scenario, other: Scenario, given: Any, alike: bool) -> list[str
     return masked_differences(base, other, keys) if len(keys) > 1 else []
 
 
-def _variant_of(base: Scenario, variant: Any) -> tuple[Scenario | None, str]:
+def _variant_of(base: Scenario, variant: Any) -> Case:
     if isinstance(variant, Scenario):
-        return variant, ""
+        return Case({}, {}, variant)
     if isinstance(variant, Mapping):
-        return changed(base, variant)
+        return case_of(base, variant, {})
     if isinstance(variant, SetOfRules):
         if not (overrides := variant.overrides_for(base)):
             message = f"None of these house rules is a rule of {base.scenario_name}, so nothing changes."
             warnings.warn(message, InputWarning, stacklevel=3)
-        return changed(base, overrides)
+        return case_of(base, overrides, {})
     if isinstance(variant, str | PathLike):
         raise InputError(
             f"Read the variant first: mc.compare(base, mc.load_house_rules({str(variant)!r})) for house "
@@ -111,8 +112,8 @@ def _name_of(base: Scenario, other: Scenario | None, given: Any) -> str:
     else:
         before = {each.key: each.value for each in parameters(base)}
         changes = {p.key: p.value for p in parameters(given) if p.value != before.get(p.key, p.default)}
-    words = [f"{key} = {phrases.value(phrases.label(value))}" for key, value in changes.items()]
-    return phrases.listed(words, ", ") or ("itself" if other == base else "a variant")
+    words = [f"{key} = {phrases.shown(phrases.label(value))}" for key, value in changes.items()]
+    return phrases.few(words) or ("itself" if other == base else "a variant")
 
 
 class Comparison(BalanceResult):
@@ -131,7 +132,14 @@ class Comparison(BalanceResult):
         # None if the rules forbid it.
         self.variant = variant
         self._name, self.contrast = name, contrast
-        self.failure = self.finding() if contrast.variant.reason else ""
+        mark = "is not allowed" if variant is None else "could not be run"
+        self.failure = contrast.variant.reason and f"The variant {mark}. {contrast.variant.reason}"
+        sides = filled(blank_numbers(base, SIDES, metrics), {(BASE,): contrast.base, (VARIANT,): contrast.variant})
+        self.numbers = replace(
+            sides,
+            read=lambda cell, each: contrast[each.metric] if cell == (DIFFERENCE,) else sides.read(cell, each),
+            is_difference=lambda cell: cell == (DIFFERENCE,),
+        )
         rows = [
             (
                 contrast.base[m][0],
@@ -144,52 +152,29 @@ class Comparison(BalanceResult):
         ]
         self.table = pd.DataFrame(rows, index=pd.Index(list(metrics), name="metric"), columns=_COLUMNS)
 
-    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """A pair of bars for one metric, or for each of the first dozen."""
-        infos = list(self.metrics.values())[:_MAX_DRAWN] if metric is None else [self._info(metric)]
-        infos = [info for info in infos if self.contrast.verdict(info.name) != NO_FIGURE] or infos
-        table = self.table.loc[[info.name for info in infos]].assign(
-            percent=[info.is_chance for info in infos], unit=[info.unit for info in infos]
-        )
-        caveats = [f"({info.name}: {info.caveat})" for info in infos if info.caveat and len(self.metrics) > 1]
-        title = self._verdict(metric) if metric else " ".join([self._verdict(None), *caveats[:1]])
-        return plots.differences(table, ax=ax, title=title)
-
-    def finding(self, metric: str | None = None) -> str:
-        """Of one metric, or with none named, which of them change."""
-        masks = self.contrast.masks[:_MAX_MASKS] if self.contrast.alike else ()
-        return " ".join([self._verdict(metric), *masks])
-
-    def _verdict(self, metric: str | None) -> str:
+    def chart(self, numbers: Numbers, measures: Sequence[Measure]) -> Chart:
         contrast = self.contrast
-        if contrast.variant.reason:
-            mark = "is not allowed" if self.variant is None else "could not be run"
-            return f"The variant {mark}. {contrast.variant.reason}"
-        if metric is not None or len(self.metrics) == 1:
-            info = self._info(metric)
-            return with_caveat(self._of_one(info), info)
-        if contrast.alike:
-            return "The change is nil: the two play every trial alike."
-        real = [name for name in self.metrics if contrast.verdict(name) == REAL]
-        ways = {
-            verb: [name for name in real if sign * contrast[name].estimate > 0]
-            for verb, sign in (("raises", 1), ("lowers", -1))
-        }
-        if real:
-            moves = [f"{verb} {phrases.listed(names, ', ')}" for verb, names in ways.items() if names]
-            return f"The variant {'. It '.join(moves)}."
-        if any(contrast.verdict(name) == TOO_SMALL for name in self.metrics):
-            return f"Any change is too small to tell in {self.trials:,} trials."
-        return "The change is nil in every figure." if contrast.differences else "The two share no metric."
+        known = [each for each in measures if contrast.verdict(each.metric) != NO_FIGURE]
+        chart = comparison_chart(numbers, known or measures)
+        if not known:
+            why = contrast.why_not(measures[0].metric) if len(measures) == 1 else "The two share no metric."
+            return replace(chart, headline=self.failure or why, sentence=Passage(self.failure or why))
+        text = "The change is nil: the two play every trial alike." if contrast.alike and known[1:] else chart.sentence.text
+        return replace(chart, sentence=Passage(text, (*chart.sentence.caveats, *contrast.masks[:_MAX_MASKS])))
+
+    def _measures(self, metric: str | None) -> list[Measure]:
+        """With none named, all of them."""
+        one = super()._measures
+        return one(metric) if metric is not None else [one(name)[0] for name in self.metrics]
 
     def sheet(self) -> display.TextTable:
         contrast = self.contrast
         rows = [
             [
                 name,
-                phrases.bare(contrast.base[name], info),
-                phrases.bare(contrast.variant[name], info),
-                phrases.change(contrast[name], info),
+                phrases.brief(contrast.base[name], info),
+                phrases.brief(contrast.variant[name], info),
+                phrases.full(contrast[name], info, signed=True),
                 contrast.verdict(name),
             ]
             for name, info in self.metrics.items()
@@ -197,27 +182,11 @@ class Comparison(BalanceResult):
         header = ["metric", "base", "variant", "difference", "verdict"]
         return display.TextTable(self._title(f"against {self._name}"), header, rows, self.notes, (1, 2, 3))
 
-    def _of_one(self, info: MetricInfo) -> str:
-        difference, verdict = self.contrast[info.name], self.contrast.verdict(info.name)
-        before, after = (
-            phrases.bare(f[info.name], info) for f in (self.contrast.base, self.contrast.variant)
-        )
-        change = phrases.change(difference, info)
-        if verdict == NO_FIGURE:
-            return self.contrast.why_not(info.name)
-        if verdict == NIL:
-            return f"The variant leaves {info.meaning} at {before}: the change is nil."
-        if verdict == TOO_SMALL:
-            return f"Any change in {info.meaning} is too small to tell in {self.trials:,} trials: {change}."
-        way = "raises" if difference.estimate > 0 else "lowers"
-        real = "" if self.trials is None else "real "
-        return f"The variant {way} {info.meaning} from {before} to {after}, a {real}change of {change}."
-
     def remarks(self) -> list[str]:
         if self.contrast.variant.reason or self.contrast.alike:
             return [self.finding()]
         one_sided = [name for name in self.metrics if self.contrast.why_not(name)]
         if len(one_sided) == 1:
             return [*self.contrast.masks, self.contrast.why_not(one_sided[0])]
-        advice = f"No difference can be given for {phrases.listed(one_sided, ', ')}. The table says why."
+        advice = f"No difference can be given for {phrases.few(one_sided)}. The table says why."
         return [*self.contrast.masks, *([advice] if one_sided else [])]

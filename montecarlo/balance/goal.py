@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from montecarlo.balance import phrases
+from montecarlo.findings import phrases
 from montecarlo.balance.measurement import Estimates
 from montecarlo.balance.pairs import same
 from montecarlo.engine.program.metrics import MetricInfo
@@ -22,7 +22,7 @@ class Limit:
 
     def __str__(self) -> str:
         side = "most" if self.is_ceiling else "least"
-        return f"{self.info.name} at {side} {phrases.plain(self.bound, self.info)}"
+        return f"at {side} {phrases.bound(self.bound, self.info)}"
 
     def excess(self, value: float) -> float:
         """How far a value is on the wrong side, or 0."""
@@ -44,16 +44,15 @@ class Goal:
     target: float
     limits: tuple[Limit, ...]
 
-    def __str__(self) -> str:
+    @property
+    def aim_in_words(self) -> str:
         if math.isinf(self.target):
-            aim = f"the {'highest' if self.target > 0 else 'lowest'} {self.info.name}"
-        else:
-            aim = f"{self.info.name} nearest {phrases.plain(self.target, self.info)}"
-        return f"{aim} with {self.limits_in_words}" if self.limits else aim
+            return f"make {self.info.meaning} as {'high' if self.target > 0 else 'low'} as can be"
+        return f"bring {self.info.meaning} nearest {phrases.bound(self.target, self.info)}"
 
     @property
     def limits_in_words(self) -> str:
-        return " and ".join(map(str, self.limits))
+        return phrases.listed(f"{limit.info.meaning} {limit}" for limit in self.limits)
 
     @property
     def metrics(self) -> dict[str, MetricInfo]:

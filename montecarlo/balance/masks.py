@@ -7,7 +7,9 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from montecarlo.balance import phrases
+from montecarlo.balance.cases import Case
+from montecarlo.balance.measurement import Estimates
+from montecarlo.findings import phrases
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.params.fields import field_at
 from montecarlo.params.inventory import Parameter, parameters
@@ -37,11 +39,11 @@ class Mask:
         )
         then = " and ".join(_setting(each.key, value) for each, value in self.liftings)
         are, they = ("is", "It comes") if len(keys) == 1 else ("are", "They come")
-        return f"{phrases.listed(keys, ', ')} {are} masked while {now}. {they} into play with {then}."
+        return f"{phrases.few(keys)} {are} masked while {now}. {they} into play with {then}."
 
 
 def _setting(key: str, value: Any) -> str:
-    return f"{key} = {'auto' if value is None else phrases.value(phrases.label(value))}"
+    return f"{key} = {'auto' if value is None else phrases.shown(phrases.label(value))}"
 
 
 def masks_of(scenario: Scenario, changes: Sequence[tuple[str, Any]]) -> dict[str, Mask]:
@@ -147,8 +149,13 @@ def masked_differences(base: Scenario, variant: Scenario, keys: Sequence[str] | 
     return sentences(masks_of(variant, idle))
 
 
-def flat_axes(cases: Sequence[tuple[Mapping[str, Any], Scenario, Any]]) -> dict[str, list[str]]:
-    """Each case is its labels, scenario and figures. For each axis that moves no figure, what masks it."""
+def flat_axes(every: Sequence[Case], found: Sequence[Estimates]) -> dict[str, list[str]]:
+    """For each axis that moves no figure, what masks it."""
+    cases = [
+        (case.labels, case.scenario, figures.estimates)
+        for case, figures in zip(every, found, strict=True)
+        if figures.method and case.scenario is not None
+    ]
     flat = {}
     for key in cases[0][0] if cases else ():
         by_others: dict[str, list[tuple[Scenario, Any]]] = {}

@@ -1,11 +1,17 @@
-"""Runs many scenarios with the same options, and keeps only their estimates."""
+"""Runs cases, for the four verbs and for reports, and gathers their estimates as `Numbers`."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from montecarlo.balance import phrases
+import pandas as pd
+
+from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
+from montecarlo.params.inventory import parameters
+from montecarlo.params.names import fold
+from montecarlo.findings import phrases
 from montecarlo.balance.cases import Case
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo, metrics_of
 from montecarlo.errors import InputError, TooBigError
@@ -13,14 +19,27 @@ from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
 from montecarlo.runner.progress import Progress
-from montecarlo.runner.result import unseen_notes
+from montecarlo.runner.result import Result, unseen_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
 from montecarlo.stats import Estimate
 
 T = TypeVar("T")
 
-UNKNOWN, ZERO = Estimate(*[float("nan")] * 3), Estimate(0.0, 0.0, 0.0)
+ZERO = Estimate(0.0, 0.0, 0.0)
+_CUT_OFF = "The mean includes unfinished trials, as they stood when cut off."
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What is wanted of each run. Where the exact method cannot give it, "auto" samples."""
+
+    means: Sequence[str] = ()
+    distributions: Sequence[str] = ()
+    timelines: Sequence[str] = ()
+    given: Mapping[str, Any] = field(default_factory=dict)
+    # Whether to keep each `Result`. A run that cannot give all that is needed then fails.
+    results: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,10 +54,14 @@ class Estimates:
     notes: tuple[str, ...] = ()
     reason: str = ""
     too_big: bool = False
+    # Kept only if needed: the result, the same before any `given`, and its timelines.
+    result: Result | None = None
+    whole: Result | None = None
+    timelines: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     def __getitem__(self, metric: str) -> Estimate:
         # A scenario has no `unfinished` when its rules are proved to end every trial.
-        return self.estimates.get(metric, ZERO if metric == UNFINISHED and self.method else UNKNOWN)
+        return self.estimates.get(metric, ZERO if metric == UNFINISHED and self.method else NOT_ALLOWED)
 
     def why_not(self, metric: str) -> str:
         """Why there is no such figure, or "" if there is."""
@@ -47,32 +70,90 @@ class Estimates:
         return f"Only sampling can give {metric}." if metric in self.metrics else f"This has no {metric}."
 
 
+def prepared(scenario: Scenario, plan: RunOptions) -> tuple[Scenario, RunOptions]:
+    """A case as it is run, and its own options. Every case passes through here, alone or in a pair."""
+    own = metrics_of(scenario) if plan.precision else {}
+    return scenario, replace(plan, precision={name: n for name, n in plan.precision.items() if name in own})
+
+
 def measured(
-    cells: Sequence[Case], plan: RunOptions, pool: WorkerPool, needed: Sequence[str] = ()
+    cases: Sequence[Case], needs: Needs, plan: RunOptions, pool: WorkerPool, done: dict[Hashable, Result] | None = None
 ) -> list[Estimates]:
-    """Each cell's figures, all on the same dice. "auto" samples where only that gives a `needed` metric."""
-    tasks = [(cell.scenario, needed) for cell in cells if cell.scenario is not None]
-    found = iter(map_tasks(measure, tasks, plan, pool, "cells"))
-    return [Estimates(reason=cell.reason) if cell.scenario is None else next(found) for cell in cells]
+    """Each case's figures, all on the same dice. `done` holds earlier runs, and is added to."""
+    scenarios = [case.scenario for case in cases if case.scenario is not None]
+    # Which method "auto" takes depends on what is needed.
+    shares = done is not None and plan.method != "auto"
+    keys = [(type(each), each.model_dump_json(), repr(plan)) if shares else None for each in scenarios]
+    tasks = [(each, needs, (done or {}).get(key)) for each, key in zip(scenarios, keys, strict=True)]
+    ran = map_tasks(_measure, tasks, plan, pool, "cases")
+    if done is not None:
+        done.update({key: each.whole for key, each in zip(keys, ran, strict=True) if key and each.whole})
+    found = iter(ran)
+    return [Estimates(reason=case.reason) if case.scenario is None else next(found) for case in cases]
 
 
-def measure(scenario: Scenario, needed: Sequence[str], plan: RunOptions, pool: WorkerPool) -> Estimates:
+def measure(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Estimates:
+    """One scenario's means and chances."""
+    return _measure(scenario, Needs(), None, plan, pool)
+
+
+def _measure(scenario: Scenario, needs: Needs, done: Result | None, plan: RunOptions, pool: WorkerPool) -> Estimates:
     try:
-        metrics = metrics_of(scenario) if plan.precision or plan.method != "sample" else {}
-        plan = replace(plan, precision={name: n for name, n in plan.precision.items() if name in metrics})
-        result = execute(scenario, plan, pool)
-        if plan.method == "auto" and any(name in metrics and name not in result.metrics for name in needed):
-            result = execute(scenario, replace(plan, method="sample"), pool)
+        if done is not None:
+            return _read(done, needs, strict=needs.results)
+        scenario, plan = prepared(scenario, plan)
+        if plan.method == "auto":
+            with suppress(InputError, MemoryError):  # a timeline is solved anew
+                return _read(execute(scenario, replace(plan, method="exact"), pool), needs, strict=True)
+            plan = replace(plan, method="sample")
+        return _read(execute(scenario, plan, pool), needs, strict=needs.results)
     except InputError as error:
         return Estimates(reason=phrases.one_line(error), too_big=isinstance(error, TooBigError))
+
+
+def _read(whole: Result, needs: Needs, *, strict: bool) -> Estimates:
+    """If `strict`, the result raises where it cannot tell what is needed."""
+    result = whole.given(needs.given) if needs.given else whole
+    every = {**metrics_of(result.scenario), **result.metrics} if result.method == "exact" else result.metrics
+    if strict:
+        for name in filter(every.__contains__, needs.means):
+            result.estimate(name)
+        for name in filter(every.__contains__, needs.distributions):
+            result.distribution(name)
     estimates = {name: result.estimate(name) for name in result.metrics}
-    return Estimates(
-        metrics or result.metrics,
-        estimates,
-        result.method,
-        result.trials,
-        (*unseen_notes(result), *scenario.notes()),
-    )
+    notes = (*unseen_notes(result), *result.scenario.notes())
+    found = Estimates(every, estimates, result.method, result.trials, notes)
+    if not needs.results:
+        return found
+    timelines = {name: result.timeline(name) for name in needs.timelines}
+    return replace(found, metrics=result.metrics, result=result, whole=whole, timelines=timelines)
+
+
+def blank_numbers(scenario: Scenario, axes: Mapping[str, Sequence[Any]], metrics: Mapping[str, MetricInfo]) -> Numbers:
+    """The cases and metrics, as yet with no figures."""
+    units = {fold(each.key): each.unit for each in parameters(scenario)} if axes else {}
+    return Numbers(axes, NameTable(metrics), units={key: units.get(fold(key), "") for key in axes})
+
+
+def filled(blank: Numbers, found: Mapping[CaseKey, Estimates]) -> Numbers:
+    """With each case's figures, and the caveats that the runs call for."""
+    ran = {cell: each for cell, each in found.items() if each.method}
+
+    def read(cell: CaseKey, measure: Measure) -> Estimate:
+        figures = ran.get(cell, Estimates())
+        if not measure.bounds:
+            return figures[measure.metric]
+        if figures.result is None or measure.metric not in figures.metrics:
+            return NOT_ALLOWED
+        chance = figures.result.chance(measure.metric, **measure.bounds)
+        return Estimate(chance.estimate, chance.ci_low, chance.ci_high)
+
+    # A caveat that holds in any one case stands for all.
+    metrics = all_metrics(ran.values()) | {n: i for each in ran.values() for n, i in each.metrics.items() if i.caveat}
+    metrics = {name: info for name, info in blank.metrics.items() if name in (*metrics, UNFINISHED)} | metrics
+    if any(each[UNFINISHED].estimate > 0 for each in ran.values()) and not any(i.caveat for i in metrics.values()):
+        metrics = {name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()}
+    return replace(blank, metrics=NameTable(metrics), read=read, was_run=ran.__contains__)
 
 
 def map_tasks(

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.balance import phrases
-from montecarlo.balance.measurement import UNKNOWN, ZERO, Estimates, measure
+from montecarlo.findings.changes import NO_FIGURE, verdict_on
+from montecarlo.findings.estimates import BASE, DIFFERENCE, NOT_ALLOWED, VARIANT
+from montecarlo.findings import phrases
+from montecarlo.balance.measurement import ZERO, Estimates, measure, prepared
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Outcomes, Tally
@@ -28,8 +30,6 @@ from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate, mean_interval
 
-REAL, TOO_SMALL, NIL, NO_FIGURE = "real", "too small to tell", "nil", "no figure"
-BASE, VARIANT, DIFFERENCE = "base", "variant", "difference"
 # How much of each side is held at once, trial by trial.
 _MAX_ROWS, _MAX_SCORES = 1 << 17, 1 << 22
 
@@ -50,13 +50,10 @@ class Contrast:
     def __getitem__(self, metric: str) -> Estimate:
         if self.alike or (metric == UNFINISHED and self.differences and metric not in self.differences):
             return ZERO
-        return self.differences.get(metric, UNKNOWN)
+        return self.differences.get(metric, NOT_ALLOWED)
 
     def verdict(self, metric: str) -> str:
-        difference, low, high = self[metric]
-        if math.isnan(difference):
-            return NO_FIGURE
-        return NIL if low == high == 0 else TOO_SMALL if low <= 0 <= high else REAL
+        return verdict_on(self[metric])
 
     def why_not(self, metric: str) -> str:
         if self.verdict(metric) != NO_FIGURE:
@@ -70,7 +67,7 @@ def solved(base: Scenario, needed: Sequence[str], plan: RunOptions) -> Estimates
     """The base's exact figures, or None if the plan leads to sampling."""
     if plan.method == "sample":
         return None
-    figures = measure(base, needed, replace(plan, method="exact"), WorkerPool())
+    figures = measure(base, replace(plan, method="exact"), WorkerPool())
     reason = figures.reason or next(filter(None, map(figures.why_not, needed)), "")
     if reason and plan.method == "exact":
         raise (TooBigError if figures.too_big else InputError)(reason)
@@ -91,7 +88,8 @@ class PairedRun:
         plan: RunOptions,
         pool: WorkerPool,
     ) -> None:
-        self._base, self._exact, self._needed, self._plan, self._crew = base, exact, needed, plan, pool
+        self._base, self._plan = prepared(base, plan)
+        self._exact, self._needed, self._pool = exact, needed, pool
         self._remembered: dict[range, dict[str, Array]] = {}
 
     def against(self, variant: Scenario) -> Contrast:
@@ -99,7 +97,7 @@ class PairedRun:
             if self._equivalence.holds_for(variant):
                 return Contrast(alike=True)
             if self._exact is not None:
-                figures = measure(variant, (), replace(self._plan, method="exact"), WorkerPool())
+                figures = measure(variant, replace(self._plan, method="exact"), WorkerPool())
                 complete = not figures.reason and not any(map(figures.why_not, self._needed))
                 if complete or self._plan.method == "exact":
                     return Contrast(self._exact, figures, _exact_differences(self._exact, figures))
@@ -142,7 +140,8 @@ class PairedRun:
         return columns
 
     def _sampled(self, variant: Scenario) -> Contrast:
-        plan, other = self._plan, Sampler(variant, self._plan.seed)
+        variant, plan = prepared(variant, self._plan)
+        other = Sampler(variant, plan.seed)
         metrics = {**other.metrics, **self._sampler.metrics}
         tallies: Tallies = defaultdict(Tally)
 
@@ -152,16 +151,16 @@ class PairedRun:
 
         def sample(trials: range) -> None:
             with Progress(len(trials), "trials", shown=plan.progress) as advance:
-                if self._crew.is_alone:
+                if self._pool.is_alone:
                     add(self.tallies(other, trials, advance))
                     return
-                shares = self._crew.shares(trials, other.chunk)
+                shares = self._pool.shares(trials, other.chunk)
 
                 def take(number: int, part: Tallies) -> None:
                     add(part)
                     advance(len(shares[number]))
 
-                self._crew.each(_share, [(self._base, variant, self._needed, plan, s) for s in shares], take)
+                self._pool.each(_share, [(self._base, variant, self._needed, plan, s) for s in shares], take)
 
         def difference(name: str) -> Estimate:
             return _sampled_difference(tallies, metrics[name])
@@ -172,9 +171,7 @@ class PairedRun:
                 (own[name], tallies[side, name].margin(name)[0]) for side, own in sides.items() if name in own
             ]
 
-        shared = self._sampler.metrics.keys() & other.metrics.keys()
-        precision = {name: half for name, half in plan.precision.items() if name in shared}
-        trials, shortfall = sample_until(precision, plan.trials, sample, difference, seen)
+        trials, shortfall = sample_until(plan.precision, plan.trials, sample, difference, seen)
         return Contrast(
             _figures(self._base, self._sampler, tallies, BASE, trials, shortfall),
             _figures(variant, other, tallies, VARIANT, trials, shortfall),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecarlo.balance import phrases
+from montecarlo.findings import phrases
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.params.inventory import Parameter, parameters
@@ -24,6 +24,12 @@ class Step:
     direction: str
     kind: str
     overrides: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        """Such as "character.ht up" or "rules.snow realistic"."""
+        way = phrases.shown(self.overrides[self.parameter]) if self.direction == "switch" else self.direction
+        return f"{self.parameter} {way}"
 
 
 def steps_of(scenario: Scenario, only: Sequence[str]) -> list[Step]:
@@ -51,9 +57,9 @@ def _flips(each: Parameter, named: bool) -> list[Step]:
     )
     if isinstance(each.in_force, tuple) or not (is_ruling or named):
         return []
-    before = phrases.value(phrases.label(each.in_force))
+    before = phrases.shown(phrases.label(each.in_force))
     return [
-        Step(each.key, f"{before} → {phrases.value(choice)}", "switch", each.kind, {each.key: choice})
+        Step(each.key, f"{before} → {phrases.shown(choice)}", "switch", each.kind, {each.key: choice})
         for choice in each.choices
         if choice != each.in_force
     ]
@@ -79,7 +85,7 @@ def _neighbours(value: Any, each: Parameter) -> Iterator[tuple[str, str, str, An
         size = step_size(value, whole=float not in each.types and isinstance(value, int), high=each.high)
         for direction, new in (("down", round(value - size, 12)), ("up", round(value + size, 12))):
             if (each.low is None or new >= each.low) and (each.high is None or new <= each.high):
-                yield "", f"{phrases.value(value)} → {phrases.value(new)}", direction, new
+                yield "", f"{phrases.shown(value)} → {phrases.shown(new)}", direction, new
 
 
 def step_size(value: float, *, whole: bool, high: float | None = None) -> float:

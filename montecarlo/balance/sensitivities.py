@@ -2,26 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from montecarlo import display, plots
-from montecarlo.balance import phrases
-from montecarlo.balance.base import BalanceResult, with_caveat
+from montecarlo.findings.changes import NIL, NO_FIGURE, TOO_SMALL, tornado_chart
+from montecarlo.findings.estimates import BASE, NOT_ALLOWED, Measure, Numbers
+from montecarlo.findings.finding import Chart
+from montecarlo import display
+from montecarlo.findings import phrases
+from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import each_warning_once
 from montecarlo.balance.masks import Mask, masks_of, sentences
-from montecarlo.balance.measurement import Estimates, map_tasks, measure, resolve_metrics
-from montecarlo.balance.pairs import NIL, NO_FIGURE, REAL, TOO_SMALL, Contrast, PairedRun, solved
+from montecarlo.balance.measurement import Estimates, blank_numbers, filled, map_tasks, measure, resolve_metrics
+from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.balance.perturbations import Step, steps_of
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Params, Scenario
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _COLUMNS = [
     "parameter",
@@ -72,7 +72,7 @@ def sensitivity(
         # A precision is for the differences: the base's own figure would need far more trials.
         trials = min(plan.trials, _DEFAULT_TRIALS) if plan.precision else plan.trials
         base = exact or measure(
-            scenario, (), replace(plan, method="sample", precision={}, trials=trials), pool
+            scenario, replace(plan, method="sample", precision={}, trials=trials), pool
         )
         if base.reason:
             raise InputError(base.reason)
@@ -133,6 +133,11 @@ class Sensitivity(BalanceResult):
         self.base = base[info.name]
         self._metric, self._masks = info, masks
         self._tried = _ranked(tried, info.name)
+        moves = {step.name: contrast[info.name] for step, contrast in tried}
+        self.numbers = replace(
+            filled(blank_numbers(scenario, {"change": list(moves)}, self.metrics), {(BASE,): base}),
+            read=lambda cell, _: self.base if cell == (BASE,) else moves.get(cell[0], NOT_ALLOWED),
+        )
         rows = [
             (
                 s.parameter,
@@ -147,31 +152,8 @@ class Sensitivity(BalanceResult):
         ]
         self.table = pd.DataFrame(rows, columns=_COLUMNS)
 
-    def plot(self, metric: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """A tornado of the parameters that matter most."""
-        info = self._info(metric)
-        real = self._having(REAL)
-        title = f"{real[0][0].parameter} matters most to {info.meaning}." if real else self._nothing_matters()
-        return plots.tornado(
-            self.table.rename(columns={"difference": "estimate"}),
-            ax=ax,
-            title=with_caveat(title, info, "\n"),
-            xlabel=f"Change in {info.name} from {phrases.bare(self.base, info)}",
-            percent=info.is_chance,
-        )
-
-    def finding(self, metric: str | None = None) -> str:
-        info, real = self._info(metric), self._having(REAL)
-        if not real:
-            return with_caveat(self._nothing_matters(), info)
-        base = phrases.bare(self.base, info)
-        words = f"What most moves {info.meaning}, now {base}, is {self._effect(*real[0])}."
-        switches = [pair for pair in real if pair[0].kind == "switch"]
-        if switches and switches[0] is not real[0]:
-            words += f" The ruling that matters most is {self._effect(*switches[0])}."
-        elif not switches and any(step.kind == "switch" for step, _ in self._tried):
-            words += " No ambiguous ruling makes a clear difference."
-        return with_caveat(words, info)
+    def chart(self, numbers: Numbers, measures: Sequence[Measure]) -> Chart:
+        return tornado_chart(numbers, measures[0], self.table)
 
     def sheet(self) -> display.TextTable:
         info = self._metric
@@ -179,25 +161,18 @@ class Sensitivity(BalanceResult):
         # The switches are what a group argues over, so they are shown however far down they come.
         shown = [pair for place, pair in enumerate(moving) if place < _MAX_SHOWN or pair[0].kind == "switch"]
         rows = [
-            [step.parameter, step.change, phrases.change(c[info.name], info), c.verdict(info.name), step.kind]
+            [step.parameter, step.change, phrases.full(c[info.name], info, signed=True), c.verdict(info.name), step.kind]
             for step, c in shown
         ]
         rest = len(moving) - len(shown)
         more = [f"The full table has {rest:,} smaller change{'s' if rest > 1 else ''}."] if rest > 0 else []
-        title = self._title(f"what moves {info.name} from {phrases.bare(self.base, info)}")
+        title = self._title(f"what moves {info.name} from {phrases.brief(self.base, info)}")
         header = ["parameter", "change", "difference", "verdict", "kind"]
-        return display.TextTable(title, header, rows, [*more, *self.notes], (2,))
+        return display.TextTable(title, header, rows, [*more, *self.notes], (2,), is_truncated=len(rows) < len(self.table))
 
     def _having(self, verdict: str) -> list[tuple[Step, Contrast]]:
         found = [pair for pair in self._tried if pair[1].verdict(self._metric.name) == verdict]
         return sorted(found, key=lambda pair: -_size(pair[1], self._metric.name))
-
-    def _effect(self, step: Step, contrast: Contrast) -> str:
-        return f"{step.parameter} {step.change}: {phrases.change(contrast[self._metric.name], self._metric)}"
-
-    def _nothing_matters(self) -> str:
-        clearly = "clearly " if self._having(TOO_SMALL) else ""
-        return f"No single step {clearly}moves {self._metric.meaning}."
 
     def remarks(self) -> list[str]:
         name, notes = self._metric.name, []
@@ -212,7 +187,7 @@ class Sensitivity(BalanceResult):
             notes.append(f"Changes whose effect, if any, was too rare to be seen: {len(unseen):,}.")
         if marked := [f"{step.parameter} {step.change}" for step, _ in self._having(NO_FIGURE)]:
             notes.append(
-                f"Not allowed or not run, for the reasons in the full table: {phrases.listed(marked)}."
+                f"Not allowed or not run, for the reasons in the full table: {phrases.few(marked, '; ')}."
             )
         return notes
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from montecarlo.findings.changes import NO_FIGURE
 from montecarlo.balance.cases import Case
 from montecarlo.balance.goal import Goal
 from montecarlo.balance.measurement import Estimates, measure
-from montecarlo.balance.pairs import NO_FIGURE, PairedRun, same
+from montecarlo.balance.pairs import PairedRun, same
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 
@@ -65,7 +66,7 @@ def _excess(figures: Estimates, goal: Goal) -> float:
 def _checked(leader: Standing, goal: Goal, plan: RunOptions, pool: WorkerPool) -> Standing:
     if leader.figures.method == "exact" or leader.cell.scenario is None:
         return replace(leader, verdict=BEST)
-    fresh = measure(leader.cell.scenario, (), plan, pool)
+    fresh = measure(leader.cell.scenario, plan, pool)
     return replace(leader, fresh=fresh, verdict=FAILED_CHECK if fresh.reason or goal.broken(fresh) else BEST)
 
 

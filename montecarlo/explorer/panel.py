@@ -9,7 +9,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from montecarlo.balance.phrases import names
+from montecarlo.findings.phrases import names
 from montecarlo.disk import StrPath
 from montecarlo.errors import InputError
 from montecarlo.explorer import selection, view

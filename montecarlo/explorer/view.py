@@ -2,21 +2,18 @@
 
 from dataclasses import replace
 from html import escape
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
-import numpy as np
-import pandas as pd
-
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.distribution import distribution_chart
+from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
+from montecarlo.findings.timeline import step_by_step
+from montecarlo.params.names import NameTable
 from montecarlo import display, plots
 from montecarlo.engine.outcomes.estimates import View
 from montecarlo.explorer.session import Session
 from montecarlo.explorer.values import as_text
-from montecarlo.findings.distribution import bins_for
 from montecarlo.params.inventory import parameters
-from montecarlo.runner.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 TIMELINE = "timeline"
 _INCHES, _DPI = 5.6, 130
@@ -24,36 +21,20 @@ _INCHES, _DPI = 5.6, 130
 
 def picture(session: Session, metric: str, view: str) -> bytes:
     """A PNG, from a figure that pyplot never hears of."""
-    figure, ax = plots.new_axes(width=_INCHES)
-    info = session.comparison.metrics[metric]
-    sides = {"baseline": session.baseline.result, "variant": session.result}
-    sides = {side: result for side, result in sides.items() if metric in result.metrics}
+    both = {"baseline": session.baseline.result, "variant": session.result}
+    sides = {side: result for side, result in both.items() if metric in result.metrics}
+    measure = Measure(session.comparison.metrics[metric], metric)
+    numbers = Numbers({VARIANT: list(sides)}, NameTable({}), read=lambda cell, _: sides[cell[0]].estimate(metric))
     if view == TIMELINE:
-        table = _stacked({side: result.timeline(metric) for side, result in sides.items()})
-        plots.lines(
-            table, x="x", series="", ax=ax, xlabel=session.scenario.step_name, ylabel=info.label,
-            percent=info.is_chance,
-        )  # fmt: skip
-    elif info.is_chance:
-        rows = {side: result.summary().loc[metric] for side, result in sides.items()}
-        plots.estimates(pd.DataFrame(rows).T, ax=ax, xlabel=info.label, percent=True)
+        tables: dict[CaseKey, Any] = {(side,): {metric: each.timeline(metric)} for side, each in sides.items()}
+        chart = sweep_chart(step_by_step(numbers, session.scenario.step_name, tables), [measure])
+    elif measure.info.is_chance:
+        chart = sweep_chart(numbers, [measure])
     else:
-        _distributions(sides, metric, cast(View, view), info.label, ax)
+        chart = distribution_chart(numbers, {(side,): each.odds for side, each in sides.items()}, measure, cast(View, view))
+    figure, ax = plots.new_axes(width=_INCHES)
+    chart.draw(ax=ax)  # the sentence above it is its title
     return plots.to_png(figure, dpi=_DPI)
-
-
-def _distributions(sides: dict[str, Result], metric: str, view: View, label: str, ax: "Axes") -> None:
-    odds = {side: result.odds(metric, view) for side, result in sides.items()}
-    values = np.unique(np.concatenate([table.index for table in odds.values()]))
-    if (bins := bins_for(values, view)) is not None:
-        odds = {side: result.odds(metric, bins=bins) for side, result in sides.items()}
-    plots.distributions(_stacked(odds), x="x", series="", ax=ax, xlabel=label, view=view)
-
-
-def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(
-        table.rename_axis("x").reset_index().assign(**{"": side}) for side, table in tables.items()
-    )
 
 
 def finding(session: Session, metric: str) -> str:

@@ -1,4 +1,4 @@
-"""A question's estimates by case and metric, and how placeholders and expectations refer to them."""
+"""`Numbers`: estimates by case and metric, from which every sentence and chart is made."""
 
 import itertools
 import math
@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from montecarlo.findings.finding import Passage
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import InputError, suggest
 from montecarlo.findings.phrases import capital, listed, shown
@@ -15,7 +16,7 @@ from montecarlo.stats import Estimate
 
 # A value of each axis.
 CaseKey = tuple[Any, ...]
-VARIANT, DIFFERENCE = "variant", "difference"
+BASE, VARIANT, DIFFERENCE = "base", "variant", "difference"
 NOT_ALLOWED = Estimate(math.nan, math.nan, math.nan)
 
 _THRESHOLD = re.compile(r"([^<>=]+)(>=|<=|=)\s*(-?\d+(?:\.\d+)?)\s*")
@@ -42,13 +43,16 @@ class Numbers:
 
     axes: Mapping[str, Sequence[Any]]
     metrics: NameTable[MetricInfo]
-    labels: NameTable[str]
+    # An author's words for keys, values and metrics.
+    labels: NameTable[str] = field(default_factory=lambda: NameTable({}))
     units: Mapping[str, str] = field(default_factory=dict)
     read: Callable[[CaseKey, Measure], Estimate] = lambda cell, measure: Estimate(0, 0, 0)
     # The cell that is meant when none is named.
     default: CaseKey | None = None
     # Whether that cell is a winner, so that None means that there was no winner.
     is_tuning: bool = False
+    # In a tuning, the cells from best to worst.
+    ranking: Sequence[CaseKey] = ()
     takes_thresholds: bool = True
     # Whether the first axis is the step of a trial.
     is_timeline: bool = False
@@ -78,6 +82,33 @@ class Numbers:
 
     def describe_value(self, key: str, value: Any) -> str:
         return self.name(value) if isinstance(value, str) else f"{self.label(key)} {shown(value)}"
+
+    def place(self, values: Mapping[str, Any]) -> str:
+        """Such as "for “skis” at DX 10". A name may be any part of speech, so it is quoted."""
+        names = ", ".join(self.name(value) for value in values.values() if isinstance(value, str))
+        amounts = [(self.label(key), value) for key, value in values.items() if not isinstance(value, str)]
+        is_terse = all(len(label.split()) < 3 and not isinstance(value, bool) for label, value in amounts)
+        lead, verb = ("at", " ") if is_terse else ("when", " is ")
+        rest = listed(f"{label}{verb}{shown(value)}" for label, value in amounts)
+        return " ".join(filter(None, (names and f"for “{names}”", rest and f"{lead} {rest}")))
+
+    def over(self, keys: Sequence[str]) -> "Numbers":
+        """With these axes, in this order. Any other stands at its first value."""
+
+        def whole(cell: CaseKey) -> CaseKey:
+            return tuple(cell[keys.index(key)] if key in keys else each[0] for key, each in self.axes.items())
+
+        return replace(
+            self,
+            axes={key: self.axes[key] for key in keys},
+            read=lambda cell, measure: self.read(whole(cell), measure),
+            was_run=lambda cell: self.was_run(whole(cell)),
+            ranking=[tuple(cell[list(self.axes).index(key)] for key in keys) for cell in self.ranking],
+            default=self.default and tuple(self.default[list(self.axes).index(key)] for key in keys),
+        )
+
+    def passage(self, text: str, measures: Sequence[Measure]) -> Passage:
+        return Passage(text, tuple(filter(None, dict.fromkeys(map(self.caveat, measures)))))
 
     def measure(self, typed: str) -> Measure:
         match = None if self.metrics.name_of(typed) else _THRESHOLD.fullmatch(typed)
@@ -135,9 +166,8 @@ class Numbers:
 
     def caveat(self, measure: Measure) -> str:
         """What must be said wherever this figure is."""
-        own = (
-            measure.info.caveat and f"{capital(self.metrics[measure.metric].meaning)}: {measure.info.caveat}"
-        )
+        meaning = self.metrics.get(measure.metric, measure.info).meaning
+        own = measure.info.caveat and f"{capital(meaning)}: {measure.info.caveat}"
         return " ".join(filter(None, (self.scope, own)))
 
     def gap(self, cell: CaseKey) -> str:

@@ -19,13 +19,21 @@ class Passage:
     text: str = ""
     caveats: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        return " ".join((self.text, *self.caveats))
+
 
 @dataclass(frozen=True)
 class Chart:
+    headline: str
     # What it shows, from the numbers. It is also the alternative text.
     sentence: Passage
-    # Called with `ax=`.
+    # Called with `ax=` and `title=`.
     draw: Callable[..., "Axes"]
+
+    def plot(self, ax: "Axes | None") -> "Axes":
+        """For a chart that stands alone, and so must carry its own caveats."""
+        return self.draw(ax=ax, title=f"{self.headline}\n{' '.join(self.sentence.caveats)}".rstrip())
 
 
 @dataclass(frozen=True)

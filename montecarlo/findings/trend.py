@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
 
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
-from montecarlo.findings.phrases import full, listed, shown, subject
+from montecarlo.findings.phrases import brief, full, listed, shown, subject
 from montecarlo.stats import Estimate
 
 _MAX_SPELT_OUT = 3
@@ -20,6 +20,8 @@ class Trend(NamedTuple):
     # Without figures, for the top of a plot.
     headline: str
     sentence: str
+    # "rises" or "drops", if every series does.
+    verb: str = ""
 
 
 def above(one: Estimate, other: Estimate) -> bool:
@@ -37,12 +39,11 @@ def trend(numbers: Numbers, measure: Measure) -> Trend:
     every = [(cell, numbers.read(cell, measure)) for cell in numbers.cells()]
     points = [point for point in every if not math.isnan(point[1].estimate)]
     if not points:
-        return Trend(*[f"No case gives {measure.info.meaning}"] * 2)
+        return Trend(f"No case gives {measure.info.meaning}", f"No case gives {measure.info.meaning}.")
     least, most = _extremes(points)
-    if not above(most[1], least[1]):
-        same = (
-            "is the same" if all(found.ci_low == found.ci_high for _, found in points) else "is much the same"
-        )
+    if not above(most[1], least[1]) or brief(most[1], measure.info) == brief(least[1], measure.info):
+        is_flat = not above(most[1], least[1]) and all(found.ci_low == found.ci_high for _, found in points)
+        same = "is the same" if is_flat else "is much the same"
         figure = f"is {_at(numbers, measure, points[0])}"
         headline = f"{what} {figure}" if len(points) == 1 else f"{what} {same} throughout"
         return Trend(headline, f"{headline}." + (f" It {figure}." if len(points) > 1 else ""))
@@ -50,16 +51,21 @@ def trend(numbers: Numbers, measure: Measure) -> Trend:
     for point in sorted(points, key=lambda point: point[0][0]) if is_numeric(numbers, x) else points:
         series.setdefault(point[0][1:], []).append(point)
     verb = _direction(list(series.values())) if is_numeric(numbers, x) else ""
-    headline = _headline(numbers, series, points, verb)
-    return Trend(f"{what} {headline}", f"{what} {_sentence(numbers, measure, series, points, verb)}.")
+    sentence = f"{what} {_sentence(numbers, measure, series, points, verb)}."
+    crossings = _crossings(numbers, series) if is_numeric(numbers, x) and not numbers.is_timeline else []
+    if crossings:
+        return Trend(f"{what} {crossings[0]}", f"{sentence} The lines cross: it {'. It '.join(crossings)}.")
+    return Trend(f"{what} {_headline(numbers, series, points, verb)}", sentence, verb)
 
 
 def _headline(numbers: Numbers, series: Series, points: list[Point], verb: str) -> str:
     x, most = numbers.label(next(iter(numbers.axes))), _extremes(points)[1]
-    leader, how_often = _leader(series)
-    if leader is not None and (len(series) <= _MAX_SPELT_OUT or not verb):
-        degree = "higher" if len(series) == 2 else "highest"
-        return f"is {how_often} {degree} with {series_name(numbers, leader)}"
+    leaders = [key for _, key in _leaders(series, 1)]
+    if len(series) <= _MAX_SPELT_OUT or not verb:
+        for key, count in Counter(filter(None, leaders)).most_common(1):
+            if 3 * count >= 2 * len(leaders):
+                how_often = "always" if count == len(leaders) else "mostly"
+                return f"is {how_often} {'higher' if len(series) == 2 else 'highest'} {_series(numbers, key)}"
     if verb:
         return f"{verb} {x} by {x}" if numbers.is_timeline else f"{verb} with {x}"
     if sum(not above(most[1], found) for _, found in points) == 1:
@@ -80,13 +86,15 @@ def _sentence(numbers: Numbers, measure: Measure, series: Series, points: list[P
     if verb and len(lines) == 1:
         return f"{verb} from {_at(numbers, measure, lines[0][0])} to {_at(numbers, measure, lines[0][-1])}"
     (first, last), *ragged = {(line[0][0][0], line[-1][0][0]) for line in lines}
-    names = [series_name(numbers, key) for key in series]
+    names = [_series(numbers, key) for key in series]
     if numbers.is_timeline and 1 < len(lines) <= _MAX_SPELT_OUT + 1:
-        ends = (f"{full(line[-1][1], info)} with {name}" for name, line in zip(names, lines, strict=True))
+        ends = (f"{full(line[-1][1], info)} {name}" for name, line in zip(names, lines, strict=True))
         return f"at {x} {last} is {listed(ends)}"
     if verb and len(lines) <= _MAX_SPELT_OUT and not ragged:
         spans = (
-            f"from {full(line[0][1], info)} to {full(line[-1][1], info)} with {name}"
+            f"from {full(line[0][1], info)} to {full(line[-1][1], info)} {name}"
+            if brief(line[0][1], info) != brief(line[-1][1], info)
+            else f"only slightly from {full(line[0][1], info)} {name}"
             for name, line in zip(names, lines, strict=True)
         )
         return f"{verb} as {x} goes from {shown(first)} to {shown(last)}: {listed(spans)}"
@@ -104,37 +112,52 @@ def _at(numbers: Numbers, measure: Measure, point: Point) -> str:
     return f"{full(point[1], measure.info)} {_place(numbers, point[0])}"
 
 
-def series_name(numbers: Numbers, values: CaseKey) -> str:
-    return ", ".join(map(numbers.describe_value, list(numbers.axes)[1:], values))
+def _series(numbers: Numbers, values: CaseKey) -> str:
+    return numbers.place(dict(zip(list(numbers.axes)[1:], values, strict=True)))
 
 
 def _place(numbers: Numbers, cell: CaseKey) -> str:
-    """Such as "at DX 10 with skis"."""
-    lead, joint = ("with", "and") if isinstance(cell[0], str) else ("at", "with")
-    first = f"{lead} {numbers.describe_value(next(iter(numbers.axes)), cell[0])}"
-    return f"{first} {joint} {series_name(numbers, cell[1:])}" if cell[1:] else first
+    return numbers.place(dict(zip(numbers.axes, cell, strict=True)))
 
 
 def _direction(lines: list[list[Point]]) -> str:
-    """Whether every line "rises" or "drops", with no clear step the other way."""
+    """Whether every line "rises" or "drops", and never clearly goes back, however gradually."""
+
+    def climbs(run: list[Estimate]) -> bool:
+        peaks = accumulate(run, lambda *pair: max(pair, key=lambda found: found.ci_low))
+        return above(run[-1], run[0]) and not any(map(above, peaks, run))
+
     for verb, order in (("rises", 1), ("drops", -1)):
-        runs = [[found for _, found in line[::order]] for line in lines]
-        if all(above(run[-1], run[0]) and not any(above(*pair) for pair in pairwise(run)) for run in runs):
+        if all(climbs([found for _, found in line[::order]]) for line in lines):
             return verb
     return ""
 
 
-def _leader(series: Series) -> tuple[CaseKey | None, str]:
-    """The series that is clearly the highest at every x, or at two in three, and which of those."""
-    columns: dict[object, list[Point]] = {}
+def _leaders(series: Series, sign: int) -> list[tuple[Any, CaseKey | None]]:
+    """At each x, the series that is clearly the highest, or with a `sign` of -1 the lowest, if any is."""
+    columns: dict[Any, list[Point]] = {}
     for point in (point for line in series.values() for point in line):
         columns.setdefault(point[0][0], []).append(point)
-    leads: Counter[CaseKey] = Counter()
-    for column in columns.values():
-        top = _extremes(column)[1]
-        if len(column) > 1 and all(above(top[1], other[1]) for other in column if other is not top):
-            leads[top[0][1:]] += 1
-    for key, count in leads.most_common(1):
-        if 3 * count >= 2 * len(columns):
-            return key, "always" if count == len(columns) else "mostly"
-    return None, ""
+    leaders = []
+    for x, column in columns.items():
+        end = _extremes(column)[sign > 0]
+        clear = [above(*(end[1], other[1])[::sign]) for other in column if other is not end]
+        leaders.append((x, end[0][1:] if clear and all(clear) else None))
+    return leaders
+
+
+def _crossings(numbers: Numbers, series: Series) -> list[str]:
+    """Where the lead changes hands. Either end may be the good one, so both are told."""
+    x, told = numbers.label(next(iter(numbers.axes))), []
+    for sign, degree in [(1, "higher")] if len(series) == 2 else [(1, "highest"), (-1, "lowest")]:
+        runs = groupby(sorted(_leaders(series, sign), key=lambda pair: pair[0]), key=lambda pair: pair[1])
+        leads = [(key, [shown(at) for at, _ in run]) for key, run in runs if key]
+        if len({key for key, _ in leads}) < 2:
+            continue
+        first, *later = (
+            f"{_series(numbers, key)} when {x} is {' to '.join(dict.fromkeys((ats[0], ats[-1])))}"
+            for key, ats in leads
+        )
+        spelt = f"{first}, but {listed(later)}" if len(later) < _MAX_SPELT_OUT else ""
+        told.append(f"is {degree} {spelt or f'for one and then another as {x} grows'}")
+    return told

@@ -1,22 +1,20 @@
 """Reads a study file into a plan, and reports all of its faults at once."""
 
-import re
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from montecarlo.balance.cases import MAX_CELLS, cells_of, changed, each_warning_once
-from montecarlo.balance.phrases import label
-from montecarlo.errors import InputError, InputWarning, under_key
+from montecarlo.balance.cases import Case, cases_of, each_warning_once
+from montecarlo.findings.phrases import label
+from montecarlo.errors import InputError, UnknownNameError, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
 from montecarlo.files.loader import ScenarioSource
 from montecarlo.files.misplaced import homes, sifted
 from montecarlo.files.paths import beside
 from montecarlo.files.toml_reader import in_file, split_off
-from montecarlo.findings.estimates import VARIANT, CaseKey
+from montecarlo.findings.estimates import VARIANT
 from montecarlo.params.fields import field_at
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
@@ -30,8 +28,6 @@ from montecarlo.scenario.base import Scenario
 DEFAULTS = {"method": "sample", "trials": DEFAULT_TRIALS, "seed": DEFAULT_SEED}
 _STUDY_KEYS = homes([*Study.model_fields, "format"])
 _UNDER_QUESTION = "to just below its [[question]] line"
-# How a refusal reads when a name is misspelt, and not forbidden by the rules.
-_MISSPELT = re.compile(r"Did you mean|Choose from")
 
 
 def is_study(document: Mapping[str, Any]) -> bool:
@@ -150,57 +146,29 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
     if question.kind == "compare" and question.variant is not None:
         with under_key("variant"):
             variant = load(base, _overrides(question.variant, base, folder))
-        return ResolvedQuestion(question, base, {"of": [VARIANT]}, {(VARIANT,): variant})
+        return ResolvedQuestion(question, base, [Case({}, {"of": VARIANT}, variant)])
     faults, variants = Faults(), {}
     for name, given in question.variants.items():
         with faults.under(f"variants.{name}"):
             variants[name] = _overrides(given, base, folder)
             if not question.over:
                 base.replace(variants[name])
-    with faults.under("over"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Setting .* has no effect")  # each case is made again below
-        grid = _grid(question.over, base, folder)
+    with faults.under("over"):
+        over = {key: _axis(key, typed, base, folder) for key, typed in _dotted(question.over)}
     faults.raise_any()
-    if len(grid) * len(variants) > MAX_CELLS:
-        raise InputError(f"That makes {len(grid) * len(variants):,} cases, and the limit is {MAX_CELLS:,}.")
-    axes = {key: list(dict.fromkeys(labels[key] for labels, _ in grid)) for key in grid[0][0]}
-    cells: dict[CaseKey, Scenario | str] = {}
-    warned: list[tuple[dict[str, Any], list[str]]] = []
-    for labels, overrides in grid:
-        for name, changes in (variants or {"": {}}).items():
-            if twice := {fold(key) for key in changes} & {fold(key) for key in overrides}:
-                raise InputError(f"variants.{name}: It sets {min(twice)!r}, which `over` varies. Keep one.")
-            with warnings.catch_warnings(record=True, action="always") as raised:
-                scenario, reason = changed(base, {**changes, **overrides})
-            if scenario is not None:
-                warned.append((labels, [str(each.message) for each in raised]))
-            if _MISSPELT.search(reason):
-                raise InputError(reason)
-            cells[(*labels.values(), *([name] if variants else []))] = scenario or reason
-    _warn_again(warned)
+    if not over and not variants:
+        return ResolvedQuestion(question, base, [Case({}, {}, base)])
+    cases = cases_of(base, over, variants)
+    for case in cases:
+        # A sweep marks the row and goes on. A study is published, so it must not pass a slip off as a rule.
+        if isinstance(case.error, UnknownNameError):
+            raise InputError(case.reason)
     for name in variants or [""]:
-        its = [case for cell, case in cells.items() if not variants or cell[-1] == name]
-        if all(isinstance(case, str) for case in its):
+        its = [case for case in cases if not variants or case.labels[VARIANT] == name]
+        if all(case.error for case in its):
             place = f"variants.{name}" if variants else "over"
-            raise InputError(f"{place}: None of these cases is allowed. {its[0]}")
-    return ResolvedQuestion(question, base, axes | ({VARIANT: list(variants)} if variants else {}), cells)
-
-
-def _warn_again(cases: Sequence[tuple[Mapping[str, Any], list[str]]]) -> None:
-    """A varied key that has no effect in only some cases is a finding, and no slip of the author's."""
-    for message in dict.fromkeys(message for _, messages in cases for message in messages):
-        key = next((key for key in cases[0][0] if message.startswith(f"Setting {key} has no effect")), None)
-        # One value may be the scenario's own, which is no change and so never warns.
-        if key is None or len({labels[key] for labels, messages in cases if message not in messages}) < 2:
-            warnings.warn(message, InputWarning, stacklevel=2)
-
-
-def _grid(
-    over: Mapping[str, Any], base: Scenario, folder: Path
-) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each combination's labels and overrides."""
-    axes = {key: _axis(key, typed, base, folder) for key, typed in _dotted(over)}
-    return [(cell.labels, cell.overrides) for cell in cells_of(base, axes)] if axes else [({}, {})]
+            raise InputError(f"{place}: None of these cases is allowed. {its[0].reason}")
+    return ResolvedQuestion(question, base, cases)
 
 
 def _axis(key: str, typed: Any, base: Scenario, folder: Path) -> Any:

@@ -10,6 +10,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from montecarlo.balance.cases import Case
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.files import load, read_toml
 from montecarlo.files.catalog import scenario_classes
@@ -139,5 +140,5 @@ def scenario_plan(scenario: Scenario, title: str, options: Mapping[str, Any]) ->
     about = summary_of(type(scenario)).partition(". ")[0].rstrip(".")
     intro = f"{about}." if about else ""
     title = title if title == scenario.scenario_name else f"{title} ({scenario.scenario_name})"
-    questions = [ResolvedQuestion(question, scenario, {}, {(): scenario}) for question in asked]
+    questions = [ResolvedQuestion(question, scenario, [Case({}, {}, scenario)]) for question in asked]
     return StudyPlan(title, intro.replace("{", "{{").replace("}", "}}"), "", questions, lists_rules=True)

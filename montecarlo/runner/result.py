@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.distribution import distribution_chart
+from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.timeline import step_by_step
 from montecarlo import display
 from montecarlo.engine.exact.solver import Solver
 from montecarlo.engine.ir.dtypes import Array
@@ -23,7 +27,6 @@ from montecarlo.engine.program.program import program_of
 from montecarlo.engine.sampler.narrator import Story, narrate
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError
-from montecarlo.findings import distribution
 from montecarlo.params.inventory import parameters
 from montecarlo.params.names import NameTable
 from montecarlo.runner import summary
@@ -183,11 +186,15 @@ class Result:
     def plot(self, metric: str | None = None, *, view: View = "exactly", ax: "Axes | None" = None) -> "Axes":
         """Draw a metric's distribution, by default the first that has one."""
         info = self._all_metrics.find(metric or next(iter(self._tally.names or self.metrics)), "metric")
-        return distribution.distribution(*self._margin(info.name), info, view, ax)
+        numbers = Numbers({}, self._all_metrics, read=lambda _, each: self.estimate(each.metric))
+        return distribution_chart(numbers, {(): self.odds}, Measure(info, info.name), view).plot(ax)
 
     def plot_timeline(self, metric: str, *, ax: "Axes | None" = None) -> "Axes":
         """Draw how a figure unfolds, step by step."""
-        return distribution.timeline(*self._timeline(metric), ax)
+        info, table = self._timeline(metric)
+        numbers = step_by_step(Numbers({}, NameTable({})), self.scenario.step_name, {(): {info.name: table}})
+        # What is said of a final mean does not hold on the way there.
+        return sweep_chart(numbers, [Measure(replace(info, caveat=""), info.name)]).plot(ax)
 
     def narrate(
         self, *, trial: int | None = None, highest: str | None = None, lowest: str | None = None

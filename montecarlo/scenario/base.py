@@ -12,7 +12,7 @@ from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.state import State
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.rules import Metric
-from montecarlo.errors import InputError, InputWarning
+from montecarlo.errors import InputError, InputWarning, MaskedOverrideWarning
 from montecarlo.params.fields import field_at
 from montecarlo.params.inventory import masks_of, value_at
 from montecarlo.params.model import Params
@@ -155,7 +155,7 @@ def warn_of_masked_changes(before: Scenario, after: Scenario, changes: Mapping[s
         with suppress(InputError):
             if undone is not None and Equivalence(after).holds_for(undone):
                 given = f"{' and '.join(masks)} {'is' if len(masks) == 1 else 'are'} given outright"
-                warnings.warn(f"Setting {key} has no effect here: {given}.", InputWarning, stacklevel=3)
+                warnings.warn(MaskedOverrideWarning(f"Setting {key} has no effect here: {given}.", key), stacklevel=3)
 
 
 def quietly_changed(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario | None:

@@ -235,7 +235,7 @@ def _show(answer: BalanceResult, output_format: Format, plot: str | None, **more
         tell("\n".join(f"note: {note}" for note in (answer.sheet().title, *answer.notes)))
     else:
         emit(repr(answer))
-        if any("full table" in note for note in answer.sheet().notes):
+        if answer.sheet().is_truncated:
             tell("note: --format csv gives the full table.")
     if answer.failure:
         raise InputError(answer.failure)

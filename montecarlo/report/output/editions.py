@@ -60,7 +60,7 @@ def _figures(page: Page) -> Iterator[tuple[str, Chart]]:
 
 def _drawn(figure: Chart) -> "Drawing":
     drawing, ax = plots.new_axes(width=_FIGURE_INCHES)
-    figure.draw(ax=ax)
+    figure.draw(ax=ax, title=figure.headline)
     return drawing
 
 

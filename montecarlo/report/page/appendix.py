@@ -1,7 +1,7 @@
 """A report's appendix: its inputs, its readings of the rule text, and its departures from that text."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from weakref import finalize
 
 from montecarlo.display import TextTable
 from montecarlo.findings.phrases import listed, shown
@@ -15,6 +15,7 @@ _READINGS = {
     "limit": "Cut-offs that are no part of the rules",
 }
 _EMPTY: tuple[object, ...] = (None, "", (), {})
+_LISTED: dict[int, list[Parameter]] = {}
 
 
 def changes(plan: StudyPlan) -> list[TextTable]:
@@ -69,10 +70,9 @@ def differences(base: Scenario, other: Scenario, ignored: Sequence[str] = ()) ->
 
 def _named_cases(resolved: ResolvedQuestion) -> Iterator[tuple[str, str]]:
     """What a variant or a file sets, which its name alone does not say."""
-    for place, (key, values) in enumerate(resolved.axes.items()):
+    for key, values in resolved.axes.items():
         for value in values:
-            cases = (case for cell, case in resolved.cells.items() if cell[place] == value)
-            case = next((case for case in cases if isinstance(case, Scenario)), None)
+            case = next((each.scenario for each in resolved.cases if each.scenario and each.labels[key] == value), None)
             if case and isinstance(value, str) and all(each.key != key for each in _listed(case)):
                 yield value, differences(resolved.base, case, list(resolved.axes)) or "nothing"
 
@@ -116,7 +116,7 @@ def _value(value: object, parameter: Parameter) -> str:
     if value is None:
         return "not set"
     has_unit = isinstance(value, int | float) and not isinstance(value, bool)
-    return f"{shown(value)} {parameter.unit * has_unit}".rstrip()
+    return f"{shown(value)} {parameter.unit if has_unit else ''}".rstrip()
 
 
 def _is_rule(parameter: Parameter) -> bool:
@@ -124,22 +124,8 @@ def _is_rule(parameter: Parameter) -> bool:
 
 
 def _listed(scenario: Scenario) -> list[Parameter]:
-    return _parameters(_Same(scenario))
-
-
-class _Same:
-    """A cache key, since a user's scenario need not be hashable."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario = scenario
-
-    def __hash__(self) -> int:
-        return id(self.scenario)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.scenario is self.scenario
-
-
-@lru_cache(maxsize=256)
-def _parameters(key: _Same) -> list[Parameter]:
-    return parameters(key.scenario)
+    """Remembered by identity, since a user's scenario need not be hashable."""
+    if id(scenario) not in _LISTED:
+        _LISTED[id(scenario)] = parameters(scenario)
+        finalize(scenario, _LISTED.pop, id(scenario))
+    return _LISTED[id(scenario)]

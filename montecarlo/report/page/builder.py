@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from montecarlo.errors import InputError, under_key
@@ -14,7 +13,7 @@ from montecarlo.report.page import appendix
 from montecarlo.report.page.expectations import judge
 from montecarlo.report.page.model import Page, Section, Verdict
 from montecarlo.report.page.placeholders import fill
-from montecarlo.report.questions import changes, charts, choices, runs, timelines
+from montecarlo.report.questions import changes, choices, marks, runs, timelines
 from montecarlo.report.questions.context import Answer, Context, distinct
 from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
@@ -115,7 +114,7 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
             else []
         )
         + notes,
-        sampled=_SAMPLED if any("trials" in answer.how for answer in answers) else "",
+        sampled=_SAMPLED if any(answer.how.is_sampled for answer in answers) else "",
     )
 
 
@@ -127,9 +126,7 @@ def _headlined(answer: Answer, headlines: Sequence[str]) -> Answer:
         raise InputError(f"headline: This question has {has}, which is too few for {len(headlines)}.")
     for place, headline in enumerate(headlines):
         if headline.strip():
-            figures[place] = replace(
-                figures[place], draw=partial(figures[place].draw, title=headline.strip())
-            )
+            figures[place] = replace(figures[place], headline=headline.strip())
     return replace(answer, figures=figures)
 
 
@@ -138,7 +135,7 @@ def _section(title: str, text: Passage, own_finding: Passage, answer: Answer) ->
         own_finding if own_finding.text else answer.finding,
         bool(own_finding.text) or answer.is_summary,
     )
-    return Section(title, text, finding, leads, answer.how, answer.figures, answer.tables, answer.story)
+    return Section(title, text, finding, leads, answer.how.words, answer.figures, answer.tables, answer.story)
 
 
 def _kind(resolved: ResolvedQuestion) -> _Kind:
@@ -152,7 +149,7 @@ def _checked_blank(resolved: ResolvedQuestion) -> Numbers:
             measures.append(blank.measure(name))
     faults.raise_any()
     with under_key("marks"):
-        charts.check_marks(resolved.question.marks, blank, measures)
+        marks.check_marks(resolved.question.marks, blank, measures)
     return blank
 
 

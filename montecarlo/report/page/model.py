@@ -53,4 +53,4 @@ class Page:
     def headline(self) -> str:
         """What an index says of it."""
         lead = self.recommendation if self.recommendation.text else self.sections[0].finding
-        return " ".join((lead.text, *lead.caveats))
+        return str(lead)

@@ -1,18 +1,29 @@
 """`Context` and `Answer`: the input and the output of every kind of question."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+from montecarlo.balance import measurement
+from montecarlo.balance.cases import Case
+from montecarlo.balance.measurement import Estimates, Needs
+from montecarlo.errors import InputError
+from montecarlo.findings.phrases import listed, shown
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
-from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
-from montecarlo.params.inventory import parameters
 from montecarlo.params.names import NameTable
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.result import Result
 from montecarlo.scenario.base import Scenario
+
+
+class How(NamedTuple):
+    """How the figures were found."""
+
+    words: str
+    is_sampled: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,8 +32,7 @@ class Answer:
     finding: Passage
     figures: list[Chart]
     tables: list[DataTable]
-    # How the figures were found, such as "solved exactly".
-    how: str
+    how: How
     notes: Sequence[str] = ()
     story: list[tuple[str, list[str]]] = field(default_factory=list)
     # Whether the finding says more than the figures' own sentences.
@@ -51,6 +61,39 @@ class Context:
         """Those that the question names, or else these."""
         return distinct(map(self.blank.measure, self.resolved.question.metric or default))
 
+    def needs(self, measures: Sequence[Measure], spreads: Sequence[Measure] = ()) -> Needs:
+        wanted = [*measures, *self.quoted]
+        whole = (*spreads, *(each for each in wanted if each.bounds))
+        return Needs([each.metric for each in wanted], [each.metric for each in whole])
+
+    def run(self, needs: Needs) -> dict[CaseKey, Estimates]:
+        """Each case's figures, with its result. A case that is allowed must run."""
+        resolved, plan = self.resolved, self.plan
+        cases = resolved.cases
+        needs = replace(needs, given=resolved.question.given, results=True)
+        with plan.pool() as pool:
+            found = measurement.measured(cases, needs, plan, pool, self.done)
+        for case, figures in zip(cases, found, strict=True):
+            self.require(case, figures.reason)
+        return {case.key: figures for case, figures in zip(cases, found, strict=True)}
+
+    def require(self, case: Case, why_not: str) -> None:
+        if why_not and case.scenario is not None:
+            name = ", ".join(map(self.blank.describe_value, case.labels, case.key))
+            raise InputError(f"{name}: {why_not}" if name else why_not)
+
+    def labelled(self, numbers: Numbers) -> Numbers:
+        """A verb's figures, in the author's words."""
+        return replace(numbers, labels=self.blank.labels, takes_thresholds=False)
+
+
+def scope(given: Mapping[str, Any], numbers: Numbers) -> str:
+    def values(allowed: Any) -> str:
+        return " or ".join(map(shown, allowed)) if isinstance(allowed, list) else shown(allowed)
+
+    conditions = listed(f"“{numbers.label(name)}” is {values(allowed)}" for name, allowed in given.items())
+    return conditions and f"This counts only the trials in which {conditions}."
+
 
 def distinct(measures: Iterable[Measure]) -> list[Measure]:
     return list({each.info.name: each for each in measures}.values())
@@ -64,25 +107,17 @@ def blank_numbers(
     known = metrics(first)
     for name, info in ({} if last is first else metrics(last)).items():
         known.setdefault(name, info)
-    units = {each.key: each.unit for each in parameters(resolved.base) if each.key in resolved.axes}
-    return Numbers(
-        **{"axes": resolved.axes, **more},
-        metrics=NameTable(known),
-        labels=NameTable(resolved.question.labels),
-        units=units,
-    )
+    blank = measurement.blank_numbers(resolved.base, resolved.axes, known)
+    return replace(blank, labels=NameTable(resolved.question.labels), **more)
 
 
-def how_found(methods: Iterable[str], plan: RunOptions) -> str:
-    sampled = f"{plan.trials:,} trials with seed {plan.seed}"
-    used = set(methods)
+def how_found(methods: Iterable[str], plan: RunOptions, *, paired: bool = False) -> How:
+    used = set(methods) - {""}
     if used == {"exact"}:
-        return "Solved exactly."
-    return (
-        f"From {sampled}."
-        if used == {"sample"}
-        else f"Solved exactly where that can be done, and otherwise from {sampled}."
-    )
+        return How("Solved exactly.")
+    lead = "From" if used == {"sample"} else "Solved exactly where that can be done, and otherwise from"
+    pairing = " Both sides met the same dice." if paired else ""
+    return How(f"{lead} {plan.trials:,} trials with seed {plan.seed}.{pairing}", is_sampled=True)
 
 
 def joined(passages: Sequence[Passage]) -> Passage:

@@ -3,26 +3,29 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
+from montecarlo.balance.measurement import Estimates, Needs, filled
+from montecarlo.balance.sweeps import reasons
+from montecarlo.errors import InputError
+from montecarlo.findings.distribution import distribution_chart, distribution_table
+from montecarlo.report.questions.marks import marks_for
 from montecarlo.balance.masks import flat_axes, masked_differences
 from montecarlo.engine.outcomes.estimates import View
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.metrics import UNFINISHED
-from montecarlo.findings import phrases
+from montecarlo.findings import charts, phrases
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
-from montecarlo.findings.finding import DataTable, Passage
+from montecarlo.findings.finding import Chart, DataTable, Passage
 from montecarlo.params.names import NameTable
 from montecarlo.plots.labels import number
-from montecarlo.report.questions import cases, charts, distributions
-from montecarlo.report.questions.context import Answer, Context, blank_numbers, distinct, how_found, joined
+from montecarlo.report.questions.context import Answer, Context, How, blank_numbers, distinct, how_found, joined, scope
 from montecarlo.report.study.plan import ResolvedQuestion
-from montecarlo.runner.api import run
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
 
 _VIEWS: dict[str | None, View] = {"distribution": "exactly", "at_least": "at_least", "at_most": "at_most"}
-_MAX_UNASKED, _MAX_DOTS, _MAX_REASONS = 4, 8, 3
+MAX_PANELS = 12
+_MAX_UNASKED, _MAX_DOTS = 4, 8
 
 
 def blank(resolved: ResolvedQuestion) -> Numbers:
@@ -32,9 +35,12 @@ def blank(resolved: ResolvedQuestion) -> Numbers:
         if name:
             numbers.metrics.find(name, "metric")
     if question.show in _VIEWS:
-        distributions.check(numbers, [numbers.measure(name) for name in question.metric])
+        if len(numbers.cells()) > MAX_PANELS:
+            raise InputError(f"show: Distributions are drawn for at most {MAX_PANELS} cases. Try fewer.")
+        for each in (each for each in map(numbers.measure, question.metric) if each.bounds):
+            raise InputError(f"metric: {each.info.name!r} is one chance. Name {each.metric!r} alone.")
     return replace(
-        numbers, takes_thresholds=question.kind != "narrate", scope=cases.scope(question.given, numbers)
+        numbers, takes_thresholds=question.kind != "narrate", scope=scope(question.given, numbers)
     )
 
 
@@ -43,8 +49,8 @@ def answer_run(context: Context) -> Answer:
     question, show = context.resolved.question, context.resolved.question.show
     named, view = context.measures(()), _VIEWS.get(show, "exactly")
     spread = [] if show == "mean" else [each for each in named if show or not each.info.is_chance]
-    result = cases.run_cases(context, cases.needs_of(context, named, spread))[()].result
-    numbers = cases.numbers_of(context.blank, {(): result})
+    found = context.run(context.needs(named, spread))
+    numbers, result = filled(context.blank, found), _only(found)
     every = [numbers.measure(name) for name in numbers.metrics]
     measures = [numbers.measure(each.info.name) for each in named] or [
         each for each in every if each.metric != UNFINISHED or numbers.read((), each).estimate > 0
@@ -55,11 +61,11 @@ def answer_run(context: Context) -> Answer:
         ]
     dotted = [] if show in _VIEWS else [each for each in measures if show or each.info.is_chance]
     figures = [
-        charts.run_figure(numbers, group, question.marks)
+        charts.dots_chart(numbers, group, marks_for(question.marks, numbers, group))
         for group in charts.together(numbers, dotted if named else dotted[:_MAX_DOTS])
     ]
     drawn = [
-        distributions.spread(numbers, {(): result}, numbers.measure(each.metric), view) for each in spread
+        _spread(numbers, found, numbers.measure(each.metric), view) for each in spread
     ]
     return Answer(
         numbers,
@@ -67,27 +73,26 @@ def answer_run(context: Context) -> Answer:
         figures + [figure for figure, _ in drawn],
         [charts.table(context.title, numbers, distinct([*measures, *every])), *(table for _, table in drawn)],
         how_found([result.method], context.plan),
-        result.scenario.notes(),
+        found[()].notes,
     )
 
 
 def answer_sweep(context: Context) -> Answer:
     question = context.resolved.question
     measures, view = context.measures(list(context.blank.metrics)[:1]), _VIEWS.get(question.show)
-    found = cases.run_cases(context, cases.needs_of(context, measures, measures if view else ()))
-    results = {cell: case.result for cell, case in found.items()}
-    numbers = cases.numbers_of(context.blank, results)
+    found = context.run(context.needs(measures, measures if view else ()))
+    numbers, cases, every = filled(context.blank, found), context.resolved.cases, list(found.values())
     measures = [numbers.measure(each.info.name) for each in measures]
-    tables = [sweep_table(context, numbers, measures)]
+    tables = [sweep_table(context, numbers, measures, reasons(numbers, cases, every))]
     if view:
-        drawn = [distributions.spread(numbers, results, each, view) for each in measures]
+        drawn = [_spread(numbers, found, each, view) for each in measures]
         figures = [figure for figure, _ in drawn]
         tables += [table for _, table in drawn]
     else:
         figures = [
-            charts.sweep_figure(numbers, each, question.marks) for each in charts.together(numbers, measures)
+            charts.sweep_chart(numbers, each, marks_for(question.marks, numbers, each)) for each in charts.together(numbers, measures)
         ]
-    if masks := _masks(context, numbers, results):
+    if masks := _masks(context.resolved, every):
         first = figures[0].sentence
         figures[0] = replace(figures[0], sentence=replace(first, caveats=(*masks, *first.caveats)))
     return Answer(
@@ -95,52 +100,41 @@ def answer_sweep(context: Context) -> Answer:
         joined([figure.sentence for figure in figures]),
         figures,
         tables,
-        how_found((result.method for result in results.values()), context.plan),
-        scenario_notes(results),
+        how_found((each.method for each in every), context.plan),
+        [note for each in every for note in each.notes],
     )
 
 
-def _masks(context: Context, numbers: Numbers, results: Mapping[CaseKey, Result]) -> list[str]:
+def _spread(numbers: Numbers, found: Mapping[CaseKey, Estimates], measure: Measure, view: View) -> tuple[Chart, DataTable]:
+    odds = {cell: each.result.odds for cell, each in found.items() if each.result and measure.metric in each.metrics}
+    return distribution_chart(numbers, odds, measure, view), distribution_table(numbers, odds, measure, view)
+
+
+def _masks(resolved: ResolvedQuestion, found: Sequence[Estimates]) -> list[str]:
     """What masks an axis that moves no figure, or a variant that plays as the base does."""
-    resolved = context.resolved
-    if not resolved.question.over:
-        equivalence = Equivalence(resolved.base)
-        found = [
-            masked_differences(resolved.base, each)
-            for each in resolved.scenarios
-            if equivalence.holds_for(each)
-        ]
+    if resolved.question.over:
+        masks = list(flat_axes(resolved.cases, found).values())
     else:
-        measures = [numbers.measure(name) for name in numbers.metrics]
-        figures = {cell: repr([numbers.read(cell, each) for each in measures]) for cell in results}
-        ran = [(dict(zip(numbers.axes, c, strict=True)), results[c].scenario, figures[c]) for c in results]
-        found = list(flat_axes(ran).values())
-    return list(dict.fromkeys(itertools.chain(*found)))
+        alike = filter(Equivalence(resolved.base).holds_for, resolved.scenarios)
+        masks = [masked_differences(resolved.base, each) for each in alike]
+    return list(dict.fromkeys(itertools.chain(*masks)))
 
 
-def sweep_table(context: Context, numbers: Numbers, measures: Sequence[Measure]) -> DataTable:
-    """It shows every figure that the prose quotes, and says why any case is missing."""
-    refused: dict[str, list[str]] = {}
-    for cell, case in context.resolved.cells.items():
-        if isinstance(case, str):
-            refused.setdefault(case, []).append(numbers.describe(cell))
-    notes = [
-        f"Not allowed: {'; '.join(cells[:6])}{' and more' if len(cells) > 6 else ''}. {why}"
-        for why, cells in refused.items()
-    ]
+def sweep_table(context: Context, numbers: Numbers, measures: Sequence[Measure], notes: Sequence[str]) -> DataTable:
+    """It shows every figure that the prose quotes."""
     shown = distinct(numbers.measure(each.info.name) for each in (*measures, *context.quoted))
-    return charts.table(context.title, numbers, shown, notes[:_MAX_REASONS])
+    return charts.table(context.title, numbers, shown, notes)
 
 
-def scenario_notes(results: Mapping[CaseKey, Result]) -> list[str]:
-    return [note for result in results.values() for note in result.scenario.notes()]
+def _only(found: Mapping[CaseKey, Estimates]) -> Result:
+    result = found[()].result
+    assert result is not None
+    return result
 
 
 def answer_narration(context: Context) -> Answer:
     question = context.resolved.question
-    options: dict[str, Any] = {**context.options, "method": "sample"}
-    result = run(context.resolved.base, **options)
-    result = result.given(question.given) if question.given else result
+    result = _only(replace(context, options={**context.options, "method": "sample"}).run(Needs()))
     story = result.narrate(
         trial=question.trial, highest=question.highest or None, lowest=question.lowest or None
     )
@@ -172,7 +166,7 @@ def answer_narration(context: Context) -> Answer:
         Passage(" ".join([which, ending, *amounts[:_MAX_UNASKED]]), tuple(filter(None, caveats))),
         [],
         [],
-        f"Trial {story.trial:,} with seed {result.seed}.",
+        How(f"Trial {story.trial:,} with seed {result.seed}."),
         result.scenario.notes(),
         [(phrases.capital(moment), [parts[2] for parts in lines]) for moment, lines in moments],
     )

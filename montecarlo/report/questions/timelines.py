@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from montecarlo.balance.measurement import Needs
+from montecarlo.findings import charts
+from montecarlo.findings.timeline import step_by_step
+from montecarlo.report.questions.marks import marks_for
 from montecarlo.engine.program.metrics import MetricEvaluator, MetricInfo, metrics_of
 from montecarlo.engine.program.program import program_of
-from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
+from montecarlo.findings.estimates import Numbers
 from montecarlo.params.names import NameTable
-from montecarlo.report.questions import cases, charts
-from montecarlo.report.questions.context import Answer, Context, blank_numbers, distinct, how_found, joined
+from montecarlo.report.questions.context import Answer, Context, blank_numbers, distinct, how_found, joined, scope
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.result import MAX_TRIALS_FOLLOWED
 from montecarlo.scenario.base import Scenario
-from montecarlo.stats import Estimate
 
 _ENDED = "A trial that has ended keeps its last value."
 _MAX_ROWS, _MAX_UNASKED = 12, 4
@@ -32,7 +34,7 @@ def blank(resolved: ResolvedQuestion) -> Numbers:
         takes_thresholds=False,
         is_timeline=True,
     )
-    return replace(numbers, scope=f"{_ENDED} {cases.scope(resolved.question.given, numbers)}".rstrip())
+    return replace(numbers, scope=f"{_ENDED} {scope(resolved.question.given, numbers)}".rstrip())
 
 
 def answer(context: Context) -> Answer:
@@ -43,26 +45,21 @@ def answer(context: Context) -> Answer:
     )[:1]
     measures = context.measures(own[: 1 if resolved.axes else _MAX_UNASKED])
     names = [each.metric for each in distinct([*measures, *context.quoted])]
-    found = cases.run_cases(context, cases.Needs(resolved.question.given, timelines=names))
-
-    def read(cell: CaseKey, measure: Measure) -> Estimate:
-        if cell[1:] not in found:
-            return NOT_ALLOWED
-        line = lines[cell[1:], measure.metric]
-        return Estimate(*line[min(cell[0], len(line) - 1)].tolist())
-
-    lines = {(cell, name): case.timelines[name].to_numpy() for cell, case in found.items() for name in names}
+    found = context.run(Needs(timelines=names))
+    tables = {cell: each.timelines for cell, each in found.items() if each.method}
     followed = NameTable({name: context.blank.metrics[name] for name in names})
-    numbers = replace(context.blank, metrics=followed, read=read)
-    last = max(1, *(_last_of_interest(line[:, 0]) for line in lines.values()))
+    by_case = replace(context.blank, axes=resolved.axes, metrics=followed)
+    # Placeholders may name any step up to the limit.
+    numbers = replace(step_by_step(by_case, "", tables), axes=context.blank.axes)
+    last = max(1, *(_last_of_interest(line["estimate"].to_numpy()) for own in tables.values() for line in own.values()))
     drawn = _until(numbers, range(last + 1))
     figures = [
-        charts.sweep_figure(drawn, each, resolved.question.marks) for each in charts.together(drawn, measures)
+        charts.sweep_chart(drawn, each, marks_for(resolved.question.marks, drawn, each)) for each in charts.together(drawn, measures)
     ]
     few = _until(numbers, sorted({*range(0, last, -(-last // _MAX_ROWS)), last}))
     table = replace(charts.table(context.title, few, measures), data=charts.table("", drawn, measures).data)
     plan = replace(context.plan, trials=min(context.plan.trials, MAX_TRIALS_FOLLOWED))
-    how = how_found((case.result.method for case in found.values()), plan)
+    how = how_found((case.method for case in found.values()), plan)
     return Answer(numbers, joined([figure.sentence for figure in figures]), figures, [table], how)
 
 

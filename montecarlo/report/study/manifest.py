@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from montecarlo.balance.cases import Case
 from montecarlo.errors import InputError
 from montecarlo.files.catalog import scenario_class
 from montecarlo.files.toml_reader import in_file
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
 from montecarlo.report.study.schema import Question
-from montecarlo.scenario.base import Scenario
 from montecarlo.version import __version__
 
 MANIFEST, FORMAT = "manifest.json", 1
@@ -68,10 +68,10 @@ def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[StudyPlan, st
 def _stored(resolved: ResolvedQuestion, scenarios: Mapping[str, Any]) -> dict[str, Any]:
     base = resolved.base.model_dump(mode="json")
     cases = [
-        {"at": cell, "refused": case}
-        if isinstance(case, str)
-        else {"at": cell, "changes": dict(_changes(base, case.model_dump(mode="json"), ""))}
-        for cell, case in resolved.cells.items()
+        {"at": case.key, "refused": case.reason}
+        if case.scenario is None
+        else {"at": case.key, "changes": dict(_changes(base, case.scenario.model_dump(mode="json"), ""))}
+        for case in resolved.cases
     ]
     return {
         "question": resolved.question.model_dump(mode="json", exclude=_RESOLVED, exclude_defaults=True),
@@ -88,12 +88,14 @@ def _restored(
 ) -> ResolvedQuestion:
     model = scenario_class(stored["scenario"])
     base = _patched(scenarios[stored["scenario"]], stored["changes"])
-    cells: dict[tuple[Any, ...], Scenario | str] = {
-        tuple(case["at"]): case["refused"] if "refused" in case else model(**_patched(base, case["changes"]))
-        for case in stored["cases"]
-    }
-    axes = {axis["key"]: axis["values"] for axis in stored["axes"]}
-    return ResolvedQuestion(Question(**{**stored["question"], **options}), model(**base), axes, cells)
+    keys, cases = [axis["key"] for axis in stored["axes"]], []
+    for case in stored["cases"]:
+        labels = dict(zip(keys, case["at"], strict=True))
+        if "refused" in case:
+            cases.append(Case({}, labels, None, InputError(case["refused"])))
+        else:
+            cases.append(Case({}, labels, model(**_patched(base, case["changes"]))))
+    return ResolvedQuestion(Question(**{**stored["question"], **options}), model(**base), cases)
 
 
 def _changes(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

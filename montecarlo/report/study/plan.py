@@ -1,10 +1,11 @@
 """A study with every file read and every default filled in: all that its numbers depend on."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from montecarlo.findings.estimates import CaseKey, Measure, Numbers
+from montecarlo.balance.cases import Case, axes_of
+from montecarlo.findings.estimates import Measure, Numbers
 from montecarlo.report.study.schema import Question
 from montecarlo.scenario.base import Scenario
 
@@ -18,14 +19,16 @@ class ResolvedQuestion:
 
     question: Question
     base: Scenario
-    axes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    # Each cell's scenario, or why the rules do not allow it.
-    cells: Mapping[CaseKey, Scenario | str] = field(default_factory=dict)
+    cases: Sequence[Case]
+
+    @property
+    def axes(self) -> dict[str, list[Any]]:
+        return axes_of(self.cases)
 
     @property
     def scenarios(self) -> list[Scenario]:
         """Those that are run."""
-        return [cell for cell in self.cells.values() if isinstance(cell, Scenario)] or [self.base]
+        return [case.scenario for case in self.cases if case.scenario is not None]
 
     @property
     def options(self) -> dict[str, Any]:

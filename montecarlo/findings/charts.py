@@ -1,4 +1,4 @@
-"""The figures and the table of a question's means and chances."""
+"""The charts and the table of means and chances, for one case or many."""
 
 import math
 from collections.abc import Sequence
@@ -15,16 +15,11 @@ from montecarlo.errors import InputError
 from montecarlo.findings import phrases
 from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
-from montecarlo.findings.trend import is_numeric, series_name, trend
-from montecarlo.report.study.schema import MarkSpec, amount
+from montecarlo.findings.trend import Trend, is_numeric, trend
 from montecarlo.stats import Estimate
 
-_MAX_LINES, _MAX_DOTS = 6, 3
+_MAX_LINES, _MAX_DOTS, _MAX_JOINED_ROWS = 6, 3, 60
 _FIGURES = list(Estimate._fields)
-
-
-def passage(text: str, numbers: Numbers, measures: Sequence[Measure]) -> Passage:
-    return Passage(text, tuple(filter(None, dict.fromkeys(map(numbers.caveat, measures)))))
 
 
 def value_label(numbers: Numbers, info: MetricInfo) -> str:
@@ -44,41 +39,7 @@ def with_unit(numbers: Numbers, info: MetricInfo) -> str:
 
 def axis_label(numbers: Numbers, key: str) -> str:
     label, unit = phrases.capital(numbers.label(key)), numbers.units.get(key)
-    return f"{label} ({unit})" if unit and is_numeric(numbers, key) else label
-
-
-def marks_for(marks: Sequence[MarkSpec], numbers: Numbers, measures: Sequence[Measure]) -> list[plots.Mark]:
-    """The marks that belong on a figure of these measures."""
-    by_name, found = {measure.info.name: measure.info for measure in measures}, []
-    for mark in marks:
-        info = by_name.get(numbers.measure(mark.metric).info.name) if mark.metric else measures[0].info
-        if info is None:
-            continue
-        place = mark.at
-        if place is not None and not numbers.axes:
-            raise InputError("at: This question varies nothing, so its marks are lines. Leave `at` out.")
-        if place is not None:
-            x = next(iter(numbers.axes))
-            is_number = isinstance(place, int | float) and math.isfinite(place)
-            place = place if is_number and is_numeric(numbers, x) else numbers.value(x, phrases.shown(place))
-        found.append(
-            plots.Mark(mark.label, amount(mark.value, info.name, info.is_chance), numbers.name(place))
-        )
-    return found
-
-
-def check_marks(marks: Sequence[MarkSpec], numbers: Numbers, measures: Sequence[Measure]) -> None:
-    """A mark that no figure would show, or that several would, is a fault."""
-    for mark in marks:
-        drawn = [each.info.name for each in measures]
-        if not mark.metric and len(together(numbers, measures)) != 1:
-            raise InputError(
-                f"Say which figure {mark.label!r} is for: give the question or the mark a `metric`."
-            )
-        if mark.metric and numbers.measure(mark.metric).info.name not in drawn:
-            raise InputError(f"{mark.label!r} is for {mark.metric}, so add that to the question's `metric`.")
-    for group in together(numbers, measures):
-        marks_for(marks, numbers, group)
+    return f"{label} ({unit})" if unit and unit not in label.casefold().split() and is_numeric(numbers, key) else label
 
 
 def together(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Measure]]:
@@ -92,7 +53,7 @@ def together(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Measure
     return list(groups.values())
 
 
-def run_figure(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[MarkSpec]) -> Chart:
+def dots_chart(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[plots.Mark] = ()) -> Chart:
     """A dot for each measure."""
     found = [numbers.read((), measure) for measure in measures]
     names = [numbers.label(measure.info.name) for measure in measures]
@@ -100,12 +61,12 @@ def run_figure(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[Ma
     draw = partial(
         plots.estimates,
         pd.DataFrame(found, index=pd.Index(names), columns=_FIGURES),
-        title=f"{phrases.subject(measures[top].info)} is {phrases.brief(found[top], measures[top].info)}",
         xlabel=_shared_label(numbers, measures),
         percent=measures[0].info.is_chance,
-        marks=marks_for(marks, numbers, measures),
+        marks=marks,
     )
-    return Chart(statement(numbers, measures, ()), draw)
+    headline = f"{phrases.subject(measures[top].info)} is {phrases.brief(found[top], measures[top].info)}"
+    return Chart(headline, statement(numbers, measures, ()), draw)
 
 
 def statement(numbers: Numbers, measures: Sequence[Measure], cell: CaseKey) -> Passage:
@@ -113,17 +74,18 @@ def statement(numbers: Numbers, measures: Sequence[Measure], cell: CaseKey) -> P
         f"{phrases.subject(each.info)} is {phrases.full(numbers.read(cell, each), each.info)}."
         for each in measures
     )
-    return passage(" ".join(sentences), numbers, measures)
+    return numbers.passage(" ".join(sentences), measures)
 
 
-def sweep_figure(
-    numbers: Numbers, measures: Sequence[Measure], marks: Sequence[MarkSpec], title: str = ""
-) -> Chart:
+def sweep_chart(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[plots.Mark] = ()) -> Chart:
     """The first axis runs along the plot. The other axes, or else the measures, make the series."""
-    if _reads_better_turned(numbers, marks):
-        numbers = _turned(numbers)
+    if all(mark.x is None for mark in marks):
+        numbers = numbers.over(_best_order(numbers))
     x, *others = numbers.axes
     trends = [trend(numbers, measure) for measure in measures]
+    # A tuning draws the series of its winner and its nearest rivals.
+    lines = list(dict.fromkeys(cell[1:] for cell in numbers.ranking))[:_MAX_LINES]
+    cells = [cell for cell in numbers.cells() if not lines or cell[1:] in lines]
     rows = [
         (
             numbers.name(cell[0]),
@@ -132,7 +94,7 @@ def sweep_figure(
             numbers.gap(cell),
         )
         for measure in measures
-        for cell in numbers.cells()
+        for cell in cells
     ]
     # The series' column gives the key its heading. The space keeps it clear of the other columns.
     series = (
@@ -141,15 +103,16 @@ def sweep_figure(
     table = pd.DataFrame(rows, columns=["x", series, *_FIGURES, "gap"])
     common: dict[str, Any] = {
         "x": "x",
-        "title": title or trends[0].headline,
         "xlabel": " " if x == "variant" and not numbers.labels.name_of(x) else axis_label(numbers, x),
         "percent": measures[0].info.is_chance,
     }
-    label, drawn = _shared_label(numbers, measures), marks_for(marks, numbers, measures)
-    if len(others) == 1 and len(numbers.axes[others[0]]) > _MAX_LINES and not drawn:
-        draw = partial(
-            plots.heat_map, table, y=series, ylabel=axis_label(numbers, others[0]), label=label, **common
-        )
+    label, drawn = _shared_label(numbers, measures), list(marks)
+    count = len({cell[1:] for cell in cells})
+    if count > _MAX_LINES and not drawn:
+        ylabel = ", ".join(axis_label(numbers, key) for key in others)
+        draw = partial(plots.heat_map, table, y=series, ylabel=ylabel, label=label, **common)
+        if others[1:] and count > _MAX_JOINED_ROWS:
+            draw = partial(_refuse_to_draw)
     else:
         best = numbers.default
         if best and others:  # a band would mark every series alike
@@ -164,7 +127,8 @@ def sweep_figure(
             highlight=numbers.name(best[0]) if best and not others else None,
             **common,
         )
-    return Chart(passage(" ".join(each.sentence for each in trends), numbers, measures), draw)
+    sentence = numbers.passage(" ".join(each.sentence for each in trends), measures)
+    return Chart(_shared_headline(trends), sentence, draw)
 
 
 def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequence[str] = ()) -> DataTable:
@@ -178,7 +142,7 @@ def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequ
         ],
         columns=[*numbers.axes, "metric", *_FIGURES],
     )
-    notes = [*notes, *passage("", numbers, measures).caveats]
+    notes = [*notes, *numbers.passage("", measures).caveats]
 
     def figure(cell: CaseKey, measure: Measure) -> str:
         found = numbers.read(cell, measure)
@@ -203,28 +167,32 @@ def table(title: str, numbers: Numbers, measures: Sequence[Measure], notes: Sequ
     )
 
 
-def _reads_better_turned(numbers: Numbers, marks: Sequence[MarkSpec]) -> bool:
-    """An author cannot put variants first, and many rows of a few dots read better than the reverse."""
-    x, *others = numbers.axes
-    if others != [VARIANT] or is_numeric(numbers, x) or any(mark.at is not None for mark in marks):
-        return False
-    return len(numbers.axes[VARIANT]) > max(len(numbers.axes[x]), _MAX_DOTS)
+def _best_order(numbers: Numbers) -> list[str]:
+    """The axes that vary. An author cannot put variants first, and many rows of a few dots read best."""
+    x, *others = [key for key, values in numbers.axes.items() if len(values) > 1] or numbers.axes
+    if others == [VARIANT] and not is_numeric(numbers, x):
+        is_turned = len(numbers.axes[VARIANT]) > max(len(numbers.axes[x]), _MAX_DOTS)
+        return [VARIANT, x] if is_turned else [x, VARIANT]
+    return [x, *others]
 
 
-def _turned(numbers: Numbers) -> Numbers:
-    return replace(
-        numbers,
-        axes=dict(reversed(list(numbers.axes.items()))),
-        read=lambda cell, measure: numbers.read(cell[::-1], measure),
-        was_run=lambda cell: numbers.was_run(cell[::-1]),
-        default=numbers.default and numbers.default[::-1],
-    )
+def _shared_headline(trends: Sequence[Trend]) -> str:
+    """One direction must not head a chart in which another line goes the other way."""
+    first = trends[0]
+    other = next((each for each in trends if each.verb != first.verb), None) if first.verb else None
+    return phrases.contrasted(first.headline, other.headline if other else "")
+
+
+def _refuse_to_draw(**_: Any) -> Any:
+    raise InputError("There are too many combinations to draw. Vary two parameters, or use the table.")
 
 
 def _series(numbers: Numbers, cell: CaseKey, measure: Measure) -> str:
     if len(cell) == 1:
         return numbers.label(measure.info.name)
-    return phrases.shown(numbers.name(cell[1])) if len(cell) == 2 else series_name(numbers, cell[1:])
+    if len(cell) == 2:
+        return phrases.shown(numbers.name(cell[1]))
+    return ", ".join(map(numbers.describe_value, list(numbers.axes)[1:], cell[1:]))
 
 
 def _shared_label(numbers: Numbers, measures: Sequence[Measure]) -> str:
