@@ -13,7 +13,7 @@ from montecarlo.adnd.rules import BaseRules
 from montecarlo.adnd.scale import Rate
 from montecarlo.adnd.tables import MAX_FEET, Armour, Modifier, Race, find, name_faults
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, InputError
 from montecarlo.params.units import Feet, Inches
 from montecarlo.scenario import OneOrMany, Params, param
 from montecarlo.scenario.party import Member, party_of
@@ -204,10 +204,10 @@ class Stats:
         weapon = find(self.rules.weapons, name, "weapon")
         return Arm(name.strip().lower(), weapon.damage, exact(weapon.space), weapon.barred_crawling)
 
-    def faults(self) -> list[str]:
+    def faults(self) -> list[Fault]:
         """Each name on his sheet that the tables lack."""
         sheet, rules = self.character, self.rules
-        faults = [
+        faults: list[Fault] = [
             *name_faults(f"{self.key}.race", rules.races, sheet.race, "race"),
             *name_faults(f"{self.key}.character_class", rules.attack_tables, sheet.character_class, "class"),
             *name_faults(f"{self.key}.armour", rules.armours, sheet.armour, "armour"),

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from montecarlo.adnd.scale import Rate
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, InputError, prefixed
 from montecarlo.params.names import fold
 from montecarlo.params.units import Feet, Inches
 from montecarlo.scenario import NameTable, Params, param
@@ -28,11 +28,11 @@ def find(table: NameTable[Row], typed: str, what: str) -> Row:
     return table.find(typed, what)
 
 
-def name_faults(key: str, table: NameTable[Any], typed: str, what: str) -> list[str]:
+def name_faults(key: str, table: NameTable[Any], typed: str, what: str) -> list[Fault]:
     try:
         find(table, typed, what)
     except InputError as error:
-        return [f"{key}: {error}"]
+        return [prefixed(f"{key}: ", error)]
     return []
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from montecarlo.findings.estimates import Measure, Numbers
-from montecarlo.findings.finding import Chart
 from montecarlo import display
 from montecarlo.balance.measurement import ZERO, Estimates
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo
+from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.finding import Chart
 from montecarlo.params.inventory import parameters
 from montecarlo.runner import summary
 from montecarlo.scenario import NameTable, Scenario
@@ -91,7 +91,9 @@ class BalanceResult(ABC):
         return []
 
     def _measures(self, metric: str | None) -> list[Measure]:
-        info = NameTable(self.metrics).find(next(iter(self.metrics)) if metric is None else str(metric), "metric")
+        info = NameTable(self.metrics).find(
+            next(iter(self.metrics)) if metric is None else str(metric), "metric"
+        )
         return [Measure(self.numbers.metrics.get(info.name, info), info.name)]
 
     def _title(self, what: str) -> str:

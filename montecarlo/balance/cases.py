@@ -1,4 +1,4 @@
-"""Turns `over=` and named variants into labelled cases, each with a scenario or the reason why the rules forbid it."""
+"""Turns `over=` and named variants into labelled cases, each a scenario or the reason why there is none."""
 
 import math
 import warnings
@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.findings.estimates import VARIANT, CaseKey
-from montecarlo.params.names import fold
-from montecarlo.findings import phrases
 from montecarlo.errors import InputError, MaskedOverrideWarning, UnknownKeyError
+from montecarlo.findings import phrases
+from montecarlo.findings.estimates import VARIANT, CaseKey
 from montecarlo.params.fields import FieldType, field_at
 from montecarlo.params.leftovers import RosterRow, warn_of_filled_blanks
+from montecarlo.params.names import fold
 from montecarlo.scenario import Params, Scenario
 
 MAX_CELLS = 10_000
@@ -43,7 +43,7 @@ class Case:
 def cases_of(
     scenario: Scenario, over: Mapping[str, Any], variants: Mapping[str, Mapping[str, Any]] | None = None
 ) -> list[Case]:
-    """Every combination, the last key changing fastest. Named `variants` are one more axis, after the rest."""
+    """Every combination, the last key changing fastest. Named `variants` are one more axis, the last."""
     if not isinstance(over, Mapping) or not (over or variants) or not all(isinstance(k, str) for k in over):
         raise InputError(f"over names parameters and their values, as in {{'pace': [3, 4]}}, not {over!r}.")
     axes = {

@@ -8,18 +8,25 @@ from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
-from montecarlo.findings.changes import NO_FIGURE, SIDES, comparison_chart
-from montecarlo.findings.estimates import BASE, DIFFERENCE, VARIANT, Measure, Numbers
-from montecarlo.findings.finding import Chart, Passage
 from montecarlo import display
-from montecarlo.findings import phrases
 from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import Case, case_of
 from montecarlo.balance.masks import masked_differences
-from montecarlo.balance.measurement import Estimates, all_metrics, blank_numbers, filled, measure, resolve_metrics
+from montecarlo.balance.measurement import (
+    Estimates,
+    all_metrics,
+    blank_numbers,
+    filled,
+    measure,
+    resolve_metrics,
+)
 from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError, InputWarning
+from montecarlo.findings import phrases
+from montecarlo.findings.changes import NO_FIGURE, SIDES, comparison_chart
+from montecarlo.findings.estimates import BASE, DIFFERENCE, VARIANT, Measure, Numbers
+from montecarlo.findings.finding import Chart, Passage
 from montecarlo.params.inventory import parameters
 from montecarlo.params.overrides import flattened
 from montecarlo.runner.options import RunOptions
@@ -134,10 +141,14 @@ class Comparison(BalanceResult):
         self._name, self.contrast = name, contrast
         mark = "is not allowed" if variant is None else "could not be run"
         self.failure = contrast.variant.reason and f"The variant {mark}. {contrast.variant.reason}"
-        sides = filled(blank_numbers(base, SIDES, metrics), {(BASE,): contrast.base, (VARIANT,): contrast.variant})
+        sides = filled(
+            blank_numbers(base, SIDES, metrics), {(BASE,): contrast.base, (VARIANT,): contrast.variant}
+        )
         self.numbers = replace(
             sides,
-            read=lambda cell, each: contrast[each.metric] if cell == (DIFFERENCE,) else sides.read(cell, each),
+            read=lambda cell, each: (
+                contrast[each.metric] if cell == (DIFFERENCE,) else sides.read(cell, each)
+            ),
             is_difference=lambda cell: cell == (DIFFERENCE,),
         )
         rows = [
@@ -159,7 +170,11 @@ class Comparison(BalanceResult):
         if not known:
             why = contrast.why_not(measures[0].metric) if len(measures) == 1 else "The two share no metric."
             return replace(chart, headline=self.failure or why, sentence=Passage(self.failure or why))
-        text = "The change is nil: the two play every trial alike." if contrast.alike and known[1:] else chart.sentence.text
+        text = (
+            "The change is nil: the two play every trial alike."
+            if contrast.alike and known[1:]
+            else chart.sentence.text
+        )
         return replace(chart, sentence=Passage(text, (*chart.sentence.caveats, *contrast.masks[:_MAX_MASKS])))
 
     def _measures(self, metric: str | None) -> list[Measure]:

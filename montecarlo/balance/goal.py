@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from montecarlo.findings import phrases
 from montecarlo.balance.measurement import Estimates
 from montecarlo.balance.pairs import same
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import InputError
+from montecarlo.findings import phrases
 from montecarlo.stats import Estimate
 
 

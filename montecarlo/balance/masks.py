@@ -9,8 +9,8 @@ from typing import Any
 
 from montecarlo.balance.cases import Case
 from montecarlo.balance.measurement import Estimates
-from montecarlo.findings import phrases
 from montecarlo.engine.program.equivalence import Equivalence
+from montecarlo.findings import phrases
 from montecarlo.params.fields import field_at
 from montecarlo.params.inventory import Parameter, parameters
 from montecarlo.params.names import fold, is_under

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
-from montecarlo.params.inventory import parameters
-from montecarlo.params.names import fold
-from montecarlo.findings import phrases
 from montecarlo.balance.cases import Case
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo, metrics_of
 from montecarlo.errors import InputError, TooBigError
+from montecarlo.findings import phrases
+from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
+from montecarlo.params.inventory import parameters
+from montecarlo.params.names import fold
 from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
@@ -77,7 +77,11 @@ def prepared(scenario: Scenario, plan: RunOptions) -> tuple[Scenario, RunOptions
 
 
 def measured(
-    cases: Sequence[Case], needs: Needs, plan: RunOptions, pool: WorkerPool, done: dict[Hashable, Result] | None = None
+    cases: Sequence[Case],
+    needs: Needs,
+    plan: RunOptions,
+    pool: WorkerPool,
+    done: dict[Hashable, Result] | None = None,
 ) -> list[Estimates]:
     """Each case's figures, all on the same dice. `done` holds earlier runs, and is added to."""
     scenarios = [case.scenario for case in cases if case.scenario is not None]
@@ -97,7 +101,9 @@ def measure(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Estimates
     return _measure(scenario, Needs(), None, plan, pool)
 
 
-def _measure(scenario: Scenario, needs: Needs, done: Result | None, plan: RunOptions, pool: WorkerPool) -> Estimates:
+def _measure(
+    scenario: Scenario, needs: Needs, done: Result | None, plan: RunOptions, pool: WorkerPool
+) -> Estimates:
     try:
         if done is not None:
             return _read(done, needs, strict=needs.results)
@@ -129,7 +135,9 @@ def _read(whole: Result, needs: Needs, *, strict: bool) -> Estimates:
     return replace(found, metrics=result.metrics, result=result, whole=whole, timelines=timelines)
 
 
-def blank_numbers(scenario: Scenario, axes: Mapping[str, Sequence[Any]], metrics: Mapping[str, MetricInfo]) -> Numbers:
+def blank_numbers(
+    scenario: Scenario, axes: Mapping[str, Sequence[Any]], metrics: Mapping[str, MetricInfo]
+) -> Numbers:
     """The cases and metrics, as yet with no figures."""
     units = {fold(each.key): each.unit for each in parameters(scenario)} if axes else {}
     return Numbers(axes, NameTable(metrics), units={key: units.get(fold(key), "") for key in axes})
@@ -149,10 +157,16 @@ def filled(blank: Numbers, found: Mapping[CaseKey, Estimates]) -> Numbers:
         return Estimate(chance.estimate, chance.ci_low, chance.ci_high)
 
     # A caveat that holds in any one case stands for all.
-    metrics = all_metrics(ran.values()) | {n: i for each in ran.values() for n, i in each.metrics.items() if i.caveat}
+    metrics = all_metrics(ran.values()) | {
+        n: i for each in ran.values() for n, i in each.metrics.items() if i.caveat
+    }
     metrics = {name: info for name, info in blank.metrics.items() if name in (*metrics, UNFINISHED)} | metrics
-    if any(each[UNFINISHED].estimate > 0 for each in ran.values()) and not any(i.caveat for i in metrics.values()):
-        metrics = {name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()}
+    if any(each[UNFINISHED].estimate > 0 for each in ran.values()) and not any(
+        i.caveat for i in metrics.values()
+    ):
+        metrics = {
+            name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
+        }
     return replace(blank, metrics=NameTable(metrics), read=read, was_run=ran.__contains__)
 
 

@@ -9,9 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.findings.changes import NO_FIGURE, verdict_on
-from montecarlo.findings.estimates import BASE, DIFFERENCE, NOT_ALLOWED, VARIANT
-from montecarlo.findings import phrases
 from montecarlo.balance.measurement import ZERO, Estimates, measure, prepared
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.estimates import mean_of
@@ -21,6 +18,9 @@ from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, MetricInfo
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, TooBigError
+from montecarlo.findings import phrases
+from montecarlo.findings.changes import NO_FIGURE, verdict_on
+from montecarlo.findings.estimates import BASE, DIFFERENCE, NOT_ALLOWED, VARIANT
 from montecarlo.runner.api import check_ending
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import sample_until

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecarlo.findings import phrases
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError, UnknownKeyError, suggest
+from montecarlo.findings import phrases
 from montecarlo.params.inventory import Parameter, parameters
 from montecarlo.params.names import fold, is_under
 from montecarlo.scenario import Scenario

@@ -6,19 +6,26 @@ from typing import Any
 
 import pandas as pd
 
-from montecarlo.findings.changes import NIL, NO_FIGURE, TOO_SMALL, tornado_chart
-from montecarlo.findings.estimates import BASE, NOT_ALLOWED, Measure, Numbers
-from montecarlo.findings.finding import Chart
 from montecarlo import display
-from montecarlo.findings import phrases
 from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import each_warning_once
 from montecarlo.balance.masks import Mask, masks_of, sentences
-from montecarlo.balance.measurement import Estimates, blank_numbers, filled, map_tasks, measure, resolve_metrics
+from montecarlo.balance.measurement import (
+    Estimates,
+    blank_numbers,
+    filled,
+    map_tasks,
+    measure,
+    resolve_metrics,
+)
 from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.balance.perturbations import Step, steps_of
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError
+from montecarlo.findings import phrases
+from montecarlo.findings.changes import NIL, NO_FIGURE, TOO_SMALL, tornado_chart
+from montecarlo.findings.estimates import BASE, NOT_ALLOWED, Measure, Numbers
+from montecarlo.findings.finding import Chart
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Params, Scenario
@@ -71,9 +78,7 @@ def sensitivity(
         exact = solved(scenario, [info.name], plan)
         # A precision is for the differences: the base's own figure would need far more trials.
         trials = min(plan.trials, _DEFAULT_TRIALS) if plan.precision else plan.trials
-        base = exact or measure(
-            scenario, replace(plan, method="sample", precision={}, trials=trials), pool
-        )
+        base = exact or measure(scenario, replace(plan, method="sample", precision={}, trials=trials), pool)
         if base.reason:
             raise InputError(base.reason)
         batches = [steps[first : first + _STEPS_A_TASK] for first in range(0, len(steps), _STEPS_A_TASK)]
@@ -161,14 +166,22 @@ class Sensitivity(BalanceResult):
         # The switches are what a group argues over, so they are shown however far down they come.
         shown = [pair for place, pair in enumerate(moving) if place < _MAX_SHOWN or pair[0].kind == "switch"]
         rows = [
-            [step.parameter, step.change, phrases.full(c[info.name], info, signed=True), c.verdict(info.name), step.kind]
+            [
+                step.parameter,
+                step.change,
+                phrases.full(c[info.name], info, signed=True),
+                c.verdict(info.name),
+                step.kind,
+            ]
             for step, c in shown
         ]
         rest = len(moving) - len(shown)
         more = [f"The full table has {rest:,} smaller change{'s' if rest > 1 else ''}."] if rest > 0 else []
         title = self._title(f"what moves {info.name} from {phrases.brief(self.base, info)}")
         header = ["parameter", "change", "difference", "verdict", "kind"]
-        return display.TextTable(title, header, rows, [*more, *self.notes], (2,), is_truncated=len(rows) < len(self.table))
+        return display.TextTable(
+            title, header, rows, [*more, *self.notes], (2,), is_truncated=len(rows) < len(self.table)
+        )
 
     def _having(self, verdict: str) -> list[tuple[Step, Contrast]]:
         found = [pair for pair in self._tried if pair[1].verdict(self._metric.name) == verdict]

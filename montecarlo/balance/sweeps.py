@@ -6,16 +6,24 @@ from typing import Any
 
 import pandas as pd
 
-from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.estimates import Measure, Numbers
-from montecarlo.findings.finding import Chart
 from montecarlo import display
-from montecarlo.findings import phrases
 from montecarlo.balance.base import MAX_ROWS_SHOWN, BalanceResult
 from montecarlo.balance.cases import Case, axes_of, cases_of, each_warning_once, label_columns
 from montecarlo.balance.masks import flat_axes
-from montecarlo.balance.measurement import Estimates, Needs, all_metrics, blank_numbers, filled, measured, resolve_metrics
+from montecarlo.balance.measurement import (
+    Estimates,
+    Needs,
+    all_metrics,
+    blank_numbers,
+    filled,
+    measured,
+    resolve_metrics,
+)
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
+from montecarlo.findings import phrases
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.finding import Chart
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate
@@ -81,7 +89,10 @@ class Sweep(BalanceResult):
         self.table = pd.DataFrame(rows, columns=columns).astype({"trials": "Int64"})
 
     def chart(self, numbers: Numbers, measures: Sequence[Measure]) -> Chart:
-        chart, whys = sweep_chart(numbers, measures), [each.why_not(measures[0].metric) for each in self._found]
+        chart, whys = (
+            sweep_chart(numbers, measures),
+            [each.why_not(measures[0].metric) for each in self._found],
+        )
         return replace(chart, sentence=replace(chart.sentence, caveats=(whys[0],))) if all(whys) else chart
 
     def sheet(self) -> display.TextTable:
@@ -98,7 +109,14 @@ class Sweep(BalanceResult):
             notes.insert(0, f"The full table also has {phrases.few(hidden)}.")
         header = [*keys, *(info.label for info in shown)]
         title = self._title(f"over {' and '.join(keys)}")
-        return display.TextTable(title, header, rows, notes, range(len(keys), len(header)), is_truncated=bool(more or hidden) or has_many_reasons(self._found))
+        return display.TextTable(
+            title,
+            header,
+            rows,
+            notes,
+            range(len(keys), len(header)),
+            is_truncated=bool(more or hidden) or has_many_reasons(self._found),
+        )
 
     def remarks(self) -> list[str]:
         notes = reasons(self.numbers, self._cells, self._found)

@@ -7,14 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from montecarlo.findings.changes import NO_FIGURE
-from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.choice import choice
-from montecarlo.findings.estimates import CaseKey, Measure, Numbers
-from montecarlo.findings.finding import Chart, Passage
 from montecarlo import display, plots
 from montecarlo.balance import verdicts
-from montecarlo.findings import phrases
 from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import Case, axes_of, cases_of, each_warning_once, label_columns
 from montecarlo.balance.goal import Goal, Limit, checked_level, checked_limits, chosen_aim
@@ -22,6 +16,12 @@ from montecarlo.balance.measurement import Estimates, Needs, blank_numbers, fill
 from montecarlo.balance.sweeps import has_many_reasons, idle_keys, reasons
 from montecarlo.balance.verdicts import Standing
 from montecarlo.engine.program.metrics import metrics_of
+from montecarlo.findings import phrases
+from montecarlo.findings.changes import NO_FIGURE
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.choice import choice
+from montecarlo.findings.estimates import CaseKey, Measure, Numbers
+from montecarlo.findings.finding import Chart, Passage
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
 from montecarlo.stats import Estimate
@@ -67,11 +67,15 @@ def tune(
         return tuned(scenario, cells, goal, plan)
 
 
-def tuned(scenario: Scenario, cells: Sequence[Case], goal: Goal, plan: RunOptions, also: Sequence[str] = ()) -> "Tuning":
+def tuned(
+    scenario: Scenario, cells: Sequence[Case], goal: Goal, plan: RunOptions, also: Sequence[str] = ()
+) -> "Tuning":
     """Run the cases and rank them. Figures are needed for the goal's metrics, and for those in `also`."""
     with plan.pool() as pool:
         found = measured(cells, Needs([*goal.metrics, *also]), plan, pool)
-        return Tuning(scenario, goal, cells, found, verdicts.judged(cells, found, goal, plan, pool), plan.seed)
+        return Tuning(
+            scenario, goal, cells, found, verdicts.judged(cells, found, goal, plan, pool), plan.seed
+        )
 
 
 class Tuning(BalanceResult):
@@ -118,13 +122,18 @@ class Tuning(BalanceResult):
     def chart(self, numbers: Numbers, measures: Sequence[Measure], marks: Sequence[plots.Mark] = ()) -> Chart:
         """The metric aimed at, or another, with its target or limits and the winner marked."""
         goal, (measure, *_) = self._goal, measures
-        own = [plots.Mark(str(limit), limit.bound) for limit in goal.limits if limit.info.name == measure.metric]
+        own = [
+            plots.Mark(str(limit), limit.bound) for limit in goal.limits if limit.info.name == measure.metric
+        ]
         is_aim = measure.metric == goal.info.name
         if is_aim and math.isfinite(goal.target):
             own.append(plots.Mark(f"target: {phrases.bound(goal.target, goal.info)}", goal.target))
         if len(numbers.axes) == 1:
             out = self._that_are(verdicts.BREAKS_LIMIT) + self._that_are(verdicts.FAILED_CHECK)
-            own += [plots.Mark("breaks a limit", numbers.read(cell, measure).estimate, numbers.name(cell[0])) for cell in out]
+            own += [
+                plots.Mark("breaks a limit", numbers.read(cell, measure).estimate, numbers.name(cell[0]))
+                for cell in out
+            ]
         chart = sweep_chart(numbers, [measure], [*marks, *own])
         return replace(chart, headline=self.choice(numbers)[0]) if is_aim else chart
 
@@ -132,10 +141,15 @@ class Tuning(BalanceResult):
         """A headline, and the winner with its figures and how clear the win is."""
         goal, first = self._goal, self.standings[0]
         if first.verdict == NO_FIGURE:
-            return "No case could be judged", Passage(f"No case could be judged. {goal.why_not(first.figures)}")
+            return "No case could be judged", Passage(
+                f"No case could be judged. {goal.why_not(first.figures)}"
+            )
         return choice(
             numbers,
-            [*map(numbers.measure, goal.metrics), *(each for each in more if each.metric not in goal.metrics)],
+            [
+                *map(numbers.measure, goal.metrics),
+                *(each for each in more if each.metric not in goal.metrics),
+            ],
             goal.aim_in_words,
             goal.limits_in_words,
             is_in_doubt=any(limit.is_in_doubt(first.fairest) for limit in goal.limits),
@@ -163,7 +177,14 @@ class Tuning(BalanceResult):
         notes = [finding, *([f"The full table has {more:,} more cells."] if more > 0 else []), *self.notes]
         header = [*keys, *(info.label for info in self.metrics.values()), "verdict"]
         title = self._title(f"tuning {' and '.join(keys)}")
-        return display.TextTable(title, header, rows, notes, range(len(keys), len(header) - 1), is_truncated=more > 0 or has_many_reasons(self._found))
+        return display.TextTable(
+            title,
+            header,
+            rows,
+            notes,
+            range(len(keys), len(header) - 1),
+            is_truncated=more > 0 or has_many_reasons(self._found),
+        )
 
     def _that_are(self, verdict: str) -> list[CaseKey]:
         return [each.cell.key for each in self.standings if each.verdict == verdict]
@@ -176,7 +197,7 @@ class Tuning(BalanceResult):
                 f"The winner's figures are from fresh dice (seed {verdicts.fresh_seed(self._seed)}). "
                 f"On those that picked it, {self._goal.info.name} was {first}."
             )
-        if failed := phrases.few(map(numbers.describe, self._that_are(verdicts.FAILED_CHECK)), '; '):
+        if failed := phrases.few(map(numbers.describe, self._that_are(verdicts.FAILED_CHECK)), "; "):
             notes.append(f"Kept the limits at first, but not on fresh dice: {failed}.")
         notes += [*self._doubts(numbers), *self._out_of_reach(), *reasons(numbers, self._cells, self._found)]
         return notes + idle_keys(self._cells, self._found)
@@ -190,7 +211,9 @@ class Tuning(BalanceResult):
             may_keep = all(limit in doubtful for limit in goal.broken(each.fairest))
             if doubtful and may_keep and goal.cost(each.figures).estimate <= to_beat:
                 near.append(numbers.describe(each.cell.key))
-        words = f"Too near a limit to be sure which side it is on: {phrases.few(near, '; ')}. Try more trials."
+        words = (
+            f"Too near a limit to be sure which side it is on: {phrases.few(near, '; ')}. Try more trials."
+        )
         return [words] if near else []
 
     def _out_of_reach(self) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from montecarlo.findings.changes import NO_FIGURE
 from montecarlo.balance.cases import Case
 from montecarlo.balance.goal import Goal
 from montecarlo.balance.measurement import Estimates, measure
 from montecarlo.balance.pairs import PairedRun, same
+from montecarlo.findings.changes import NO_FIGURE
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, LimitError
 
 if TYPE_CHECKING:
     from montecarlo.scenario import Params, Scenario
@@ -142,7 +142,7 @@ def parse_value(text: str) -> Any:
                 'This is not a list or table in TOML. Write text in quotes: ["Fit"], or {hexes = 4, '
                 'terrain = "grass"}, and put the whole setting in single quotes for the shell.'
             )
-            raise InputError(str(error) if "limit" in str(error) else cause) from None
+            raise (error if isinstance(error, LimitError) else InputError(cause)) from None
         return text
     has_comment = "#" in text and not text.startswith(("[", "{", "'", '"'))
     return text if len(document) > 1 or has_comment else document["value"]

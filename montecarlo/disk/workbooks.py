@@ -16,7 +16,7 @@ from openpyxl.utils import range_boundaries
 from montecarlo.disk.grid import MAX_COLUMNS, Cell, Grid, Row
 from montecarlo.disk.number_formats import shown_as
 from montecarlo.disk.text import MEGABYTE, read_bytes
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 
 MAX_WORKBOOK_BYTES = 20 * MEGABYTE
 _ROWS_IN_A_SHEET = 1 << 20
@@ -60,7 +60,7 @@ def _wanted(path: Path, sheets: list[Any], name: str | None) -> list[str]:
     titles = [sheet.title for sheet in sheets]
     if found := [title for title in titles if title.strip().casefold() == name.strip().casefold()]:
         return found[:1]
-    raise InputError(f"{path}: There is no sheet {name!r}. {suggest(name, titles)}")
+    raise UnknownNameError(f"{path}: There is no sheet {name!r}. {suggest(name, titles)}")
 
 
 def _rows(results: Any, formulas: Any) -> Iterator[Row]:

@@ -9,12 +9,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from montecarlo.findings.phrases import names
 from montecarlo.disk import StrPath
 from montecarlo.errors import InputError
 from montecarlo.explorer import selection, view
 from montecarlo.explorer.controls import Control
 from montecarlo.explorer.session import AS_GIVEN, Session
+from montecarlo.findings.phrases import names
 from montecarlo.params.inventory import Parameter, parameters
 from montecarlo.scenario import NameTable, Scenario
 

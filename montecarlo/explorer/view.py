@@ -4,16 +4,16 @@ from dataclasses import replace
 from html import escape
 from typing import Any, cast
 
-from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.distribution import distribution_chart
-from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
-from montecarlo.findings.timeline import step_by_step
-from montecarlo.params.names import NameTable
 from montecarlo import display, plots
 from montecarlo.engine.outcomes.estimates import View
 from montecarlo.explorer.session import Session
 from montecarlo.explorer.values import as_text
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.distribution import distribution_chart
+from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
+from montecarlo.findings.timeline import step_by_step
 from montecarlo.params.inventory import parameters
+from montecarlo.params.names import NameTable
 
 TIMELINE = "timeline"
 _INCHES, _DPI = 5.6, 130
@@ -24,14 +24,20 @@ def picture(session: Session, metric: str, view: str) -> bytes:
     both = {"baseline": session.baseline.result, "variant": session.result}
     sides = {side: result for side, result in both.items() if metric in result.metrics}
     measure = Measure(session.comparison.metrics[metric], metric)
-    numbers = Numbers({VARIANT: list(sides)}, NameTable({}), read=lambda cell, _: sides[cell[0]].estimate(metric))
+    numbers = Numbers(
+        {VARIANT: list(sides)}, NameTable({}), read=lambda cell, _: sides[cell[0]].estimate(metric)
+    )
     if view == TIMELINE:
-        tables: dict[CaseKey, Any] = {(side,): {metric: each.timeline(metric)} for side, each in sides.items()}
+        tables: dict[CaseKey, Any] = {
+            (side,): {metric: each.timeline(metric)} for side, each in sides.items()
+        }
         chart = sweep_chart(step_by_step(numbers, session.scenario.step_name, tables), [measure])
     elif measure.info.is_chance:
         chart = sweep_chart(numbers, [measure])
     else:
-        chart = distribution_chart(numbers, {(side,): each.odds for side, each in sides.items()}, measure, cast(View, view))
+        chart = distribution_chart(
+            numbers, {(side,): each.odds for side, each in sides.items()}, measure, cast(View, view)
+        )
     figure, ax = plots.new_axes(width=_INCHES)
     chart.draw(ax=ax)  # the sentence above it is its title
     return plots.to_png(figure, dpi=_DPI)

@@ -7,7 +7,7 @@ from typing import Any
 
 from montecarlo.disk import StrPath, read_text
 from montecarlo.disk.text import without_fence
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, LimitError
 from montecarlo.params.messages import shown
 from montecarlo.params.names import fold
 
@@ -54,13 +54,13 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 
 def parse_toml(text: str) -> dict[str, Any]:
     if _DEEP_KEY.search(text):
-        raise InputError(_TOO_DEEP)
+        raise LimitError(_TOO_DEEP)
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError("\n".join(_bad_lines(text.split("\n"), error))) from None
     except RecursionError:
-        raise InputError(_TOO_DEEP) from None
+        raise LimitError(_TOO_DEEP) from None
     except ValueError:
         raise InputError(_TOO_LARGE) from None
     _check_size(document, 0)
@@ -99,7 +99,7 @@ def _check_format(number: Any) -> None:
 
 def _check_size(value: Any, depth: int) -> None:
     if depth > MAX_NESTING:
-        raise InputError(_TOO_DEEP)
+        raise LimitError(_TOO_DEEP)
     if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
         raise InputError(_TOO_LARGE)
     if isinstance(value, dict | list):

@@ -76,7 +76,10 @@ def _change(numbers: Numbers, measure: Measure) -> tuple[str, str]:
     old, new = phrases.brief(before, info), phrases.brief(after, info)
     # Each is rounded by its own interval, so "18.1%" may stand beside "18.10%".
     coarser = max(before, after, key=lambda found: found.ci_high - found.ci_low)
-    alike = old == new or len({phrases.brief(coarser._replace(estimate=f.estimate), info) for f in (before, after)}) == 1
+    alike = (
+        old == new
+        or len({phrases.brief(coarser._replace(estimate=f.estimate), info) for f in (before, after)}) == 1
+    )
     moves = f"{what} {verb} only slightly from {old}" if alike else f"{what} {verb} from {old} to {new}"
     return moves, f"{moves}, by {phrases.full(size, info, difference=True)}."
 
@@ -88,7 +91,8 @@ def tornado_chart(numbers: Numbers, measure: Measure, table: pd.DataFrame) -> Ch
     if len(set(names.values())) == len(names):  # two with one name would share a row
         table = table.assign(parameter=table["parameter"].map(names))
     real = sorted(
-        table[table["verdict"] == REAL].to_dict("records"), key=lambda row: -float(f"{abs(row[DIFFERENCE]):.10g}")
+        table[table["verdict"] == REAL].to_dict("records"),
+        key=lambda row: -float(f"{abs(row[DIFFERENCE]):.10g}"),
     )
 
     def effect(row: Any) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -39,7 +38,11 @@ def with_unit(numbers: Numbers, info: MetricInfo) -> str:
 
 def axis_label(numbers: Numbers, key: str) -> str:
     label, unit = phrases.capital(numbers.label(key)), numbers.units.get(key)
-    return f"{label} ({unit})" if unit and unit not in label.casefold().split() and is_numeric(numbers, key) else label
+    return (
+        f"{label} ({unit})"
+        if unit and unit not in label.casefold().split() and is_numeric(numbers, key)
+        else label
+    )
 
 
 def together(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Measure]]:

@@ -19,7 +19,10 @@ def choice(
     close: Sequence[CaseKey],
 ) -> tuple[str, Passage]:
     """A headline and a few sentences, for ranked estimates. `aim` follows "To"."""
-    first, figures = _named(numbers, numbers.ranking[0]), statement(numbers, measures, numbers.ranking[0]).text
+    first, figures = (
+        _named(numbers, numbers.ranking[0]),
+        statement(numbers, measures, numbers.ranking[0]).text,
+    )
     if numbers.default is None:
         words = f"Nothing tried keeps {limits}. The nearest is {first}. {figures}"
         return "Nothing tried keeps the limits", numbers.passage(words, measures)

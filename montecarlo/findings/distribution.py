@@ -85,5 +85,3 @@ def _told(at_most: "pd.Series[float]", numbers: Numbers, measure: Measure) -> tu
         f"{what}: usually {usual}, and on average {phrases.brief(numbers.read((), measure), info)}",
         f"{phrases.subject(info)} is {mean}. At least nine trials in ten give {usual}.",
     )
-
-

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from montecarlo.findings.finding import Passage
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import InputError, suggest
+from montecarlo.findings.finding import Passage
 from montecarlo.findings.phrases import capital, listed, shown
 from montecarlo.params.names import NameTable, fold
 from montecarlo.stats import Estimate

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
-from montecarlo.params.model import Params
 from montecarlo.engine.program.metrics import MetricInfo
+from montecarlo.params.model import Params
 from montecarlo.plots.labels import chance, name, number
 from montecarlo.stats import Estimate, format_figures
 

@@ -9,7 +9,9 @@ from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
 from montecarlo.stats import Estimate
 
 
-def step_by_step(numbers: Numbers, step: str, tables: Mapping[CaseKey, Mapping[str, pd.DataFrame]]) -> Numbers:
+def step_by_step(
+    numbers: Numbers, step: str, tables: Mapping[CaseKey, Mapping[str, pd.DataFrame]]
+) -> Numbers:
     """`tables` has each case's `Result.timeline` by metric. A line that has ended keeps its last value."""
     lines = {(cell, name): each.to_numpy() for cell, own in tables.items() for name, each in own.items()}
 

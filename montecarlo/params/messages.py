@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from montecarlo.errors import InputError, UnknownKeyError, suggest
+from montecarlo.errors import InputError, kind_of, suggest
 from montecarlo.params.fields import fields_of
 from montecarlo.params.names import fold
 
@@ -59,8 +59,7 @@ _FILE_WORDS = ("sheet", "file", "gcs", "path", "roster")
 
 @dataclass(frozen=True)
 class Problem:
-    message: str
-    unknown_key: bool = False
+    error: InputError
 
 
 def as_input_error(error: ValidationError, prefix: str = "") -> InputError:
@@ -69,8 +68,11 @@ def as_input_error(error: ValidationError, prefix: str = "") -> InputError:
         for key, cause in faults_of(error)
         for line in cause.split("\n")
     ]
-    unknown = any(isinstance(item["input"], Problem) and item["input"].unknown_key for item in error.errors())
-    return (UnknownKeyError if unknown else InputError)(listed(lines))
+    causes = (
+        item["input"].error if isinstance(item["input"], Problem) else item.get("ctx", {}).get("error")
+        for item in error.errors()
+    )
+    return kind_of(causes)(listed(lines))
 
 
 def listed(lines: Iterable[str]) -> str:
@@ -131,7 +133,7 @@ def _wanted(item: Any) -> str:
 def _cause(item: Any) -> str:
     value, context = item["input"], item.get("ctx", {})
     if isinstance(value, Problem):
-        return value.message
+        return str(value.error)
     if item["type"] == "missing":
         return "This must be given."
     if item["type"] == "value_error":

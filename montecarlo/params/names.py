@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar, get_args
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 
 _SPELLINGS = {
     "armor": "armour",
@@ -57,7 +57,7 @@ class NameTable(dict[str, V]):
         """The entry, or an InputError that calls it a `what` and offers the nearest name."""
         name = self.name_of(typed)
         if name is None:
-            raise InputError(f"There is no {what} {typed!r}. {suggest(str(typed), self)}")
+            raise UnknownNameError(f"There is no {what} {typed!r}. {suggest(str(typed), self)}")
         return self[name]
 
     def __hash__(self) -> int:  # type: ignore[override]

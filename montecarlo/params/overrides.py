@@ -47,7 +47,7 @@ class _Draft(dict[str, Any]):
                 self[field.name] = _merged(field, old, {rest: value} if rest else value)
                 self.given.add(field.name)
             except InputError as error:
-                self[f"{head}{MARK}{len(self)}"] = Problem(str(error), isinstance(error, UnknownKeyError))
+                self[f"{head}{MARK}{len(self)}"] = Problem(error)
         return self
 
     def _field(self, typed: str) -> FieldType:
@@ -122,7 +122,7 @@ def _as_begun(declared: type[BaseModel], value: Any) -> Any:
         try:
             return value.model.model_validate(value)
         except ValidationError as error:
-            return Problem(str(as_input_error(error)))
+            return Problem(as_input_error(error))
     if type(value) is dict:
         return {name: _as_begun(declared, entry) for name, entry in value.items()}
     return [_as_begun(declared, item) for item in value] if type(value) is list else value
@@ -194,7 +194,7 @@ def _or_problem(field: FieldType, make: Callable[..., Any], *arguments: Any) -> 
     except InputError as error:
         if Any in field.leaves:
             raise
-        return Problem(str(error), isinstance(error, UnknownKeyError))
+        return Problem(error)
 
 
 def _fresh_member(field: FieldType, item: Any) -> Any:

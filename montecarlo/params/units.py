@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 
 _CM, _KG = Fraction(100, 254), Fraction(100_000_000, 45_359_237)
 
@@ -65,7 +65,7 @@ def measure(text: str, unit: str) -> float:
     total = Fraction(0)
     for term in terms:
         if (term[5] or unit) not in sizes:
-            raise InputError(f"{term[5]!r} in {text!r} is no unit for this. {suggest(term[5], sizes)}")
+            raise UnknownNameError(f"{term[5]!r} in {text!r} is no unit for this. {suggest(term[5], sizes)}")
         total += _amount(text, term) * sizes[term[5] or unit]
     return float(sign * total / sizes[unit])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 from montecarlo.params import units
 from montecarlo.params.fields import FieldType
 from montecarlo.params.messages import shown
@@ -66,7 +66,9 @@ def tidied(field: FieldType, value: Any) -> Any:
     if matching := _choices(field, value):
         return matching[0]
     if field.choices and not field.leaves:
-        raise InputError(f"{shown.repr(value)} is not a choice. {suggest(value, map(str, field.choices))}")
+        raise UnknownNameError(
+            f"{shown.repr(value)} is not a choice. {suggest(value, map(str, field.choices))}"
+        )
     return _number(field, value) if field.takes_number else unicodedata.normalize("NFC", value)
 
 

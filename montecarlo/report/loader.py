@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from montecarlo.balance.cases import Case, cases_of, each_warning_once
-from montecarlo.findings.phrases import label
 from montecarlo.errors import InputError, UnknownNameError, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
 from montecarlo.files.loader import ScenarioSource
@@ -15,6 +14,7 @@ from montecarlo.files.misplaced import homes, sifted
 from montecarlo.files.paths import beside
 from montecarlo.files.toml_reader import in_file, split_off
 from montecarlo.findings.estimates import VARIANT
+from montecarlo.findings.phrases import label
 from montecarlo.params.fields import field_at
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened

@@ -10,10 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.distribution import distribution_chart
-from montecarlo.findings.estimates import Measure, Numbers
-from montecarlo.findings.timeline import step_by_step
 from montecarlo import display
 from montecarlo.engine.exact.solver import Solver
 from montecarlo.engine.ir.dtypes import Array
@@ -27,6 +23,10 @@ from montecarlo.engine.program.program import program_of
 from montecarlo.engine.sampler.narrator import Story, narrate
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError
+from montecarlo.findings.charts import sweep_chart
+from montecarlo.findings.distribution import distribution_chart
+from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.timeline import step_by_step
 from montecarlo.params.inventory import parameters
 from montecarlo.params.names import NameTable
 from montecarlo.runner import summary

@@ -155,7 +155,9 @@ def warn_of_masked_changes(before: Scenario, after: Scenario, changes: Mapping[s
         with suppress(InputError):
             if undone is not None and Equivalence(after).holds_for(undone):
                 given = f"{' and '.join(masks)} {'is' if len(masks) == 1 else 'are'} given outright"
-                warnings.warn(MaskedOverrideWarning(f"Setting {key} has no effect here: {given}.", key), stacklevel=3)
+                warnings.warn(
+                    MaskedOverrideWarning(f"Setting {key} has no effect here: {given}.", key), stacklevel=3
+                )
 
 
 def quietly_changed(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario | None:

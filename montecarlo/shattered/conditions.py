@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, InputError, prefixed
 from montecarlo.scenario import Column, Roller, Scenario, any_of, lift, maximum, param, when, where
 from montecarlo.shattered.figure import Figure
 from montecarlo.shattered.rolls import percent_roll
@@ -108,13 +108,13 @@ class Conditions(Scenario):
                 who.state.conditions[name] = 0
                 dice.say(f"{who.name} is no longer {name}")
 
-    def condition_faults(self, key: str, names: Sequence[str]) -> list[str]:
-        faults = []
+    def condition_faults(self, key: str, names: Sequence[str]) -> list[Fault]:
+        faults: list[Fault] = []
         for name in names:
             try:
                 self.rules.condition(name)
             except InputError as error:
-                faults.append(f"{key}: {error}")
+                faults.append(prefixed(f"{key}: ", error))
         return faults
 
     def _worst(self, who: Actor, chance: str) -> Column:

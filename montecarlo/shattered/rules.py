@@ -5,7 +5,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import model_validator
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import Fault, InputError, UnknownNameError, suggest
 from montecarlo.params.units import Feet
 from montecarlo.scenario import NameTable, Params, param
 from montecarlo.shattered.tables import (
@@ -76,7 +76,7 @@ class BaseRules(Params):
             umbrella and self.conditions.name_of(self.umbrellas[umbrella])
         )
         if not found:
-            raise InputError(
+            raise UnknownNameError(
                 f"There is no condition {typed!r}. {suggest(typed, [*self.conditions, *self.umbrellas])} "
                 'A plain penalty is written "-2".'
             )
@@ -85,9 +85,11 @@ class BaseRules(Params):
     def cost_of(self, terrain: Terrain) -> int:
         return terrain.cost or self.natural_cost
 
-    def faults(self) -> list[str]:
+    def faults(self) -> list[Fault]:
         return [
-            f"rules.umbrellas.{name}: There is no condition {under!r}. {suggest(under, self.conditions)}"
+            UnknownNameError(
+                f"rules.umbrellas.{name}: There is no condition {under!r}. {suggest(under, self.conditions)}"
+            )
             for name, under in self.umbrellas.items()
             if self.conditions.name_of(under) is None
         ]

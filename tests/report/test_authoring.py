@@ -7,9 +7,9 @@ import pytest
 
 import montecarlo as mc
 from montecarlo import plots
+from montecarlo.balance import measurement
 from montecarlo.report.loader import read_study
 from montecarlo.report.output import editions
-from montecarlo.report.questions import cases
 from tests.report.studies import HEAD, SWEEP, built, words_of, written
 
 PARTY = """
@@ -26,7 +26,7 @@ def drawn(monkeypatch):
     found = []
 
     def draw(figure):
-        ax = figure.draw(ax=plots.new_axes()[1])
+        ax = figure.draw(ax=plots.new_axes()[1], title=figure.headline)
         texts = [ax.title, *ax.texts, *ax.get_yticklabels()]
         found.append([" ".join(each.get_text().split()) for each in texts])
 
@@ -96,8 +96,8 @@ def test_an_earlier_edition_is_kept_and_brought_up_to_date(tmp_path, first, then
 
 
 def test_questions_share_a_run_only_if_it_is_the_same(tmp_path, monkeypatch):
-    runs, real = [], cases.execute
-    monkeypatch.setattr(cases, "execute", lambda *given: runs.append(given) or real(*given))
+    runs, real = [], measurement.execute
+    monkeypatch.setattr(measurement, "execute", lambda *given: runs.append(given) or real(*given))
     again = SWEEP.replace('name = "pace"', "")
     report, _ = built(tmp_path, HEAD + again + "given.fatigue = 1\n" + again + again + 'method = "sample"')
     assert len(runs) == 6

@@ -12,7 +12,7 @@ from montecarlo.adnd.floors import Footing, Walker
 from montecarlo.adnd.lengths import FEET_A_MILE, exact, in_words, rounds_in_words
 from montecarlo.adnd.rules import MAX_STRETCHES, Straight
 from montecarlo.adnd.tables import name_faults
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, gathered
 from montecarlo.params.names import fold
 from montecarlo.scenario import (
     Column,
@@ -156,7 +156,7 @@ class Crossing(Footing):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = []
+        faults: list[Fault] = []
         for who in self._stats:
             faults += who.faults()
             faults += name_faults(
@@ -165,7 +165,7 @@ class Crossing(Footing):
         for number, straight in enumerate(self.path, start=1):
             faults += name_faults(f"path.{number}.floor", self.rules.floors, straight.floor, "floor")
         if faults:
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         return self
 
     def _manoeuvre(self, s: State, dice: Roller, leg: Leg, to: str) -> None:

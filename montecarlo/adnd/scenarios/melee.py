@@ -14,7 +14,7 @@ from montecarlo.adnd.rules import MAX_ROUNDS
 from montecarlo.adnd.tables import MAX_FEET
 from montecarlo.adnd.tight_places import ARMOUR, NOTHING, PACK, POSTURE_WORDS, UPRIGHT, Dimension
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError
+from montecarlo.errors import gathered
 from montecarlo.params.units import Feet
 from montecarlo.scenario import (
     Column,
@@ -153,7 +153,7 @@ class Melee(Combat):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if faults := [fault for who in self._everyone for fault in who.faults() or self._misfits(who)]:
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         return self
 
     def _misfits(self, who: Stats) -> Iterator[str]:

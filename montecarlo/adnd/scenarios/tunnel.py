@@ -22,7 +22,7 @@ from montecarlo.adnd.tight_places import (
     Dimension,
     TightPlaces,
 )
-from montecarlo.errors import InputError
+from montecarlo.errors import gathered
 from montecarlo.scenario import (
     Column,
     Counter,
@@ -157,7 +157,7 @@ class Tunnel(TightPlaces):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if faults := [fault for who in self._stats for fault in who.faults()]:
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         return self
 
     def _rolled(self, dice: Roller, passage: Passage, name: str) -> Rolled:

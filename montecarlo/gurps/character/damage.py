@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic_core import CoreSchema, core_schema
 
 from montecarlo.dice import Dice, plain_text
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 
 # What each type multiplies the damage that gets through armour by.
 WOUNDING = {"cr": 1, "cut": 1.5, "imp": 2, "pi-": 0.5, "pi": 1, "pi+": 1.5, "pi++": 2, "burn": 1}
@@ -80,7 +80,7 @@ class Damage:
         typed = re.sub(r" (?![a-z])", "", form["type"])
         kind = _LONG_NAMES.get(typed, typed)
         if kind not in TYPES:
-            raise InputError(f"{typed!r} in {text!r} is no damage type. {suggest(typed, TYPES)}")
+            raise UnknownNameError(f"{typed!r} in {text!r} is no damage type. {suggest(typed, TYPES)}")
         divisor = float((form["divisor"] or "1").replace(",", "."))
         if not 0.01 <= divisor <= 1000:
             raise InputError(f"The armour divisor in {text!r} must be from 0.01 to 1000.")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 from montecarlo.gurps.character.caveats import Topic
 from montecarlo.gurps.character.character import Stats, Weapon
 from montecarlo.gurps.character.damage import WOUNDING, Damage
@@ -249,7 +249,7 @@ def _named(attacks: list[Attack], wanted: str) -> list[Attack]:
     exact = [a for a in attacks if fold(wanted) in (fold(a.name), fold(a.owner.name))]
     found = exact or [a for a in attacks if words(wanted) and words(wanted) <= words(a.name)]
     if not found:
-        raise InputError(f"He has no weapon {wanted!r}. {suggest(wanted, (a.name for a in attacks))}")
+        raise UnknownNameError(f"He has no weapon {wanted!r}. {suggest(wanted, (a.name for a in attacks))}")
     return found
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from montecarlo.dice import Dice
 from montecarlo.disk import read_text
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, prefixed
 from montecarlo.gurps.character.character import Character, Stats, Weapon
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
 from montecarlo.gurps.gcs import dependencies, gear
@@ -266,7 +266,7 @@ def read_sheet(path: str | PathLike[str]) -> SheetSummary:
     try:
         character = build(parse_sheet(content), Path(file).stem, weapon, remarks)
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise prefixed(f"{file}: ", error) from None
     return SheetSummary(character, Path(file).name, remarks)
 
 

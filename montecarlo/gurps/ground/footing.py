@@ -18,6 +18,8 @@ _NO_HINDRANCE = dict.fromkeys(
 
 N = TypeVar("N", int, float)
 
+_GROUND_TRAITS = ("Terrain Adaptation", "Sure-Footed")
+
 
 class Footing:
     """The costs, modifiers and roll targets that follow. `lurching` is for a huge creature's back."""
@@ -120,17 +122,24 @@ class Footing:
         """What the ground adds to "stealth", "camouflage", "vision", "hearing" or, as "cover", to shots."""
         return sum(getattr(each, to) or 0 for each in self.surfaces.values())
 
-    def notes(self, who: str) -> list[str]:
-        notes = self.stats.notes(who) + self.stats.caveats(who, "footing")
+    def idle_notes(self, who: str) -> list[str]:
+        """What he has that is of no use on this ground."""
+        notes = []
         if self.footwear.endswith("skates") and not self.on_skates:
             notes.append(f"The {self.footwear} of {who} do nothing here, since there is no ice.")
-        for trait in ("Terrain Adaptation", "Sure-Footed"):
+        for trait in _GROUND_TRAITS:
+            suits = "" in self.stats.trait_specialties(trait) or any(
+                self._has(trait, *each) for each in self.surfaces.items()
+            )
+            if self.stats.has_trait(trait) and not suits:
+                notes.append(f"The {trait} of {who} is for other ground than this.")
+        return notes
+
+    def notes(self, who: str) -> list[str]:
+        notes = self.stats.notes(who) + self.stats.caveats(who, "footing") + self.idle_notes(who)
+        for trait in _GROUND_TRAITS:
             if "" in self.stats.trait_specialties(trait):
                 notes.append(f"The {trait} of {who} names no ground, so it is taken to suit any.")
-            elif self.stats.has_trait(trait) and not any(
-                self._has(trait, *each) for each in self.surfaces.items()
-            ):
-                notes.append(f"The {trait} of {who} is for other ground than this.")
         if "mud" in self.surfaces:
             notes.append("Plain 'mud' is taken to be shallow. For more, write 'deep mud' or '10 in of mud'.")
         if self.snow_load:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.ground.kinds import SLOPES, SNOWS, VEGETATION, Ground
 from montecarlo.gurps.ground.rules import FootingRules
@@ -67,7 +67,7 @@ def _surface(text: str, plain: str, stats: Stats, rules: FootingRules) -> tuple[
     elif len(parts := re.split(r" ?[,+&] | and ", plain)) > 1:
         hint = f"A mix of grounds is a list, as in {parts}."
     else:
-        hint = suggest(text, rules.grounds)
+        raise UnknownNameError(f"There is no ground {text!r}. {suggest(text, rules.grounds)}")
     raise InputError(f"There is no ground {text!r}. {hint}")
 
 

@@ -7,14 +7,10 @@ from montecarlo.gurps.movement.gait import Gait
 
 
 def gait_notes(who: str, gaits: Sequence[Gait], stretches: Sequence[Stretch]) -> list[str]:
-    by_stretch = [gait.footing.notes(who) for gait in gaits]
+    idle = [set(gait.footing.idle_notes(who)) for gait in gaits]
     # Skates or a trait that serve on one stretch are not idle.
-    notes = [
-        note
-        for gait, own in zip(gaits, by_stretch, strict=True)
-        for note in own
-        if not _about_idleness(note) or all(note in others for others in by_stretch)
-    ]
+    serving = set.union(*idle) - set.intersection(*idle)
+    notes = [note for gait in gaits for note in gait.footing.notes(who) if note not in serving]
     asked = {way for stretch in stretches for way in (stretch.manner, stretch.slope)}
     if "skid" in asked and not any(gait.skids for gait in gaits):
         notes.append("Nothing here is slippery underfoot, so he does not skid.")
@@ -29,10 +25,6 @@ def gait_notes(who: str, gaits: Sequence[Gait], stretches: Sequence[Stretch]) ->
     for gait in gaits:
         notes += _of_one(gait)
     return list(dict.fromkeys(notes))
-
-
-def _about_idleness(note: str) -> bool:
-    return "do nothing here" in note or "for other ground" in note
 
 
 def _of_one(gait: Gait) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from montecarlo.dice import Dice
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, UnknownNameError, suggest
 from montecarlo.gurps.ground.rules import FootingRules
 from montecarlo.params.units import measure
 from montecarlo.scenario import NameTable, param
@@ -71,7 +71,7 @@ class CrossingRules(TravelRules):
         for key, paces in (("pace_divisors", STEADY_PACES), ("pace_bonuses", (*STEADY_PACES, "sprint"))):
             for name in getattr(self, key):
                 if name not in paces:
-                    raise InputError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
+                    raise UnknownNameError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
             if missing := [pace for pace in paces if pace not in getattr(self, key)]:
                 raise InputError(f"{key} needs a number for {', '.join(map(repr, missing))} too.")
         return self

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError, under_key
+from montecarlo.errors import InputError, gathered, under_key
 from montecarlo.gurps.character.character import Character
 from montecarlo.gurps.ground.slips import STANDING, Actor
 from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Course, Doing, Risk, Stretch, Stride
@@ -231,9 +231,9 @@ class Crossing(Travel):
                 with under_key(f"{key}pace"):
                     gaits[-1][0].require_a_way_to_go()
             except InputError as error:
-                faults.append(str(error))
+                faults.append(error)
         if faults:
-            raise InputError("\n".join(dict.fromkeys(faults)))
+            raise gathered(faults)
         return gaits
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, InputError
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.rolls import SuccessRoll, success_roll
 from montecarlo.gurps.strategic.rules import Leg, MarchRules
@@ -112,9 +112,10 @@ class StrategicMovement(Scenario):
     def terrain_modifier(self, leg: Leg) -> int:
         return self.rules.road_modifier if leg.on_road else self.rules.terrains.find(leg.terrain, "terrain")
 
-    def route_faults(self, key: str, route: Sequence[Leg], pace: int, move: int) -> list[str]:
+    def route_faults(self, key: str, route: Sequence[Leg], pace: int, move: int) -> list[Fault]:
         """What the rules forbid in a route and a pace, each under its key with `key` before it."""
-        faults, fastest = [], move + self.rules.most_over_move
+        faults: list[Fault] = []
+        fastest = move + self.rules.most_over_move
         too_fast = f"is too fast: with Move {move} the pace runs from 1 to {fastest}."
         if pace > fastest and any(leg.pace is None for leg in route):
             faults.append(f"{key}pace: {pace} {too_fast}")
@@ -129,7 +130,8 @@ class StrategicMovement(Scenario):
             try:
                 self.terrain_modifier(leg.replace({"road": False}) if leg.road else leg)
             except InputError as error:
-                faults.append(f"{key}route.{number}.terrain: {error} Others can be added to rules.terrains.")
+                hint = "Others can be added to rules.terrains."
+                faults.append(type(error)(f"{key}route.{number}.terrain: {error} {hint}"))
         return faults
 
     def marcher_notes(self, name: str, stats: Stats) -> list[str]:

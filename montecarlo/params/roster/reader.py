@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from montecarlo.disk.grid import MAX_ROWS, TOO_LONG, Cell, Grid
 from montecarlo.disk.spreadsheets import read_grids
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import InputError, nearest, suggest
 from montecarlo.params.fields import field_at
 from montecarlo.params.leftovers import RosterRow
 from montecarlo.params.messages import faults_of, listed
@@ -179,6 +179,8 @@ class Roster(Layout):
                     if fold(key)[:3] in fold(heading.text) or fold(heading.text) in fold(key)
                 ]
                 hint = suggest(heading.text, near)
-                extras.append(f"{heading.text!r} ({hint})" if hint.startswith("Did") else repr(heading.text))
+                extras.append(
+                    f"{heading.text!r} ({hint})" if nearest(heading.text, near) else repr(heading.text)
+                )
         if extras:
             self._warn(f"{self.name}: These columns name no parameter, and are ignored: {', '.join(extras)}.")

@@ -72,7 +72,10 @@ def _named_cases(resolved: ResolvedQuestion) -> Iterator[tuple[str, str]]:
     """What a variant or a file sets, which its name alone does not say."""
     for key, values in resolved.axes.items():
         for value in values:
-            case = next((each.scenario for each in resolved.cases if each.scenario and each.labels[key] == value), None)
+            case = next(
+                (each.scenario for each in resolved.cases if each.scenario and each.labels[key] == value),
+                None,
+            )
             if case and isinstance(value, str) and all(each.key != key for each in _listed(case)):
                 yield value, differences(resolved.base, case, list(resolved.axes)) or "nothing"
 

@@ -19,7 +19,9 @@ _MAX_UNASKED = 5
 
 
 def blank_comparison(resolved: ResolvedQuestion) -> Numbers:
-    return blank_numbers(resolved, axes=SIDES, takes_thresholds=False, is_difference=lambda cell: cell == (DIFFERENCE,))
+    return blank_numbers(
+        resolved, axes=SIDES, takes_thresholds=False, is_difference=lambda cell: cell == (DIFFERENCE,)
+    )
 
 
 def answer_comparison(context: Context) -> Answer:
@@ -84,4 +86,6 @@ def answer_sensitivity(context: Context) -> Answer:
         title = f"What moves {measure.info.meaning} from {phrases.brief(each.base, measure.info)}"
         tables.append(DataTable(replace(each.sheet(), title=title), each.table))
     how = how_found((each.method for each in found.values()), context.plan)
-    return Answer(numbers, joined([figure.sentence for figure in figures]), figures, tables, how, base.notes())
+    return Answer(
+        numbers, joined([figure.sentence for figure in figures]), figures, tables, how, base.notes()
+    )

@@ -25,14 +25,18 @@ def blank(resolved: ResolvedQuestion) -> Numbers:
 def answer(context: Context) -> Answer:
     resolved, goal = context.resolved, _goal(context.resolved.question, context.blank)
     names = list(dict.fromkeys([*goal.metrics, *(each.metric for each in context.measures(()))]))
-    found = tuned(resolved.base, resolved.cases, goal, context.plan, [*names, *(each.metric for each in context.quoted)])
+    found = tuned(
+        resolved.base, resolved.cases, goal, context.plan, [*names, *(each.metric for each in context.quoted)]
+    )
     by_cell = {each.cell.key: each for each in found.standings}
     standings = [by_cell[case.key] for case in resolved.cases]
     for each in standings:
         context.require(each.cell, goal.why_not(each.figures))
     numbers = context.labelled(found.numbers)
     measures = list(map(numbers.measure, names))
-    figures = [found.chart(numbers, [each], marks_for(resolved.question.marks, numbers, [each])) for each in measures]
+    figures = [
+        found.chart(numbers, [each], marks_for(resolved.question.marks, numbers, [each])) for each in measures
+    ]
     table = sweep_table(context, numbers, measures, found.remarks(numbers))
     verdicts = ["not allowed" if each.cell.scenario is None else each.verdict for each in standings]
     sheet = replace(

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from montecarlo.balance import measurement
 from montecarlo.balance.cases import Case
 from montecarlo.balance.measurement import Estimates, Needs
-from montecarlo.errors import InputError
-from montecarlo.findings.phrases import listed, shown
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
+from montecarlo.errors import InputError
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
+from montecarlo.findings.phrases import listed, shown
 from montecarlo.params.names import NameTable
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.options import RunOptions

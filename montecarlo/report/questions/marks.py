@@ -44,5 +44,3 @@ def check_marks(marks: Sequence[MarkSpec], numbers: Numbers, measures: Sequence[
             raise InputError(f"{mark.label!r} is for {mark.metric}, so add that to the question's `metric`.")
     for group in together(numbers, measures):
         marks_for(marks, numbers, group)
-
-

@@ -4,21 +4,30 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from montecarlo.balance.masks import flat_axes, masked_differences
 from montecarlo.balance.measurement import Estimates, Needs, filled
 from montecarlo.balance.sweeps import reasons
-from montecarlo.errors import InputError
-from montecarlo.findings.distribution import distribution_chart, distribution_table
-from montecarlo.report.questions.marks import marks_for
-from montecarlo.balance.masks import flat_axes, masked_differences
 from montecarlo.engine.outcomes.estimates import View
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.metrics import UNFINISHED
+from montecarlo.errors import InputError
 from montecarlo.findings import charts, phrases
+from montecarlo.findings.distribution import distribution_chart, distribution_table
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
 from montecarlo.params.names import NameTable
 from montecarlo.plots.labels import number
-from montecarlo.report.questions.context import Answer, Context, How, blank_numbers, distinct, how_found, joined, scope
+from montecarlo.report.questions.context import (
+    Answer,
+    Context,
+    How,
+    blank_numbers,
+    distinct,
+    how_found,
+    joined,
+    scope,
+)
+from montecarlo.report.questions.marks import marks_for
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
@@ -39,9 +48,7 @@ def blank(resolved: ResolvedQuestion) -> Numbers:
             raise InputError(f"show: Distributions are drawn for at most {MAX_PANELS} cases. Try fewer.")
         for each in (each for each in map(numbers.measure, question.metric) if each.bounds):
             raise InputError(f"metric: {each.info.name!r} is one chance. Name {each.metric!r} alone.")
-    return replace(
-        numbers, takes_thresholds=question.kind != "narrate", scope=scope(question.given, numbers)
-    )
+    return replace(numbers, takes_thresholds=question.kind != "narrate", scope=scope(question.given, numbers))
 
 
 def answer_run(context: Context) -> Answer:
@@ -64,9 +71,7 @@ def answer_run(context: Context) -> Answer:
         charts.dots_chart(numbers, group, marks_for(question.marks, numbers, group))
         for group in charts.together(numbers, dotted if named else dotted[:_MAX_DOTS])
     ]
-    drawn = [
-        _spread(numbers, found, numbers.measure(each.metric), view) for each in spread
-    ]
+    drawn = [_spread(numbers, found, numbers.measure(each.metric), view) for each in spread]
     return Answer(
         numbers,
         charts.statement(numbers, measures if named else measures[: _MAX_UNASKED + 1], ()),
@@ -90,7 +95,8 @@ def answer_sweep(context: Context) -> Answer:
         tables += [table for _, table in drawn]
     else:
         figures = [
-            charts.sweep_chart(numbers, each, marks_for(question.marks, numbers, each)) for each in charts.together(numbers, measures)
+            charts.sweep_chart(numbers, each, marks_for(question.marks, numbers, each))
+            for each in charts.together(numbers, measures)
         ]
     if masks := _masks(context.resolved, every):
         first = figures[0].sentence
@@ -105,8 +111,14 @@ def answer_sweep(context: Context) -> Answer:
     )
 
 
-def _spread(numbers: Numbers, found: Mapping[CaseKey, Estimates], measure: Measure, view: View) -> tuple[Chart, DataTable]:
-    odds = {cell: each.result.odds for cell, each in found.items() if each.result and measure.metric in each.metrics}
+def _spread(
+    numbers: Numbers, found: Mapping[CaseKey, Estimates], measure: Measure, view: View
+) -> tuple[Chart, DataTable]:
+    odds = {
+        cell: each.result.odds
+        for cell, each in found.items()
+        if each.result and measure.metric in each.metrics
+    }
     return distribution_chart(numbers, odds, measure, view), distribution_table(numbers, odds, measure, view)
 
 
@@ -120,7 +132,9 @@ def _masks(resolved: ResolvedQuestion, found: Sequence[Estimates]) -> list[str]:
     return list(dict.fromkeys(itertools.chain(*masks)))
 
 
-def sweep_table(context: Context, numbers: Numbers, measures: Sequence[Measure], notes: Sequence[str]) -> DataTable:
+def sweep_table(
+    context: Context, numbers: Numbers, measures: Sequence[Measure], notes: Sequence[str]
+) -> DataTable:
     """It shows every figure that the prose quotes."""
     shown = distinct(numbers.measure(each.info.name) for each in (*measures, *context.quoted))
     return charts.table(context.title, numbers, shown, notes)

@@ -6,14 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from montecarlo.balance.measurement import Needs
-from montecarlo.findings import charts
-from montecarlo.findings.timeline import step_by_step
-from montecarlo.report.questions.marks import marks_for
 from montecarlo.engine.program.metrics import MetricEvaluator, MetricInfo, metrics_of
 from montecarlo.engine.program.program import program_of
+from montecarlo.findings import charts
 from montecarlo.findings.estimates import Numbers
+from montecarlo.findings.timeline import step_by_step
 from montecarlo.params.names import NameTable
-from montecarlo.report.questions.context import Answer, Context, blank_numbers, distinct, how_found, joined, scope
+from montecarlo.report.questions.context import (
+    Answer,
+    Context,
+    blank_numbers,
+    distinct,
+    how_found,
+    joined,
+    scope,
+)
+from montecarlo.report.questions.marks import marks_for
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.result import MAX_TRIALS_FOLLOWED
 from montecarlo.scenario.base import Scenario
@@ -51,10 +59,14 @@ def answer(context: Context) -> Answer:
     by_case = replace(context.blank, axes=resolved.axes, metrics=followed)
     # Placeholders may name any step up to the limit.
     numbers = replace(step_by_step(by_case, "", tables), axes=context.blank.axes)
-    last = max(1, *(_last_of_interest(line["estimate"].to_numpy()) for own in tables.values() for line in own.values()))
+    last = max(
+        1,
+        *(_last_of_interest(line["estimate"].to_numpy()) for own in tables.values() for line in own.values()),
+    )
     drawn = _until(numbers, range(last + 1))
     figures = [
-        charts.sweep_chart(drawn, each, marks_for(resolved.question.marks, drawn, each)) for each in charts.together(drawn, measures)
+        charts.sweep_chart(drawn, each, marks_for(resolved.question.marks, drawn, each))
+        for each in charts.together(drawn, measures)
     ]
     few = _until(numbers, sorted({*range(0, last, -(-last // _MAX_ROWS)), last}))
     table = replace(charts.table(context.title, few, measures), data=charts.table("", drawn, measures).data)

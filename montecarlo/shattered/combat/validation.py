@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import Fault, InputError, UnknownNameError, prefixed, suggest
 from montecarlo.scenario.party import SIDES
 from montecarlo.shattered.combat.battlefield import PLAIN_COVER, Battlefield
 from montecarlo.shattered.figure import Figure
 
 
-def faults(battle: Battlefield) -> list[str]:
+def faults(battle: Battlefield) -> list[Fault]:
     rules = battle.rules
     found = rules.faults() + battle.condition_faults(
         "rules.intimidation_inflicts", rules.intimidation_inflicts
@@ -20,19 +20,21 @@ def faults(battle: Battlefield) -> list[str]:
                 "Make it a figure's cover, or cross it in shattered.crossing."
             )
     except InputError as error:
-        found.append(f"ground: {error}")
+        found.append(prefixed("ground: ", error))
     for who in battle.labelled().values():
         found += _figure_faults(battle, who.key, who.character)
     return found
 
 
-def _figure_faults(battle: Battlefield, key: str, figure: Figure) -> Iterator[str]:
+def _figure_faults(battle: Battlefield, key: str, figure: Figure) -> Iterator[Fault]:
     yield from battle.condition_faults(f"{key}.conditions", figure.conditions)
     for name, attack in figure.attacks.items():
         yield from battle.condition_faults(f"{key}.{name}.inflicts", attack.inflicts)
     covers = [*PLAIN_COVER, *(name for name, each in battle.rules.terrains.items() if each.cover)]
     if (shelter := battle.shelter_name(figure)) and shelter not in covers:
-        yield f"{key}.cover: {figure.cover!r} is nothing that gives cover. {suggest(figure.cover, covers)}"
+        yield UnknownNameError(
+            f"{key}.cover: {figure.cover!r} is nothing that gives cover. {suggest(figure.cover, covers)}"
+        )
     if figure.tactics.challenge_round and "hero" not in figure.traits:
         yield f'{key}.tactics.challenge_round: only a hero issues a challenge. Give him traits = ["hero"].'
     for name in ("challenge_round", "intimidate_round"):

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from montecarlo.errors import InputError
+from montecarlo.errors import Fault, InputError, gathered, prefixed
 from montecarlo.scenario import (
     Column,
     Counter,
@@ -183,21 +183,24 @@ class Crossing(Conditions):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = [*self.rules.faults(), *self.condition_faults("figure.conditions", self.figure.conditions)]
+        faults: list[Fault] = [
+            *self.rules.faults(),
+            *self.condition_faults("figure.conditions", self.figure.conditions),
+        ]
         for number, piece in enumerate(self.route, start=1):
-            faults += [f"route.{number}.{fault}" for fault in self._piece_faults(piece)]
+            faults += [prefixed(f"route.{number}.", fault) for fault in self._piece_faults(piece)]
         if not faults and (movement := sum(way.movement for way in self._ways)) > MAX_MOVEMENT:
             faults.append(f"route: it costs {movement:,} movement, past the limit of {MAX_MOVEMENT:,}.")
         if faults:
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         return self
 
-    def _piece_faults(self, piece: Piece) -> list[str]:
+    def _piece_faults(self, piece: Piece) -> list[Fault]:
         try:
             terrain = self.rules.terrains.find(piece.terrain, "terrain")
         except InputError as error:
-            return [f"terrain: {error}"]
-        faults = []
+            return [prefixed("terrain: ", error)]
+        faults: list[Fault] = []
         if piece.height and terrain.climb == "never":
             faults.append(f"height: no one can stand on {piece.terrain!r}, so leave its height out.")
         if piece.way == "around" and piece.around is None:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
-from montecarlo.errors import InputError
+from montecarlo.errors import gathered
 from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, param, possible, when
 from montecarlo.scenario.party import OTHER, SIDES, Side
 from montecarlo.shattered.combat import metrics, validation
@@ -133,5 +133,5 @@ class Skirmish(Combat):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if faults := validation.faults(self):
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         return self

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError, InputWarning, under_key
+from montecarlo.errors import Fault, InputError, InputWarning, gathered, under_key
 from montecarlo.gurps.character.caveats import FIGHTING
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
@@ -217,7 +217,7 @@ class Race(FinishLine, Arena):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = []
+        faults: list[Fault] = []
         for key, racer, stats in zip(self._keys, self._racers, self._stats, strict=True):
             faults += self.route_faults(f"{key}.", racer.route, racer.pace, stats.move)
             if (hexes := sum(leg.hexes for leg in racer.route)) + self.max_seconds >= MAX_STEPS:
@@ -227,7 +227,7 @@ class Race(FinishLine, Arena):
             if any((number or 1) > 1 for number in options_used(racer.tactics.first_target)):
                 faults.append(f"{key}.tactics.first_target: he meets only one foe.")
         if faults:
-            raise InputError("\n".join(faults))
+            raise gathered(faults)
         _ = self._ticks, self._sides, self._with_prize(self.a)
         for note in self._collapses():
             warnings.warn(note, InputWarning, stacklevel=2)
