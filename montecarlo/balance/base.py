@@ -67,18 +67,24 @@ class BalanceResult(ABC):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
-        own = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
-        if (more := len(own) - _MAX_SCENARIO_NOTES) > 1:
-            own[_MAX_SCENARIO_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
-        notes = [*self.remarks(), *own]
-        notes += [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
+        caveats = [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
+        notes = [*self.remarks(), *caveats, *self.run_notes()]
+        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
+            notes.append(summary.assumptions(assumed))
+        return tuple(dict.fromkeys(notes))
+
+    def run_notes(self) -> list[str]:
+        """What the scenarios and their runs had to say."""
+        notes = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
+        if (more := len(notes) - _MAX_SCENARIO_NOTES) > 1:
+            notes[_MAX_SCENARIO_NOTES:] = [
+                f"There are {more:,} more such notes. Run one case to see its own."
+            ]
         cut_off = max((figures[UNFINISHED] for figures in self._ran), default=ZERO)
         if cut_off.estimate >= _WORTH_A_NOTE:
             share = format_figures(cut_off, percent=True)[0]
             notes.append(f"Up to {share} of trials were cut off unfinished. They count as they then stood.")
-        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
-            notes.append(summary.assumptions(assumed))
-        return tuple(dict.fromkeys(notes))
+        return notes
 
     def __repr__(self) -> str:
         return display.as_text(self.sheet())

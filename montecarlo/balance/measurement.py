@@ -19,7 +19,7 @@ from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
 from montecarlo.runner.progress import Progress
-from montecarlo.runner.result import Result, unseen_notes
+from montecarlo.runner.result import Result, doubts, unseen_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
 from montecarlo.stats import Estimate
@@ -54,6 +54,7 @@ class Estimates:
     notes: tuple[str, ...] = ()
     reason: str = ""
     too_big: bool = False
+    doubts: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # Kept only if needed: the result, the same before any `given`, and its timelines.
     result: Result | None = None
     whole: Result | None = None
@@ -128,7 +129,7 @@ def _read(whole: Result, needs: Needs, *, strict: bool) -> Estimates:
             result.distribution(name)
     estimates = {name: result.estimate(name) for name in result.metrics}
     notes = (*unseen_notes(result), *result.scenario.notes())
-    found = Estimates(every, estimates, result.method, result.trials, notes)
+    found = Estimates(every, estimates, result.method, result.trials, notes, doubts=doubts(result))
     if not needs.results:
         return found
     timelines = {name: result.timeline(name) for name in needs.timelines}
@@ -167,6 +168,9 @@ def filled(blank: Numbers, found: Mapping[CaseKey, Estimates]) -> Numbers:
         metrics = {
             name: info if info.is_chance else replace(info, caveat=_CUT_OFF) for name, info in metrics.items()
         }
+    doubted = {name: both[len(ran) > 1] for each in ran.values() for name, both in each.doubts.items()}
+    for name, doubt in doubted.items():
+        metrics[name] = replace(metrics[name], caveat=f"{metrics[name].caveat} {doubt}".lstrip())
     return replace(blank, metrics=NameTable(metrics), read=read, was_run=ran.__contains__)
 
 

@@ -330,15 +330,10 @@ def _unseen(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def doubts(results: Sequence[Result]) -> dict[str, str]:
-    """For each metric that the cut-off or an unseen value could move, in any of these: a caveat."""
-    found = {}
-    for result in results:
-        for name, remark in result._cut_off_remarks.items():
-            found[name] = f"It {remark}." if len(results) == 1 else _MOVED_IN_SOME
-        for name, note in _unseen(result):
-            found[name] = note.removeprefix(f"{name}: ") if len(results) == 1 else _UNSEEN_IN_SOME
-    return found
+def doubts(result: Result) -> dict[str, tuple[str, str]]:
+    """For each metric that the cut-off or an unseen value could move: a caveat, and one for a set of cases."""
+    found = {name: (f"It {remark}.", _MOVED_IN_SOME) for name, remark in result._cut_off_remarks.items()}
+    return found | {name: (note.removeprefix(f"{name}: "), _UNSEEN_IN_SOME) for name, note in _unseen(result)}
 
 
 def narrowed(result: Result, metrics: Sequence[str]) -> Result:

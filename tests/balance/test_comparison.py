@@ -56,13 +56,13 @@ def test_no_difference_seen_is_not_called_nil():
     pay = found.table.loc["pay"]
     assert (pay.difference, pay.verdict) == (0, "too small to tell")
     assert pay.ci_high > 10  # the true difference: 1% of 1,000
-    assert "too small to tell in 20 trials" in found.finding("hit")
+    assert "shows no clear change" in found.finding("hit")
 
 
 def test_a_real_change_is_told_in_words():
-    assert "raises hit" in mc.compare(Throw(), {"chance": 60}, trials=500, seed=1).finding()
+    assert "'hit' rises" in mc.compare(Throw(), {"chance": 60}, trials=500, seed=1).finding()
     words = mc.compare(Throw(), {"prize": 5}, method="exact").finding("pay")
-    assert words == "The variant lowers the pay from 3 to 1.5, a change of -1.5. Misses count as 0."
+    assert words == "The average pay drops from 3 to 1.5, by 1.5. The pay: Misses count as 0."
 
 
 def test_auto_samples_both_sides_if_either_is_too_big():

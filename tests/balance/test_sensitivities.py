@@ -17,7 +17,7 @@ def test_the_march_ranks_its_switches_along_with_its_numbers():
     # He is on a road, so neither the forest nor the roll that it modifies can matter.
     for idle in ("rules.terrain_modifies", "rules.terrains.forest"):
         assert (table.loc[idle, ["difference", "ci_low", "ci_high"]] == 0).all(axis=None)
-    assert "The ruling that matters most is rules.fatigue_edition" in found.finding()
+    assert "The ruling that matters most is fatigue edition 3 → 4" in found.finding()
 
 
 def test_every_kind_of_parameter_moves_by_its_own_step():

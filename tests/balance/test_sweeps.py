@@ -148,8 +148,8 @@ def test_notes_give_caveats_assumptions_and_idle_keys():
 
 
 def test_a_range_within_the_noise_says_so():
-    assert "overlap" in mc.sweep(Throw(), {"chance": [30, 33]}, trials=200, seed=1).finding()
-    assert "overlap" not in mc.sweep(Throw(), {"chance": [10, 90]}, trials=200, seed=1).finding()
+    assert "much the same" in mc.sweep(Throw(), {"chance": [30, 33]}, trials=200, seed=1).finding()
+    assert "much the same" not in mc.sweep(Throw(), {"chance": [10, 90]}, trials=200, seed=1).finding()
 
 
 def test_a_plot_gives_its_axis_a_unit_and_sets_a_caveat_apart_from_its_title():
@@ -157,6 +157,6 @@ def test_a_plot_gives_its_axis_a_unit_and_sets_a_caveat_apart_from_its_title():
 
     swept = mc.sweep(mc.gurps.March(), over={"pace": [3, 5]}, method="exact")
     ax = swept.plot("seconds", ax=Figure().subplots())
-    assert ax.get_xlabel() == "pace (yd/s)"
+    assert ax.get_xlabel() == "Pace (yd/s)"
     assert "collapse" not in ax.get_title()
     assert any("collapse" in each.get_text() for each in ax.texts)

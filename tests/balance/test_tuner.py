@@ -35,7 +35,9 @@ def test_aims_and_limits(aim, best):
 def test_it_says_when_nothing_meets_the_limits():
     found = mc.tune(Throw(), CHANCES, maximize="pay", at_most={"hit": 0.05}, method="exact")
     assert found.best is None
-    assert found.finding().startswith("Nothing tried keeps hit at most 5%. The nearest is chance = 10")
+    assert found.finding().startswith(
+        "Nothing tried keeps the chance of 'hit' at most 5%. The nearest is chance 10"
+    )
 
 
 def test_it_says_when_the_target_is_out_of_reach():
@@ -46,13 +48,13 @@ def test_it_says_when_the_target_is_out_of_reach():
 def test_exact_ties_are_named():
     found = mc.tune(Throw(), CHANCES, metric="hit", target=0.45, method="exact")
     assert found.best == {"chance": 40}
-    assert "Just as good: chance = 50." in found.finding()
+    assert "Just as good: chance 50." in found.finding()
 
 
 def test_it_says_when_the_best_cannot_be_told_from_the_next():
     found = mc.tune(Throw(), CHANCES, metric="hit", target=0.45, trials=2000, seed=1)
     assert list(found.table["verdict"][:3]) == ["best", "too close to tell", "worse"]
-    assert "cannot be told from" in found.finding()
+    assert "Too close to tell from it" in found.finding()
 
 
 def test_pairing_tells_apart_cells_whose_own_intervals_overlap():

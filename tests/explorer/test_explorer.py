@@ -11,6 +11,7 @@ from montecarlo.explorer.controls import Control
 from montecarlo.explorer.values import as_text, from_text, stops
 from montecarlo.files.catalog import scenario_classes
 from montecarlo.params.inventory import parameters
+from tests.explorer.screen import Screen
 
 PNG = b"\x89PNG"
 BUILT_IN = pytest.mark.parametrize("model", scenario_classes().values(), ids=scenario_classes())
@@ -41,18 +42,8 @@ class Throw(mc.Scenario):
 
 
 def explore(scenario="gurps.march", keys=None, **options):
-    return mc.explore(scenario, keys, **{"trials": 500, "seed": 1, **options})
-
-
-def listed(explorer):
-    keys = {row.widget: key for key, row in explorer._rows.items()}
-    return [keys[widget] for widget in explorer._list.children if widget in keys]
-
-
-def type_in(explorer, key, text):
-    explorer._search.value = key
-    explorer._rows[key].entry.value = text
-    return explorer._rows[key]
+    explorer = mc.explore(scenario, keys, **{"trials": 500, "seed": 1, **options})
+    return explorer, Screen(explorer)
 
 
 @pytest.fixture
@@ -64,54 +55,55 @@ def runs(monkeypatch):
 
 
 def test_a_slider_moves_the_scenario_the_words_and_the_picture():
-    explorer, figures = explore(Throw), pyplot.get_fignums()
-    before = explorer._image.value
-    explorer._rows["bonus"].slider.value = 2
+    (explorer, screen), figures = explore(Throw), pyplot.get_fignums()
+    before = screen.picture
+    screen.rows["bonus"].slider.value = 2
     assert (explorer.scenario, explorer.baseline) == (Throw(bonus=2), Throw())
-    assert explorer._rows["bonus"].entry.value == "2"
+    assert screen.rows["bonus"].entry.value == "2"
     # Only on the same dice is the difference in 500 trials exactly the bonus.
-    assert "raises the total" in explorer._finding.value
-    assert explorer._session.comparison.table.difference["total"] == 2
-    assert "bonus 0 → 2" in explorer._finding.value
-    assert explorer._image.value != before
+    assert "The average total rises" in screen.text
+    assert screen.table["total"][2].startswith("+2")
+    assert "bonus 0 → 2" in screen.text
+    assert screen.picture != before
     assert pyplot.get_fignums() == figures
 
 
 def test_its_figures_are_those_of_compare():
-    explorer = explore()
-    explorer._rows["pace"].slider.value = 3
+    _, screen = explore()
+    screen.rows["pace"].slider.value = 3
     expected = mc.compare(mc.load("gurps.march"), {"pace": 3}, trials=500, seed=1)
-    assert explorer._session.comparison.table.equals(expected.table)
+    assert screen.table == {name: cells for name, *cells in expected.sheet().rows}
+    assert expected.finding("collapsed") in screen.text
 
 
 def test_pinning_moves_the_baseline_and_a_reset_leaves_it():
-    explorer = explore(Throw)
-    explorer._rows["bonus"].slider.value = 2
-    explorer._pin.click()
-    assert "same as the baseline" in explorer._finding.value
-    explorer._reset.click()
+    explorer, screen = explore(Throw)
+    screen.rows["bonus"].slider.value = 2
+    screen.click("Pin as baseline")
+    assert "same as the baseline" in screen.text
+    screen.click("Reset all")
     assert (explorer.scenario, explorer.baseline) == (Throw(), Throw(bonus=2))
-    assert explorer._rows["bonus"].slider.value == 0
-    assert explorer._session.comparison.table.difference["total"] == -2
+    assert screen.rows["bonus"].slider.value == 0
+    assert screen.table["total"][2].startswith("-2")
 
 
 def test_a_forbidden_setting_waits_with_its_reason_until_it_is_allowed():
-    explorer = explore()
-    type_in(explorer, "character.st", "12")
-    pace = type_in(explorer, "pace", "8")
+    explorer, screen = explore()
+    screen.type_in("character.st", "12")
+    pace = screen.type_in("pace", "8")
     assert "too fast" in pace.reason.value
     assert (pace.entry.value, explorer.scenario) == ("8", mc.load("gurps.march", {"character.st": 12}))
-    explorer._search.value = "character.move"
-    assert "pace" in listed(explorer)
-    type_in(explorer, "character.move", "7")
-    explorer._search.value = ""
+    screen.search.value = "character.move"
+    assert "pace" in screen.rows
+    screen.type_in("character.move", "7")
+    screen.search.value = ""
     assert (explorer.scenario.pace, explorer.scenario.character.st, pace.reason.value) == (8, 12, "")
 
 
 @pytest.mark.parametrize(("key", "text", "reason"), [("share", "0", "ZeroDivision"), ("die", "lots", "lots")])
 def test_bad_text_and_slips_in_the_rules_lose_nothing(key, text, reason):
-    explorer = explore(Throw(bonus=1))
-    row = type_in(explorer, key, text)
+    explorer, screen = explore(Throw(bonus=1))
+    row = screen.type_in(key, text)
     assert reason in row.reason.value
     assert explorer.scenario == Throw(bonus=1)
     row.undo.click()
@@ -119,82 +111,84 @@ def test_bad_text_and_slips_in_the_rules_lose_nothing(key, text, reason):
 
 
 def test_a_derived_value_follows_until_it_is_set_and_a_masked_change_is_said():
-    explorer = explore(keys=["character.st", "character.hp", "character.iq", "character.per"])
-    rows = explorer._rows
-    rows["character.st"].slider.value = 14
-    assert rows["character.hp"].slider.value == 14
+    explorer, screen = explore(keys=["character.st", "character.hp", "character.iq", "character.per"])
+    screen.rows["character.st"].slider.value = 14
+    assert screen.rows["character.hp"].slider.value == 14
     assert explorer.scenario.character.hp is None
-    rows["character.per"].slider.value = 12
-    rows["character.iq"].slider.value = 8
-    assert "character.iq has no effect" in explorer._finding.value
-    rows["character.per"].entry.value = "auto"
-    assert rows["character.per"].slider.value == 8
+    screen.rows["character.per"].slider.value = 12
+    screen.rows["character.iq"].slider.value = 8
+    assert "character.iq has no effect" in screen.text
+    screen.rows["character.per"].entry.value = "auto"
+    assert screen.rows["character.per"].slider.value == 8
 
 
 def test_a_drag_runs_only_where_it_ends(runs):
     async def drag():
         for bonus in (1, 2, 3, 4):
-            explorer._rows["bonus"].slider.value = bonus
+            screen.rows["bonus"].slider.value = bonus
         assert runs == [Throw()]
-        while explorer._pending:
+        while len(runs) < 2:
             await asyncio.sleep(0.01)
-        explorer._rows["bonus"].slider.value = 5
+        screen.rows["bonus"].slider.value = 5
         assert explorer.scenario.bonus == 5
 
-    explorer = explore(Throw)
+    explorer, screen = explore(Throw)
     asyncio.run(asyncio.wait_for(drag(), 60))
     assert [each.bonus for each in runs] == [0, 4, 5]
 
 
 def test_a_slow_scenario_gets_fewer_trials_and_says_so(monkeypatch):
     monkeypatch.setattr(session, "PATIENCE_IN_SECONDS", float("inf"))
-    explorer = explore(Throw, trials=None)
-    assert "20,000 trials" in explorer._summary.value
-    assert "slow" not in explorer._summary.value
+    _, screen = explore(Throw, trials=None)
+    assert "20,000 trials" in screen.text
+    assert "slow" not in screen.text
     monkeypatch.setattr(session, "PATIENCE_IN_SECONDS", -float("inf"))
-    explorer._rows["bonus"].slider.value = 1
-    assert "1,000 trials" in explorer._summary.value
-    assert "slow" in explorer._summary.value
-    explorer._trials.value = 2000
-    assert (explorer._session.result.trials, explorer._session.baseline.result.trials) == (2000, 2000)
+    screen.rows["bonus"].slider.value = 1
+    assert "1,000 trials" in screen.text
+    assert "slow" in screen.text
+    screen.find(description="Trials").value = 2000
+    assert "2,000 trials each" in screen.text
+    assert (
+        screen.table["total"][0] == mc.compare(Throw(), {"bonus": 1}, trials=2000, seed=1).sheet().rows[0][1]
+    )
 
 
 def test_every_view_draws_and_the_metrics_follow_the_settings():
-    explorer = explore(Throw(die="1d100"))
+    _, screen = explore(Throw(die="1d100"))
     pictures = set()
-    for _, view in explorer._view.options:
-        explorer._view.value = view
-        pictures.add(bytes(explorer._image.value))
+    for _, view in screen.find(description="View").options:
+        screen.find(description="View").value = view
+        pictures.add(bytes(screen.picture))
     assert [picture[:4] for picture in pictures] == [PNG] * 4
-    explorer._view.value = "exactly"
-    explorer._rows["doubled"].entry.label = "yes"
-    explorer._metric.value = "half"
-    assert "Only the variant has half" in explorer._finding.value
-    explorer._reset.click()
-    assert explorer._metric.value == "total"
-    assert "half" not in explorer._metric.options
+    screen.find(description="View").value = "exactly"
+    screen.rows["doubled"].entry.label = "yes"
+    screen.find(description="Metric").value = "half"
+    assert "Only the variant has half" in screen.text
+    screen.click("Reset all")
+    assert screen.find(description="Metric").value == "total"
+    assert "half" not in screen.find(description="Metric").options
 
 
 def test_a_save_loads_back_equal_and_replaces_only_its_own(tmp_path):
-    explorer, file = explore(), tmp_path / "trot.toml"
-    explorer._file.value = str(tmp_path / "trot")
+    (explorer, screen), file = explore(), tmp_path / "trot.toml"
+    screen.find(tooltip="The scenario file to write").value = str(tmp_path / "trot")
     for key, text in [("pace", "3"), ("character.traits", '["Fit"]'), ("route.1.rest", "1 h")]:
-        type_in(explorer, key, text)
-        explorer._save.click()
+        screen.type_in(key, text)
+        screen.click("Save")
         assert mc.load(file) == explorer.scenario
     assert (explorer.scenario.character.traits, explorer.scenario.route[0].rest) == (("Fit",), 60)
     file.write_text("# mine")
-    explorer._save.click()
-    assert "exists already" in explorer._status.value
+    screen.click("Save")
+    assert "exists already" in screen.text
     with pytest.raises(mc.InputError, match="exists already"):
-        explore().save(file)
+        explore()[0].save(file)
     with pytest.raises(mc.InputError, match="a name"):
         explorer.save("")
     assert file.read_text() == "# mine"
 
 
 def test_labels_give_meanings_units_and_marks():
-    rows = explore(Throw)._rows
+    rows = explore(Throw)[1].rows
     assert 'title="Added to the &lt;die&gt; (pips)' in rows["bonus"].label.value
     assert ">assumed<" in rows["bonus"].label.value
     assert ">switch<" in rows["doubled"].label.value
@@ -205,14 +199,14 @@ def test_keys_search_and_groups_choose_the_rows():
     assert {"pace", "character.ht", "character.sm"} <= set(
         selection.default_keys(mc.load("gurps.march", {"character.sm": 1}))
     )
-    explorer = explore(keys=["Character.HT", "character.shield"])
-    assert listed(explorer) == ["character.ht", *(f"character.shield.{k}" for k in ("db", "skill", "block"))]
-    explorer._search.value = "Fatigue edition"
-    assert listed(explorer)[0] == "rules.fatigue_edition"
-    explorer._group.value = "rules"
-    first_page = listed(explorer)
-    explorer._more.click()
-    assert set(first_page) < set(listed(explorer))
+    _, screen = explore(keys=["Character.HT", "character.shield"])
+    assert list(screen.rows) == ["character.ht", *(f"character.shield.{k}" for k in ("db", "skill", "block"))]
+    screen.search.value = "Fatigue edition"
+    assert next(iter(screen.rows)) == "rules.fatigue_edition"
+    screen.find(tooltip="Which parameters to list").value = "rules"
+    first_page = list(screen.rows)
+    screen.find(tooltip="List more parameters").click()
+    assert set(first_page) < set(screen.rows)
     with pytest.raises(mc.InputError, match="Did you mean 'pace'"):
         explore(keys="paec")
     with pytest.raises(mc.InputError, match="Did you mean 'collapsed'"):

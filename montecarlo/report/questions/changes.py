@@ -37,7 +37,7 @@ def answer_comparison(context: Context) -> Answer:
     chart = found.chart(numbers, wanted[: len(measures)])
     table = _comparison_table(context.title, numbers, wanted)
     how = how_found([found.method], context.plan, paired=True)
-    return Answer(numbers, chart.sentence, [chart], [table], how, [*base.notes(), *variant.notes()])
+    return Answer(numbers, chart.sentence, [chart], [table], how, found.run_notes())
 
 
 def _comparison_table(title: str, numbers: Numbers, measures: list[Measure]) -> DataTable:
@@ -87,5 +87,10 @@ def answer_sensitivity(context: Context) -> Answer:
         tables.append(DataTable(replace(each.sheet(), title=title), each.table))
     how = how_found((each.method for each in found.values()), context.plan)
     return Answer(
-        numbers, joined([figure.sentence for figure in figures]), figures, tables, how, base.notes()
+        numbers,
+        joined([figure.sentence for figure in figures]),
+        figures,
+        tables,
+        how,
+        [note for each in found.values() for note in each.run_notes()],
     )

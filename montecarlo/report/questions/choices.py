@@ -52,7 +52,7 @@ def answer(context: Context) -> Answer:
         figures,
         [DataTable(sheet, data)],
         how_found((each.figures.method for each in standings), context.plan),
-        [note for each in standings for note in each.figures.notes],
+        found.run_notes(),
         is_summary=True,
     )
 
