@@ -195,9 +195,8 @@ def _figures(
     }
     check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
     for name in (name for name in estimates if name in sampler.bounds):
-        notes += (
-            *unseen_notes(name, sampler.bounds[name], *tallies[side, name].margin(name), estimates[name]),
-        )
+        unseen = unseen_notes(sampler.bounds[name], *tallies[side, name].margin(name), estimates[name])
+        notes += tuple(f"{name}: {note}" for note in unseen)
     return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()))
 
 

@@ -318,7 +318,7 @@ class Result:
 
 def unseen_notes(result: Result) -> list[str]:
     """A note for each mean that a far value, too rare for this run, could put outside its interval."""
-    return [note for _, note in _unseen(result)]
+    return [f"{name}: {note}" for name, note in _unseen(result)]
 
 
 def _unseen(result: Result) -> list[tuple[str, str]]:
@@ -326,14 +326,14 @@ def _unseen(result: Result) -> list[tuple[str, str]]:
         (name, note)
         for name, bounds in result._bounds.items()
         if name in result.metrics and name not in result.conditions
-        for note in summary.unseen_notes(name, bounds, *result._margin(name), result.estimate(name))
+        for note in summary.unseen_notes(bounds, *result._margin(name), result.estimate(name))
     ]
 
 
 def doubts(result: Result) -> dict[str, tuple[str, str]]:
-    """For each metric that the cut-off or an unseen value could move: a caveat, and one for a set of cases."""
+    """For each metric that the cut-off or an unseen value could move: a caveat, and one for many cases."""
     found = {name: (f"It {remark}.", _MOVED_IN_SOME) for name, remark in result._cut_off_remarks.items()}
-    return found | {name: (note.removeprefix(f"{name}: "), _UNSEEN_IN_SOME) for name, note in _unseen(result)}
+    return found | {name: (note, _UNSEEN_IN_SOME) for name, note in _unseen(result)}
 
 
 def narrowed(result: Result, metrics: Sequence[str]) -> Result:

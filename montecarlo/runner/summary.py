@@ -45,9 +45,9 @@ def conditions(wanted: Conditions) -> str:
     return " and ".join(f"{name} = {values(allowed)}" for name, allowed in wanted.items())
 
 
-def unseen_notes(name: str, bounds: MetricBounds, values: Array, counts: Array, mean: Estimate) -> list[str]:
+def unseen_notes(bounds: MetricBounds, values: Array, counts: Array, mean: Estimate) -> list[str]:
     return [
-        f"{name}: No trial gave {'above' if value > seen else 'below'} {_plain(seen)}, "
+        f"No trial gave {'above' if value > seen else 'below'} {_plain(seen)}, "
         f"but the rules may allow about {_plain(value)}. If that happens, however rarely, "
         "the mean may lie outside its interval. Run more trials, or use the exact method."
         for value, seen in bounds.unseen(values, counts, mean)

@@ -69,7 +69,7 @@ def test_a_slider_moves_the_scenario_the_words_and_the_picture():
 
 
 def test_its_figures_are_those_of_compare():
-    _, screen = explore()
+    _, screen = explore(metric="collapsed")
     screen.rows["pace"].slider.value = 3
     expected = mc.compare(mc.load("gurps.march"), {"pace": 3}, trials=500, seed=1)
     assert screen.table == {name: cells for name, *cells in expected.sheet().rows}

@@ -45,8 +45,8 @@ def test_the_known_odds_of_joes_march_in_words():
         ("gurps.march", "when_one_collapses", "halt", "hallt"),
         ("adnd.melee", "a.race", "elf", "ellf"),
         ("adnd.tunnel", "character.race", "elf", "ellf"),
-        ("shattered.crossing", "route.1.terrain", "mud", "mudd"),
-        ("shattered.skirmish", "ground", "mud", "mudd"),
+        ("shattered.crossing", "route.1.terrain", "rough", "rouhg"),
+        ("shattered.skirmish", "ground", "rough", "rouhg"),
     ],
 )
 def test_a_misspelt_name_marks_a_sweeps_row_and_stops_a_study_with_one_message(

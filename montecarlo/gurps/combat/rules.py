@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import UnknownNameError, suggest
 from montecarlo.gurps.character.damage import TYPES, WOUNDING
 from montecarlo.gurps.combat.defences import DefenceRules
 from montecarlo.params.units import Feet
@@ -65,5 +65,5 @@ class FightRules(DefenceRules):
     def _check_damage_types(self) -> Self:
         for name in self.wounding:
             if name not in TYPES:
-                raise InputError(f"wounding: {name!r} is no damage type. {suggest(name, TYPES)}")
+                raise UnknownNameError(f"wounding: {name!r} is no damage type. {suggest(name, TYPES)}")
         return self

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError, InputWarning, under_key
+from montecarlo.errors import InputError, InputWarning, gathered, under_key
 from montecarlo.gurps.character.caveats import FIGHTING
 from montecarlo.gurps.combat.combat import Combat
 from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
@@ -152,9 +152,9 @@ class Fight(Combat):
                 try:
                     sides[side].append(self._combatant(side, member, foes=len(listed[OTHER[side]])))
                 except InputError as error:
-                    faults.append(str(error))
+                    faults.append(error)
         if faults:
-            raise InputError("\n".join(dict.fromkeys(faults)))
+            raise gathered(faults)
         return sides
 
     def _combatant(self, side: Side, member: Member[Fighter], foes: int) -> Combatant:
