@@ -11,7 +11,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.report.loader import read_study
-from montecarlo.report.study.manifest import read_manifest
+from montecarlo.report.study.manifest import manifest_of, read_manifest
 
 STORED = Path(__file__).parent / "stored"
 FIRST = STORED / "1"
@@ -121,3 +121,24 @@ def test_a_manifest_rebuilds_its_report(tmp_path):
     assert "Go at pace 4." in page
     # 600 yards at 4 a second, 20 minutes of rest, and 200 yards at 2.
     assert "1,450" in page
+
+
+def test_a_manifest_from_before_a_switch_plays_as_it_did_then(tmp_path):
+    switches = ("kneeling_stands_as_step", "stun_outlasts_recovery")
+    study = tmp_path / "study.toml"
+    study.write_text(
+        'title = "Duel"\n[[question]]\nscenario = "gurps.fight"\nkind = "sweep"\nover = {"a.st" = [9, 11]}\n'
+    )
+    document = json.loads(manifest_of(read_study(study)))
+
+    def readings():
+        (path := tmp_path / "manifest.json").write_text(json.dumps(document))
+        resolved = read_manifest(path, {})[0].questions[0]
+        return {
+            getattr(each.rules, name) for each in (resolved.base, *resolved.scenarios) for name in switches
+        }
+
+    assert readings() == {True}
+    for name in switches:
+        del document["scenarios"]["gurps.fight"]["rules"][name]
+    assert readings() == {False}

@@ -14,6 +14,7 @@ from montecarlo.adnd.scale import Rate
 from montecarlo.adnd.tables import MAX_FEET, Armour, Modifier, Race, find, name_faults
 from montecarlo.dice import Dice
 from montecarlo.errors import Fault, InputError
+from montecarlo.params.model import Countable
 from montecarlo.params.units import Feet, Inches
 from montecarlo.scenario import OneOrMany, Params, param
 from montecarlo.scenario.party import Member, party_of
@@ -38,10 +39,9 @@ class Tactics(Params):
     )
 
 
-class Character(Params):
+class Character(Countable):
     """An AD&D character or monster. A derived value that is left out follows the tables."""
 
-    name: str = param("", "What stories call him")
     race: str = param("human", "His race", names_from="rules.races")
     character_class: str = param(
         "fighter", "His class, or a subclass such as ranger", names_from="rules.classes"

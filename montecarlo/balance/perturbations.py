@@ -7,7 +7,8 @@ from typing import Any
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.findings import phrases
-from montecarlo.params.inventory import Parameter, parameters
+from montecarlo.params.inventory import Parameter, parameters, value_at
+from montecarlo.params.model import Countable
 from montecarlo.params.names import fold, is_under
 from montecarlo.scenario import Scenario
 
@@ -42,12 +43,23 @@ def steps_of(scenario: Scenario, only: Sequence[str]) -> list[Step]:
     steps: list[Step] = []
     for each in every:
         named = fold(each.key) in map(fold, only)
-        if named or (each.kind != "limit" and (not only or any(is_under(each.key, key) for key in only))):
+        if named or (
+            _is_tried_unasked(scenario, each) and (not only or any(is_under(each.key, key) for key in only))
+        ):
             steps += _flips(each, named) if each.choices else _moves(each)
     if not steps:
         where = f"under {', '.join(only)}" if only else f"in {scenario.scenario_name}"
         raise InputError(f"There is no number or switch to change {where}. Make one a parameter.")
     return steps
+
+
+def _is_tried_unasked(scenario: Scenario, each: Parameter) -> bool:
+    """A cut-off is no rule, and a second of someone who stands alone is no small change."""
+    owner, _, name = each.key.rpartition(".")
+    is_alone = (
+        name == "count" and owner and each.value == 1 and isinstance(value_at(scenario, owner), Countable)
+    )
+    return each.kind != "limit" and not is_alone
 
 
 def _flips(each: Parameter, named: bool) -> list[Step]:

@@ -44,6 +44,8 @@ class Params(BaseModel):
 
     # For each value that may be given outright, the parameters that it then stops following.
     derived_from: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    # For rules that a release lacked, the values that play as it did. Its manifests get these.
+    _formerly: ClassVar[Mapping[str, Any]] = {}
 
     if not TYPE_CHECKING:
 
@@ -86,6 +88,15 @@ class Params(BaseModel):
         if not isinstance(changes, Mapping):
             raise InputError(f"Overrides are a dict such as {{'pace': 3}}, not {changes!r}.")
         return of_layers(self, [changes])
+
+
+class Countable(Params):
+    """A character, who on a side or in a party may stand for several who are alike."""
+
+    name: str = param("", "What stories call him")
+    count: int = param(
+        1, "How many there are of him, on a side or in a party", low=0, high=overrides.MAX_ITEMS
+    )
 
 
 def of_layers(base: "Group | type[Group]", layers: Iterable[Mapping[str, Any]]) -> Group:

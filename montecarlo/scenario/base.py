@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, model_validator
 
 from montecarlo.engine.language.column import Column, Value
 from montecarlo.engine.language.roller import Roller
@@ -13,9 +13,9 @@ from montecarlo.engine.language.state import State
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError, InputWarning, MaskedOverrideWarning
-from montecarlo.params.fields import field_at
+from montecarlo.params.fields import field_at, fields_of
 from montecarlo.params.inventory import masks_of, value_at
-from montecarlo.params.model import Params
+from montecarlo.params.model import Countable, Params, members
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
 
@@ -126,6 +126,15 @@ class Scenario(Params):
                 f"In a step, keep what changes in the state: `s.{name} = ...`."
             )
         super().__setattr__(name, value)
+
+    @model_validator(mode="after")
+    def _refuse_counts_of_lone_characters(self) -> Self:
+        for field in fields_of(type(self)).values():
+            held = () if field.takes_one and field.takes_list else members(getattr(self, field.name))
+            if any(isinstance(each, Countable) and each.count != 1 for each in held):
+                advice = "List each of them" if field.takes_list else "This takes one character"
+                raise InputError(f"{field.name}.count: {advice}. A count is for a side or a party.")
+        return self
 
     def _tactic(self, key: str) -> tuple[Any, tuple[Any, ...]]:
         """The value of a `Tactic` parameter, and the options that its type lists."""

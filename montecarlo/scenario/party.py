@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from montecarlo.engine.language.column import Column, Value, maximum, minimum, where
 from montecarlo.engine.language.decisions import Option
@@ -10,7 +10,7 @@ from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.words import any_of
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError
-from montecarlo.params.model import OneOrMany, members
+from montecarlo.params.model import Countable, OneOrMany, members
 from montecarlo.policy.policy import Policy
 
 Side = Literal["a", "b"]
@@ -18,13 +18,7 @@ SIDES: tuple[Side, Side] = ("a", "b")
 OTHER: Mapping[Side, Side] = {"a": "b", "b": "a"}
 Target = Literal["random", "weakest", "strongest", "fallen"]
 
-
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-Who = TypeVar("Who", bound=Named)
+Who = TypeVar("Who", bound=Countable)
 
 
 @dataclass(frozen=True)
@@ -33,6 +27,7 @@ class Member(Generic[Who]):
 
     character: Who
     # Where an override finds him, and where his faults are reported: "a", or "a.2" in a list.
+    # Those who come of one `count` share it, and so their tactics.
     key: str
     # What keys his dice and metrics, so that renaming him does not change his luck: "a", "a2", "member 2".
     slot: str
@@ -130,13 +125,26 @@ def preferred(wanted: Sequence[Column], others: Sequence[Column]) -> list[Column
 
 
 def _keyed(group: OneOrMany[Who], key: str, limit: int, advice: str = "") -> list[tuple[str, Who]]:
-    listed = [
-        (f"{key}.{number}" if isinstance(group, tuple) else key, character)
+    total = sum(character.count for character in members(group))
+    if total > limit:
+        raise InputError(f"{key}: {total:,} members are past the limit of {limit}. {advice}".strip())
+    if not total:
+        raise InputError(f"{key}.count: That leaves nobody. Give someone a count of 1 or more.")
+    return [
+        (f"{key}.{number}" if isinstance(group, tuple) else key, one)
         for number, character in enumerate(members(group), start=1)
+        for one in _numbered(character)
     ]
-    if len(listed) > limit:
-        raise InputError(f"{key}: {len(listed):,} members are past the limit of {limit}. {advice}".strip())
-    return listed
+
+
+def _numbered(character: Who) -> list[Who]:
+    """Orc 1, Orc 2 and so on, as a roster's Count makes them."""
+    if character.count == 1:
+        return [character]
+    return [
+        character.model_copy(update={"count": 1, "name": character.name and f"{character.name} {number}"})
+        for number in range(1, character.count + 1)
+    ]
 
 
 def _slots(count: int, alone: str, prefix: str) -> list[str]:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 
 from montecarlo.dice import Dice
 from montecarlo.errors import InputError
+from montecarlo.params.model import Countable
 from montecarlo.params.units import Feet
 from montecarlo.scenario import Params, param
 from montecarlo.shattered.rules import BaseRules
@@ -87,10 +88,9 @@ class Tactics(Params):
     )
 
 
-class Figure(Params):
+class Figure(Countable):
     """A Shattered World figure. The text gives no statistics, so all of these numbers are assumed."""
 
-    name: str = param("", "What stories call him")
     action_die: Annotated[int, BeforeValidator(_sides)] = param(
         8, 'The sides of his Action Die: 8 or "d8"', low=2, high=100, kind="assumed"
     )

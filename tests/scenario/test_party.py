@@ -57,3 +57,78 @@ def test_a_target_is_any_of_the_best_who_can_be_attacked(target, down, chances):
 
     result = mc.run(Aim(), method="exact")
     assert [result.chance("foe", exactly=place) for place in range(5)] == pytest.approx(chances)
+
+
+PARTIES = ("gurps.march", "adnd.crossing", "adnd.tunnel")
+
+
+def figures(scenario):
+    result = mc.run(scenario, trials=200, seed=1, method="sample")
+    return result.summary().estimate.to_dict(), [each.meaning for each in result.metrics.values()]
+
+
+@pytest.mark.parametrize(
+    ("game", "key"), [*((game, "b") for game in GAMES), *((game, "character") for game in PARTIES)]
+)
+def test_a_count_stands_for_that_many_numbered_members(game, key):
+    counted = [{"name": "Orc", "count": 2}, {"name": "Nobody", "count": 0}, {"name": "Chief"}]
+    listed = [{"name": "Orc 1"}, {"name": "Orc 2"}, {"name": "Chief"}]
+    assert figures(mc.load(game, {key: counted})) == figures(mc.load(game, {key: listed}))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_count_is_within_the_limit_and_leaves_someone(game):
+    for count, fault in ((GAMES[game][0] + 1, "past the limit"), (0, "leaves nobody")):
+        with pytest.raises(mc.InputError, match=fault):
+            mc.load(game, {"b": {}, "b.count": count})
+
+
+@pytest.mark.parametrize(
+    ("game", "key"), [("gurps.retreat", "character"), ("gurps.race", "b"), ("shattered.crossing", "figure")]
+)
+def test_a_count_is_refused_where_there_is_room_for_one(game, key):
+    with pytest.raises(mc.InputError, match=f"{key}.count"):
+        mc.load(game, {f"{key}.count": 2})
+
+
+@pytest.mark.parametrize(
+    ("game", "total"),
+    [
+        ("gurps.fight", "b_dead"),
+        ("gurps.fight", "b_out"),
+        ("adnd.melee", "b_losses"),
+        ("shattered.skirmish", "b_losses"),
+    ],
+)
+def test_a_sides_totals_can_be_swept_over_its_count(game, total):
+    swept = mc.sweep(mc.load(game, {"b": [{}]}), {"b.count": [1, 2]}, metric=total, trials=2000, seed=1)
+    assert list(swept.table.estimate > 0) == [True, True]
+
+
+def test_tune_finds_how_many_orcs_are_fair():
+    """He fells one a second and cannot be missed, so they strike 1, 3 and 6 blows if they are 2, 3 and 4."""
+    sure = {"rules.always_fails": 19, "rules.critical_success": 18, "rules.wounds": "simple"}
+    fighters = {
+        "a.hp": 4,
+        "a.weapon.damage": "20 cr",
+        "b.weapon.damage": "3 cr",
+        "a.weapon.skill": 18,
+        "b.weapon.skill": 18,
+    }
+    fight = mc.load("gurps.fight", {"ground": "firm", "first": "a", **sure, **fighters})
+    found = mc.tune(fight, {"b.count": range(1, 6)}, maximize="b_out", at_least={"a_wins": 0.5})
+    assert found.best == {"b.count": 3}
+
+
+def test_a_rosters_count_still_repeats_its_row(tmp_path):
+    (path := tmp_path / "orcs.csv").write_text("Name,ST,Count\nOrc,12,2\n")
+    found = mc.load_roster(path, mc.gurps.Fighter)
+    assert [(each.name, each.count) for each in found] == [("Orc 1", 1), ("Orc 2", 1)]
+
+
+def test_counted_members_share_their_conditions():
+    wary = [{"when": "number == 2", "use": "all-out defence"}, {"use": "attack"}]
+    counted = mc.load("gurps.fight", {"b.count": 2, "b.tactics.manoeuvre": wary})
+    always = [{"when": "hp < 99", "use": "all-out defence"}, {"use": "attack"}]
+    listed = mc.load("gurps.fight", {"b": [{}, {"tactics.manoeuvre": always}]})
+    assert figures(counted) == figures(listed)

@@ -101,8 +101,6 @@ class Melee(Combat):
             for pair in zip(*(each.items() for each in by_side), strict=True)
             for name, figure in pair
         }
-        if len(sides["a"]) + len(sides["b"]) == len(SIDES):
-            return metrics
         for side, fighters in sides.items():
             metrics[f"{side}_losses"] = Metric(
                 sum(~who.is_in for who in fighters), f"the number out on side {side}"

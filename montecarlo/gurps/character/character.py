@@ -19,6 +19,7 @@ from montecarlo.gurps.character.caveats import WHAT_IS_READ, Caveat, Source, Top
 from montecarlo.gurps.character.damage import Damage, basic_damage
 from montecarlo.gurps.character.levels import MAX_LEVEL, SkillLevel, in_step
 from montecarlo.gurps.rules import BaseRules
+from montecarlo.params.model import Countable
 from montecarlo.params.names import fold
 from montecarlo.params.units import Pounds, Yards
 from montecarlo.params.values import without_cost
@@ -98,10 +99,9 @@ class Bought(Params):
     block: int = param(0, "Added to Block", low=-100, high=100)
 
 
-class Character(Params):
+class Character(Countable):
     """A GURPS character. A derived value that is left out follows his attributes."""
 
-    name: str = param("", "What stories call him")
     st: int = param(10, "Strength", low=0, high=MAX_ATTRIBUTE)
     dx: int = param(10, "Dexterity", low=0, high=100)
     iq: int = param(10, "Intelligence", low=0, high=100)

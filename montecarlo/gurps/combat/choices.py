@@ -59,6 +59,8 @@ class Chooser:
                 for kind, figures in (("foe", theirs if len(foes) > 1 else []), ("ally", allies)):
                     for number, figure in enumerate(figures, start=1):
                         seen |= {f"{kind}{number}_{name}": value for name, value in figure.items()}
+            if len(alike := [each for each in self.ours.combatants if each.key == self.me.key]) > 1:
+                seen["number"] = alike.index(self.me) + 1
             seen.pop("out")
             seen.pop("foe_out", None)
             return seen | {"won_the_tie": self.a_won_the_tie if self.side == "a" else ~self.a_won_the_tie}
@@ -98,7 +100,10 @@ def chosen_guard(
 
 def _figure(state: State) -> dict[str, Value]:
     """All that bears on the rest of the fight, the most telling first."""
-    later = ("successes", "posture", "pain", "braced", "reloading", "retreated", "parries", "blocks", "out")
+    later = (
+        "successes", "posture", "pain", "braced", "recovering", "reloading", "retreated", "parries", "blocks",
+        "tired", "slowed", "out",
+    )  # fmt: skip
     return {
         "hp": state.hp,
         "down": state.posture != STANDING,

@@ -9,7 +9,7 @@ from montecarlo.gurps.combat.choices import Chooser, chosen_guard
 from montecarlo.gurps.combat.defences import Defences, Guard
 from montecarlo.gurps.combat.lineup import ALL_OUT, Combatant, FightState, Force, Sheet, Sides, Turn, all_out
 from montecarlo.gurps.combat.rules import FightRules
-from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
+from montecarlo.gurps.ground.slips import KNEELING, PRONE, STANDING, Actor
 from montecarlo.gurps.rolls import SuccessRoll, highest_success, success_roll
 from montecarlo.scenario import (
     Column,
@@ -52,12 +52,32 @@ class Combat(Defences):
 
     # Turns
 
-    def fresh_fighter(self, me: Combatant) -> dict[str, Any]:
-        fighter, fp = me.fighter, me.stats.fp
-        tired = fp > 0 and (fp - fighter.fatigue) * self.rules.low_pool_divisor < fp
+    def fresh_fighter(
+        self,
+        me: Combatant,
+        *,
+        injury: Value = 0,
+        tired: Column | bool | None = None,
+        slowed: Column | bool = False,
+        out: Column | bool = False,
+        dead: Column | bool = False,
+    ) -> dict[str, Any]:
+        """His state as the fight begins. The keywords are what he carries in, beyond what his sheet says.
+
+        `tired` is low FP, and follows his `fatigue` if left out. `slowed` is the third edition's fatigue.
+        """
+        fighter, fp, rules = me.fighter, me.stats.fp, self.rules
+        if tired is None:
+            tired = fp > 0 and (fp - fighter.fatigue) * rules.low_pool_divisor < fp
+        least = 0 if rules.wounds == "simple" else -rules.certain_death * me.hp
+        hp = maximum(me.hp - fighter.injury - injury, least)
+        dead = dead | ((hp <= least) & (rules.wounds == "full"))
         return {
             **self.on_his_feet(),
-            **self.unwounded(me.hp - fighter.injury, tired),
+            **self.unwounded(hp, tired),
+            "slowed": slowed,
+            "out": (hp <= least) | out | dead,
+            "dead": dead,
             **self._since_his_turn(),
             "reloading": 0,
             "turns_missed": 0,
@@ -107,6 +127,11 @@ class Combat(Defences):
             rising = down & (chooser.choose(dice, "when_down", {"shock": shock}) == "stand")
         with when(~state.out & state.stunned):
             self.shake_off_stun(dice, who)
+        steps_up = (state.posture == KNEELING) & ~who.footing.slippery & self.rules.kneeling_stands_as_step
+        with when(able & rising & steps_up):
+            state.posture, state.floored = STANDING, False
+            dice.say(f"{who.name} rises from his knees")
+        rising &= ~steps_up
         with when(able & rising):
             state.attacks_lost += ~state.floored & (tactics.manoeuvre != "all-out defence")
             self.stand_up(dice, who, shock)
@@ -201,7 +226,7 @@ class Combat(Defences):
             return
         state, label, attacker = foe.state, f"{foe.label} defends", blow.attacker
         with when(~blow.critical & ~state.exposed):
-            modifier = blow.height + where(state.stunned, self.rules.stunned_defence, 0)
+            modifier = blow.height + where(state.stunned | state.recovering, self.rules.stunned_defence, 0)
             ranged = attacker.me.fighter.weapon.ranged
             guard = self.guard_against(foe, ranged=ranged)
             seen = _threat(attacker.place + 1, ranged, blow.for_damage, blow.shock)
@@ -269,7 +294,7 @@ class Combat(Defences):
 
     def unwounded(self, hp: Value, tired: Column | bool) -> dict[str, Any]:
         """The state that these rules need. `pain` is the HP lost since his last turn began."""
-        return {"hp": hp, "tired": tired, "out": False, "pain": 0, "stunned": False, "floored": False}
+        return {"hp": hp, "tired": tired, "pain": 0, "stunned": False, "floored": False}
 
     def hurt(self, dice: Roller, who: Actor[Sheet], injury: Column, label: str) -> None:
         state, sheet = who.state, who.sheet
@@ -292,7 +317,7 @@ class Combat(Defences):
         """An HT roll for each multiple of his HP below zero that he has just reached."""
         reached = self.multiples_below_zero(who)
         with when(reached >= self.rules.certain_death):
-            self.put_out(dice, who, f"{who.name} is killed outright")
+            self.kill(dice, who, f"{who.name} is killed outright")
         for earlier in range(self.rules.certain_death - 1):
             with when((injury > earlier * who.sheet.hp) & (reached - before > earlier) & ~who.state.out):
                 if possible():
@@ -300,7 +325,7 @@ class Combat(Defences):
                         dice, who, who.sheet.ht, f"{label}: death {earlier + 1}", "stay alive"
                     )
                     with when(roll.failed):
-                        self.put_out(dice, who, ", and dies")
+                        self.kill(dice, who, ", and dies")
 
     def major_wound(self, dice: Roller, who: Actor[Sheet], label: str) -> None:
         if not possible():
@@ -331,16 +356,20 @@ class Combat(Defences):
         if possible():
             roll = self.ht_roll(dice, who, who.sheet.ht, f"{who.label} recovers", "recover from stun")
             who.state.stunned = roll.failed
+            who.state.recovering = roll.succeeded & self.rules.stun_outlasts_recovery
             dice.say(words(roll.failed, (", and comes to his senses", ", and is still stunned")))
 
     def weakened_dodge(self, who: Actor[Sheet]) -> Column:
-        """Halved for low HP and again for low FP, rounded up, before a shield and Combat Reflexes add."""
-        if self.rules.wounds == "simple":
-            return lift(who.sheet.guard.dodge)
-        dodge = who.sheet.guard.dodge - who.sheet.defence_bonus
-        for low in (who.state.tired, who.state.hp * self.rules.low_pool_divisor < who.sheet.hp):
-            dodge = where(low, (dodge + 1) // 2, dodge)
-        return lift(dodge + who.sheet.defence_bonus)
+        """Halved for low HP and again for low FP, before encumbrance, a shield and Combat Reflexes count."""
+        modifier = who.sheet.dodge_modifier
+        return self.weakened(who, who.sheet.guard.dodge - modifier) + modifier
+
+    def weakened(self, who: Actor[Sheet], score: Value) -> Column:
+        """Dodge or Move: halved and rounded up for low HP and for low FP, rounded down if he is slowed."""
+        if self.rules.wounds == "full":
+            for low in (who.state.tired, who.state.hp * self.rules.low_pool_divisor < who.sheet.hp):
+                score = where(low, (score + 1) // 2, score)
+        return where(who.state.slowed, score // 2, score)
 
     def multiples_below_zero(self, who: Actor[Sheet]) -> Column:
         return lift(maximum(-who.state.hp, 0) // who.sheet.hp)
@@ -349,11 +378,22 @@ class Combat(Defences):
         who.state.out = True
         dice.say(how)
 
+    def kill(self, dice: Roller, who: Actor[Sheet], how: str) -> None:
+        who.state.dead = True
+        self.put_out(dice, who, how)
+
     def ht_roll(self, dice: Roller, who: Actor[Sheet], target: Value, label: str, to: str) -> SuccessRoll:
         return success_roll(dice, self.rules, target, label=label, who=who.name, to=to)
 
     def _since_his_turn(self) -> dict[str, Value]:
-        return {"retreated": False, "parries": 0, "blocks": 0, "exposed": False, "braced": UNBRACED}
+        return {
+            "retreated": False,
+            "parries": 0,
+            "blocks": 0,
+            "exposed": False,
+            "braced": UNBRACED,
+            "recovering": False,
+        }
 
 
 def _threat(attacker: int, missile: Value, for_damage: Value, shock: Value) -> dict[str, Value]:

@@ -39,7 +39,7 @@ class Combatant:
         self.hp, self.ht, self.dr = stats.hp, stats.ht_roll, fighter.dr
         self.cover = fighter.cover + footings[0].modifier("cover")
         self.damage = fighter.weapon.damage.rolled_with(stats.thrust, stats.swing)
-        self.defence_bonus = stats.defence_bonus
+        self.dodge_modifier = stats.defence_bonus - stats.encumbrance
         self.feels_shock = not stats.has_trait("High Pain Threshold")
         self.knockdown_target = self.ht + (0 if self.feels_shock else rules.high_pain_threshold)
         self.hp_a_shock = max(1, stats.hp // rules.shock_hp_divisor)
@@ -84,7 +84,7 @@ class Sheet(Protocol):
     dr: Column
     cover: Column
     guard: Guard
-    defence_bonus: Column
+    dodge_modifier: Column
     outnumbered: Column
     feels_shock: Column
     hp_a_shock: Column

@@ -1,6 +1,6 @@
 """The numbers of attacks, wounds and height in a fight."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,14 @@ class FightRules(DefenceRules):
 
     wounds: Literal["full", "simple"] = param(
         "full", "full: shock, stun, knockdown, unconsciousness and death. simple: out at 0 HP", kind="switch"
+    )
+    kneeling_stands_as_step: bool = param(
+        True,
+        "Whether, off slippery ground, he rises from his knees and attacks in one turn",
+        kind="switch",
+    )
+    stun_outlasts_recovery: bool = param(
+        True, "Whether stun's penalty to defend lasts until the turn after he recovers", kind="switch"
     )
     lowest_attack: int = param(3, "An attack at a lower target is not made")
     kneeling_attack: int = param(-2, "Added to melee attacks while kneeling")
@@ -60,6 +68,8 @@ class FightRules(DefenceRules):
     certain_death: int = param(
         5, "At this many times his HP below zero he is dead, with no roll", low=1, high=20
     )
+
+    _formerly: ClassVar = {"kneeling_stands_as_step": False, "stun_outlasts_recovery": False}
 
     @model_validator(mode="after")
     def _check_damage_types(self) -> Self:

@@ -64,8 +64,17 @@ class Fight(Combat):
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
-        sides = {side: [self.fresh_fighter(me) for me in self._sides[side]] for side in SIDES}
-        return {"a": sides["a"], "b": sides["b"], "a_won_the_tie": self.toss(dice, self._order)}
+        return {**self.fighters_at_start({}), "a_won_the_tie": self.toss(dice, self._order)}
+
+    def fighters_at_start(self, carried: Mapping[Side, Sequence[Mapping[str, Any]]]) -> dict[str, Any]:
+        """Each side's states. `carried` has, for a side that is not fresh, `fresh_fighter`'s keywords."""
+        return {
+            side: [
+                self.fresh_fighter(me, **(carried[side][place] if side in carried else {}))
+                for place, me in enumerate(self._sides[side])
+            ]
+            for side in SIDES
+        }
 
     def step(self, s: State, dice: Roller) -> None:
         self.fight_a_second(s, dice, self._sides, self._order)
@@ -83,12 +92,20 @@ class Fight(Combat):
         }
         for side in SIDES:
             metrics |= _tolls(s, side, self._called(side), list(zip(self._sides[side], s[side], strict=True)))
-        for side in (side for side in SIDES if len(self._sides[side]) > 1):
+        no_deaths = "Under simple wounds nobody dies." if self.rules.wounds == "simple" else ""
+        for side in SIDES:
             metrics[f"{side}_out"] = Metric(
                 sum(state.out for state in s[side]), f"fighters that side {side} loses"
             )
+            metrics[f"{side}_dead"] = Metric(
+                sum(state.dead for state in s[side]), f"deaths on side {side}", caveat=no_deaths
+            )
+        for side in (side for side in SIDES if len(self._sides[side]) > 1):
             for me, state in zip(self._sides[side], s[side], strict=True):
                 metrics[f"{me.label}_out"] = Metric(state.out, f"the chance that {me.name} is put out")
+                metrics[f"{me.label}_dead"] = Metric(
+                    state.dead, f"the chance that {me.name} dies", caveat=no_deaths
+                )
                 metrics |= _tolls(s, me.label, me.name, [(me, state)])
         return metrics
 

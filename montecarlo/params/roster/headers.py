@@ -10,6 +10,7 @@ from functools import cache
 from pydantic import BaseModel
 
 from montecarlo.params.fields import FieldType, field_at, fields_of
+from montecarlo.params.model import Countable
 from montecarlo.params.names import fold
 from montecarlo.params.units import is_unit
 
@@ -95,6 +96,8 @@ def _is_on_sheets(model: type[BaseModel], key: str) -> bool:
 def _spellings(model: type[BaseModel], prefix: str, bare_rank: int) -> Iterator[tuple[int, str, str]]:
     for field in fields_of(model).values():
         key = prefix + field.name
+        if field.name == "count" and issubclass(model, Countable):
+            continue  # a roster's Count repeats its row
         if _is_one_group(field):
             if prefix.count(".") < _DEEPEST:
                 rank = _OF_ABSENT_GROUP if field.default is None else bare_rank

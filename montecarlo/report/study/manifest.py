@@ -10,8 +10,10 @@ from montecarlo.balance.cases import Case
 from montecarlo.errors import InputError
 from montecarlo.files.catalog import scenario_class
 from montecarlo.files.toml_reader import in_file
+from montecarlo.params.fields import field_at
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
 from montecarlo.report.study.schema import Question
+from montecarlo.scenario.base import Scenario
 from montecarlo.version import __version__
 
 MANIFEST, FORMAT = "manifest.json", 1
@@ -94,8 +96,16 @@ def _restored(
         if "refused" in case:
             cases.append(Case({}, labels, None, InputError(case["refused"])))
         else:
-            cases.append(Case({}, labels, model(**_patched(base, case["changes"]))))
-    return ResolvedQuestion(Question(**{**stored["question"], **options}), model(**base), cases)
+            cases.append(Case({}, labels, _built(model, _patched(base, case["changes"]))))
+    return ResolvedQuestion(Question(**{**stored["question"], **options}), _built(model, base), cases)
+
+
+def _built(model: type[Scenario], values: Mapping[str, Any]) -> Scenario:
+    """A manifest states every rule of its day, so one that it lacks is set to play as that release did."""
+    rules = field_at(model, "rules")
+    if former := getattr(rules and rules.group, "_formerly", None):
+        values = {**values, "rules": {**former, **values["rules"]}}
+    return model(**values)
 
 
 def _changes(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -15,6 +15,25 @@ SWORDSMAN = {
 DUEL = Fight(
     a=SWORDSMAN, b=SWORDSMAN, ground="old ice", first="a", max_seconds=60, rules={"wounds": "simple"}
 )
+IN_SNOW = DUEL.replace(
+    {
+        "ground": "deep snow",
+        "a.tactics.retreat": True,
+        "a.footwear": "snowshoes",
+        "b.tactics.defence": "best",
+        "b.tactics.retreat": True,
+    }
+)
+STUNNING = DUEL.replace(
+    {
+        "ground": "firm",
+        "rules.wounds": "full",
+        "a": {"dx": 10, "ht": 16, "hp": 40, "dr": 0, "weapon": {"skill": 12, "damage": "1d+5 cr"}},
+        "b": {"dx": 14, "ht": 11, "hp": 10, "dr": 0, "weapon": {"skill": 22, "damage": "2d+2 cr"}},
+        "a.tactics.defence": "parry",
+        "b.tactics.defence": "parry",
+    }
+)
 METRICS = {
     March: ("fatigue", "injury", "seconds", "slowed", "collapsed", "arrived"),
     Retreat: ("stuck", "fell", "defended"),
@@ -93,27 +112,35 @@ CASES = {
         ),
     ),
     "snowshoes against boots": (
-        DUEL.replace(
-            {
-                "ground": "deep snow",
-                "a.tactics.retreat": True,
-                "a.footwear": "snowshoes",
-                "b.tactics.defence": "best",
-                "b.tactics.retreat": True,
-            }
-        ),
+        IN_SNOW,
+        (0.884310165678, 0.115689833308, 0.0, 1.01422701701e-09, 7.56638452138, 0.105150182367, 0.0),
+    ),
+    "snowshoes against boots, a turn to rise from the knees": (
+        IN_SNOW.replace({"rules.kneeling_stands_as_step": False}),
         (0.880800048096, 0.119199950281, 0.0, 1.62272828341e-09, 7.64934131837, 0.10645143813, 0.0),
     ),
 }
-# From a million trials: each mean with its standard error.
+# From a million trials: the means, and their standard errors.
+BRIEF_STUN = {"rules.stun_outlasts_recovery": False}
+ICE_ERRORS = (0.0005, 0.0005, 0.0, 5e-05, 0.01089, 0.00152, 0.00154)
+STUN_ERRORS = (0.00049, 0.00049, 0.0, 0.0, 0.0087, 0.0, 0.0)
 FULL_WOUNDS = {
-    "a_wins": (0.53604, 0.0005),
-    "b_wins": (0.46107, 0.0005),
-    "draw": (0.0, 0.0),
-    "unfinished": (0.00289, 5e-05),
-    "seconds": (17.94516, 0.01089),
-    "a_falls": (2.57513, 0.00152),
-    "b_falls": (2.55699, 0.00154),
+    "duel on old ice": (
+        DUEL.replace({"rules.wounds": "full"}),
+        (0.53606, 0.46106, 0.0, 0.00289, 17.94272, 2.57492, 2.55669),
+        ICE_ERRORS,
+    ),
+    "duel on old ice, a brief stun": (
+        DUEL.replace({"rules.wounds": "full", **BRIEF_STUN}),
+        (0.53604, 0.46107, 0.0, 0.00289, 17.94516, 2.57513, 2.55699),
+        ICE_ERRORS,
+    ),
+    "stunning blows": (STUNNING, (0.61721, 0.38279, 0.0, 0.0, 15.21842, 0.0, 0.0), STUN_ERRORS),
+    "stunning blows, a brief stun": (
+        STUNNING.replace(BRIEF_STUN),
+        (0.60305, 0.39694, 0.0, 0.0, 15.55806, 0.0, 0.0),
+        STUN_ERRORS,
+    ),
 }
 
 
@@ -144,8 +171,10 @@ def test_sampled(name):
         assert mean == pytest.approx(value, abs=4 * error + 1e-9), metric
 
 
-def test_the_duel_under_full_wounds():
-    got = sampled(DUEL.replace({"rules.wounds": "full"}))
-    for metric, (value, its_error) in FULL_WOUNDS.items():
+@pytest.mark.parametrize("name", FULL_WOUNDS)
+def test_full_wounds(name):
+    fight, values, errors = FULL_WOUNDS[name]
+    got = sampled(fight)
+    for metric, value, its_error in zip(METRICS[Fight], values, errors, strict=True):
         mean, error = got[metric]
         assert mean == pytest.approx(value, abs=4 * math.hypot(error, its_error)), metric

@@ -116,7 +116,8 @@ def test_a_fumbled_try_at_standing_does_nothing_else():
 
 @pytest.mark.parametrize(("seconds", "rolls", "posture"), [(1, [], KNEELING), (2, [MISS], STANDING)])
 def test_elsewhere_he_rises_with_no_roll(seconds, rolls, posture):
-    story = duel({"b.footwear": "snowshoes"}, rolls=[HIT, 16, PASS, *rolls], seconds=seconds)
+    changes = {"b.footwear": "snowshoes", "rules.kneeling_stands_as_step": False}
+    story = duel(changes, rolls=[HIT, 16, PASS, *rolls], seconds=seconds)
     assert (story.state["b.0.posture"], story.outcome["b_falls"]) == (posture, 1)
 
 

@@ -7,8 +7,7 @@ from typing import Any
 from montecarlo.dice import Dice
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.combat import Combat
-from montecarlo.gurps.combat.lineup import Combatant, Sheet, Turn
-from montecarlo.gurps.ground.slips import Actor
+from montecarlo.gurps.combat.lineup import Combatant, Turn
 from montecarlo.gurps.scenarios.race.racer import RaceRules
 from montecarlo.scenario import Column, Roller, State, clamp, lift, maximum, pick, when, where
 from montecarlo.scenario.party import Side
@@ -56,11 +55,6 @@ class Arena(Combat):
         self.fight_a_second(s, dice.again(), now, order)
         for state in (*s.a, *s.b):
             state.turns_missed = 0  # no metric here needs it, and it would multiply the exact states
-
-    def weakened_dodge(self, who: Actor[Sheet]) -> Column:
-        """Under the third edition's fatigue, a slowed fighter's Dodge is halved and rounded down."""
-        dodge, bonus = super().weakened_dodge(who), who.sheet.defence_bonus
-        return where(who.state.slowed, (dodge - bonus) // 2 + bonus, dodge)
 
     def damage_roll(self, dice: Roller, attacker: Combatant, label: str) -> Column:
         if not (self.rules.fatigue_weakens_blows and isinstance(attacker, Contender)):
