@@ -1,6 +1,6 @@
 """Short lists of threshold tests, and the one that best fits a table of regrets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,14 +9,14 @@ import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.policy.condition import Condition
-from montecarlo.policy.policy import Policy, Rule
+from montecarlo.policy.policy import Policy, Rule, Situation
 from montecarlo.tactics.visits import Visits
 
-MAX_CLAUSES = 4
-_MAX_CUTS = 60
-# A second test must add this share to what its clause gains.
+CLAUSE_LIMIT = 4
+_MAX_CUTS, _MAX_TESTS = 60, 3
+# A further test must add this share to what its clause gains.
 _WORTH_A_TEST = 0.1
-_MAX_FITTED = 30_000
+_MAX_FITTED = 10_000
 
 
 class Test(NamedTuple):
@@ -60,6 +60,27 @@ class DecisionList:
     def spliced(self, start: int, stop: int, *clauses: Clause) -> "DecisionList":
         return replace(self, clauses=(*self.clauses[:start], *clauses, *self.clauses[stop:]))
 
+    @property
+    def length(self) -> int:
+        """What it takes to remember: each clause, and each test."""
+        return sum(1 + len(tests) for tests, _ in self.clauses)
+
+    def shortened(self) -> Iterator["DecisionList"]:
+        """Each list that has one test fewer."""
+        for number, (tests, use) in enumerate(self.clauses):
+            yield self.spliced(number, number + 1)
+            for place in range(len(tests)) if len(tests) > 1 else ():
+                yield self.spliced(number, number + 1, Clause((*tests[:place], *tests[place + 1 :]), use))
+
+    def reused(self, situation: Situation) -> Iterator["DecisionList"]:
+        """Each list in which one clause takes another option: the next number, or any other name."""
+        options = list(situation.options)
+        for number, (tests, use) in enumerate(self.clauses):
+            for place, option in enumerate(options):
+                gap = abs(place - options.index(use))
+                if gap == 1 or (gap and not situation.is_numeric):
+                    yield self.spliced(number, number + 1, Clause(tests, option))
+
     def nudged(self, cuts: Mapping[str, Array]) -> Iterator["DecisionList"]:
         """Each list that has one threshold moved to the next cut."""
         for number, (tests, use) in enumerate(self.clauses):
@@ -75,7 +96,7 @@ def cuts_of(visits: Visits, most: int = _MAX_CUTS) -> dict[str, Array]:
     cuts = {}
     for name in visits.names:
         values = np.floor(visits.seen[name].astype(float))
-        met = np.unique(values[visits.weights > 0])
+        met = np.unique(values)
         if len(met) > most + 1:
             shares = np.arange(1, most + 1) / (most + 1)
             own = np.unique(np.quantile(values, shares, weights=visits.weights, method="inverted_cdf"))
@@ -85,17 +106,18 @@ def cuts_of(visits: Visits, most: int = _MAX_CUTS) -> dict[str, Array]:
     return cuts
 
 
-def fitted(visits: Visits, regrets: Array, worthwhile: float) -> DecisionList:
+def fitted(visits: Visits, worthwhile: float) -> DecisionList:
     """A list with little regret over these visits, each of whose clauses saves at least `worthwhile`."""
-    (met,) = visits.weights.nonzero()
-    weights = visits.weights.take(met)
+    met, weights = np.arange(len(visits.weights)), visits.weights
     if len(met) > _MAX_FITTED:  # a systematic sample, in proportion to the weights
         total = weights.sum()
         points = (np.arange(_MAX_FITTED) + 0.5) * total / _MAX_FITTED
-        met, counts = np.unique(met.take(np.searchsorted(weights.cumsum(), points)), return_counts=True)
+        met, counts = np.unique(np.searchsorted(weights.cumsum(), points), return_counts=True)
         weights = counts * total / _MAX_FITTED
     seen = {name: values.take(met) for name, values in visits.seen.items()}
-    fit = _Fit(Visits(visits.decision, seen, weights, visits.taken.take(met)), regrets[:, met] * weights)
+    fit = _Fit(
+        Visits(visits.decision, seen, weights, visits.taken.take(met)), visits.regrets[:, met] * weights
+    )
     # The best plain option is not always the best to fall back on.
     starts = np.argsort(fit.losses.sum(axis=1), kind="stable")[:3]
     grown = [fit.grown(DecisionList.always(visits.decision.options[place]), worthwhile) for place in starts]
@@ -113,7 +135,7 @@ class _Fit:
         return float(self._losses_under(rules).sum())
 
     def grown(self, rules: DecisionList, worthwhile: float) -> DecisionList:
-        while len(rules.clauses) < MAX_CLAUSES and self.loss(rules) > worthwhile:
+        while len(rules.clauses) < CLAUSE_LIMIT and self.loss(rules) > worthwhile:
             longer = self._with_best_clause(rules)
             for number in range(len(rules.clauses) + 1 if rules.clauses else 0):
                 again = self._with_best_clause(longer.spliced(number, number + 1))
@@ -141,15 +163,32 @@ class _Fit:
         return best
 
     def _best_tests(self, gains: Array) -> tuple[float, tuple[Test, ...]]:
-        if not self._cuts or gains.max() <= 0:
-            return 0.0, ()
-        seen = self._visits.seen
-        alone, only = self._best_test(gains)
-        _, second = self._best_test(gains * only.holds(seen))
-        paired, first = self._best_test(gains * second.holds(seen))
-        if paired > alone + _WORTH_A_TEST * abs(alone) and first != second:
-            return paired, tuple(sorted((first, second), key=lambda test: list(self._cuts).index(test.name)))
-        return alone, (only,)
+        """The few tests that together take in the most gain."""
+        best: tuple[float, tuple[Test, ...]] = 0.0, ()
+        narrowed: list[Test] = []
+        while (
+            self._cuts and len(narrowed) < _MAX_TESTS and (inside := self._within(narrowed, gains)).max() > 0
+        ):
+            gain, last = self._best_test(inside)
+            tests = [*narrowed, last]
+            for place in range(len(narrowed)):
+                others = tests[:place] + tests[place + 1 :]
+                gain, tests[place] = self._best_test(self._within(others, gains))
+            if gain > best[0] * (1 + _WORTH_A_TEST):
+                best = (
+                    gain,
+                    tuple(sorted(set(tests), key=lambda test: (list(self._cuts).index(test.name), test))),
+                )
+            if not (losses := -inside.clip(max=0).sum()):
+                break
+            # No one test may gain by itself, so the next weighs all the gains as much as all the losses.
+            narrowed.append(self._best_test(inside / np.where(inside > 0, inside.clip(0).sum(), losses))[1])
+        return best
+
+    def _within(self, tests: Sequence[Test], gains: Array) -> Array:
+        for test in tests:
+            gains = gains * test.holds(self._visits.seen)
+        return gains
 
     def _best_test(self, gains: Array) -> tuple[float, Test]:
         found = []

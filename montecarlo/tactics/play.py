@@ -1,12 +1,20 @@
 """What the exact solution and the search both give."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from montecarlo.scenario.base import Scenario
 from montecarlo.tactics.problem import Problem
 from montecarlo.tactics.visits import Visits
+
+# Tactics are found on other dice than any run with the user's seed, so that a run is a fair check of them.
+OWN_SEEDS = 1 << 130
+
+
+def can_judge(options: Sequence[Any]) -> bool:
+    """An option that stands for whichever of the others suits would make them all look useless."""
+    return "best" not in options and None not in options
 
 
 class Verdict(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.tactics.goal import Limit
 
-# A strategy within this share of the bound is not improved on, nor blended with another.
-NEAR_ENOUGH = 2e-3
+# The prices are settled once no strategy beats the best blend by this share of the goal's size.
+_SETTLED = 1e-4
 _MAX_ROUNDS = 40
 # What breaking a limit by its own size costs, as a multiple of the goal's size.
 _PENALTY = 1e6
@@ -50,8 +50,5 @@ def priced(
         found.append(solve(weights - size * prices @ rows))
         # No strategy that keeps the limits can beat this.
         bound = found[-1] @ weights / size - prices @ (rows @ found[-1] - bounds)
-        kept = [each @ weights / size for each in found if (rows @ each <= bounds).all()]
-        if bound + blend.fun <= 1e-7 * max(1, abs(bound)) or bound - max(
-            kept, default=-np.inf
-        ) <= NEAR_ENOUGH * abs(bound):
+        if bound + blend.fun <= _SETTLED * (abs(bound) or 1):
             return np.append(shares, 0)

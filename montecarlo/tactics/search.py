@@ -14,16 +14,14 @@ from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError
 from montecarlo.policy.policy import Policy
 from montecarlo.scenario.base import Scenario
-from montecarlo.tactics.decision_lists import MAX_CLAUSES, Clause, DecisionList, Test, cuts_of
-from montecarlo.tactics.mixing import maximin, mixed
-from montecarlo.tactics.play import Play, RuleOfThumb, Verdict
+from montecarlo.tactics.decision_lists import CLAUSE_LIMIT, Clause, DecisionList, Test, cuts_of
+from montecarlo.tactics.mixtures import maximin, mixed
+from montecarlo.tactics.play import OWN_SEEDS, Play, RuleOfThumb, Verdict, can_judge
 from montecarlo.tactics.problem import Problem, playing, shared_key, tactics_of
 from montecarlo.tactics.visits import Visits, sampled_visits
 
 # A list for each group of choices, in order.
 Profile = tuple[DecisionList, ...]
-# The search meets other dice than any run with the user's seed, so that a run is a fair check of it.
-_OWN_SEEDS = 1 << 130
 # Effort is counted in the record's operations, so that a search repeats exactly on any machine.
 _OPERATIONS_A_HEAT, _OPERATIONS_RECORDED = 1.5e8, 4e5
 _MAX_COMBINED, _MAX_ANSWERS, _WATCHED_TRIALS = 30, 4, 1000
@@ -48,7 +46,7 @@ class _Score(NamedTuple):
 
 class FoundPlay(Play):
     def __init__(self, problem: Problem, seed: int) -> None:
-        self.problem, self._seed, self._groups = problem, seed + _OWN_SEEDS, _groups_of(problem)
+        self.problem, self._seed, self._groups = problem, seed + OWN_SEEDS, _groups_of(problem)
         given = dict(tactics_of(problem.scenario))
         self._sampler = lru_cache(maxsize=64)(self._new_sampler)
         program = program_of(problem.scenario)
@@ -79,7 +77,7 @@ class FoundPlay(Play):
         verdicts, trials = {}, self._fresh(8 * self._trials)
         best = self._score(self._profile, trials)
         for place, group in enumerate(self._groups):
-            if group.name in self.visits and best:
+            if group.name in self.visits and best and can_judge(group.options):
                 plain = [_with(self._profile, place, DecisionList.always(each)) for each in group.options]
                 scores = [self._score(each, trials) for each in plain]
                 is_worse = [score is None or _beats(best, score, group.sign) for score in scores]
@@ -143,7 +141,7 @@ class FoundPlay(Play):
             own = visits[group.name]
             yield from (_with(profile, place, each) for each in now.nudged(cuts_of(own, 12)))
             for rank, (name, cuts) in enumerate(
-                cuts_of(own, 3).items() if len(now.clauses) < MAX_CLAUSES else ()
+                cuts_of(own, 3).items() if len(now.clauses) < CLAUSE_LIMIT else ()
             ):
                 for cut, above in product(cuts, (True, False)):
                     test = Test(name, float(cut), above, name in own.decision.flags)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,8 @@ class Visits:
     weights: Array
     # The place of the option taken.
     taken: Array
+    # In a solved game, a row for each option of what it loses against the best.
+    regrets: Array = field(default_factory=lambda: np.empty((0, 0)))
 
     @cached_property
     def situation(self) -> Situation:
@@ -57,6 +59,7 @@ def joined(parts: Sequence[Visits]) -> Visits:
         {name: np.concatenate([part.seen[name] for part in parts]) for name in first.seen},
         np.concatenate([part.weights for part in parts]),
         np.concatenate([part.taken for part in parts]),
+        np.concatenate([part.regrets for part in parts], axis=1),
     )
 
 

@@ -35,11 +35,11 @@ class Site:
     def spread(self, by_situation: Array) -> Array:
         return by_situation if self.of_rows is None else by_situation.take(self.of_rows, axis=-1)
 
-    def seen(self, step: int) -> dict[str, Array]:
-        """What is seen in each situation. What follows from the step's number is one value for all."""
+    def seen(self, step: int, some: Array | slice = slice(None)) -> dict[str, Array]:
+        """What is seen in its situations. What follows from the step's number is one value for all."""
         clock, tape = self._timely
         timely = tape([np.array(step, type_for(each.low, each.high)).reshape(1) for each in clock])
-        seen = {name: values.take(self.situations) for name, values in self.choice.seen.items()}
+        seen = {name: values.take(self.situations[some]) for name, values in self.choice.seen.items()}
         return seen | dict(zip(sorted(self.decision.timely), timely, strict=True))
 
     def taken(self, policy: Policy, step: int) -> Array:

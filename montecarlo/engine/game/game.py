@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ TIE = 1e-13
 _MAX_REGRETS = 1_000_000
 # The calls on one block cost as much as so many products.
 _WORK_A_BLOCK = 10_000
+# For a site and a step, how many times a trial each of its situations is met.
+Met = dict[tuple[Site, int], Array]
 
 
 class Strategy(NamedTuple):
@@ -55,7 +58,8 @@ class Induction:
     @property
     def stationary(self) -> Strategy:
         """Plays every step as the first is played."""
-        return Strategy(lambda site, _: self.first[site.choice.key].take(site.situations), True)
+        taken = cache(lambda site: self.first[site.choice.key].take(site.situations))
+        return Strategy(lambda site, _: taken(site), True)
 
     def at(self, key: str, step: int) -> Array:
         """The option in every situation. It is quickest to ask for the steps in rising order."""
@@ -166,40 +170,61 @@ class Game:
 
     def play(
         self, strategy: Strategy, like: Induction | None = None, *, precision: float = TIE
-    ) -> tuple[Array, dict[tuple[Site, int], Array]]:
+    ) -> tuple[Array, Met]:
         """The mean of each metric; and how often each situation in the regrets of `like` is met."""
-        visits = {key: np.zeros(each.shape[1]) for key, each in like.regrets.items()} if like else {}
-        latest: dict[Site, Array] = {}
+        met, shares = _Meetings(like), dict[Site, Array]()
         means, counters = np.zeros(len(self._payoffs.rates)), np.zeros(self._payoffs.rates.shape[1])
-        mass = np.ones(1)
+        # What ends alike at every step is paid for once, at the last.
+        mass, ended = np.ones(1), np.zeros(self._states.known)
         for step, stage in enumerate((self._start, *self._stages), start=-1):
             if step >= 0:
-                going = self._states.going_at(step)
-                ending, mass = np.where(going, 0, mass), np.where(going, mass, 0)
-                means += self._payoffs.at(step) @ ending
-                if (left := mass.sum()) < precision / 10:
+                ending = mass * ~self._states.going_at(step)
+                mass -= ending
+                if self._payoffs.reads_clock:
+                    means += self._payoffs.at(step) @ ending
+                else:
+                    ended += ending
+                if (left := mass.sum()) < precision:
                     break
                 means += self._payoffs.step_rates * left
             nodes = np.zeros(stage.first_state + self._states.known)
-            nodes[: len(stage.sources)] = mass.take(stage.sources)
+            mass.take(stage.sources, out=nodes[: len(stage.sources)], mode="clip")
             for block in stage.blocks:
                 slots = nodes[block.first : block.first + block.rows]
                 if site := self._sites.get(block):
-                    if (met := visits.get((site, step), latest.get(site))) is not None:
-                        met += site.pooled(slots)
-                        latest[site] = met
-                    taken = site.spread(strategy.taken(site, max(step, 0)))
-                    shares = (
-                        taken if taken.ndim == 2 else taken == np.arange(len(site.choice.options))[:, None]
-                    )
-                    slots = (shares * slots).ravel()
+                    if (times := met.at(site, step)) is not None:
+                        times += site.pooled(slots)
+                    if site not in shares or not strategy.is_timeless:
+                        shares[site] = _shares(site, site.spread(strategy.taken(site, max(step, 0))))
+                    slots = (shares[site] * slots).ravel()
                 counters += block.gains @ slots
                 low, inward = block.inward
                 nodes[low : low + inward.shape[0]] += inward @ slots
             mass = nodes[stage.first_state :]
         else:
             means += self._payoffs.at(self.horizon, cut_off=True) @ mass
-        return means + self._payoffs.rates @ counters, visits
+        return means + self._payoffs.at(0) @ ended + self._payoffs.rates @ counters, met.times
+
+    def wander(self, strategy: Strategy, like: Induction, trials: int) -> Met:
+        """How often `play` would meet each situation, judged from some trials. It costs far less."""
+        met, luck = _Meetings(like), np.random.default_rng(0)
+        nodes = np.zeros(trials, np.intp)
+        for step, stage in enumerate((self._start, *self._stages), start=-1):
+            if step >= 0:
+                nodes = stage.rows_of_states.take(nodes[self._states.going_at(step).take(nodes)])
+            if not len(nodes):
+                break
+            for block in stage.blocks:
+                (here,) = ((nodes >= block.first) & (nodes < block.first + block.rows)).nonzero()
+                slots = nodes.take(here) - block.first
+                if site := self._sites.get(block):
+                    places = slots if site.of_rows is None else site.of_rows.take(slots)
+                    if (times := met.at(site, step)) is not None:
+                        np.add.at(times, places, 1 / trials)
+                    slots += strategy.taken(site, max(step, 0)).take(places).astype(np.intp) * block.rows
+                nodes[here] = block.drawn(slots, luck.random(len(here)))
+            nodes -= stage.first_state
+        return met.times
 
     def _check(self, work: int) -> None:
         try:
@@ -216,6 +241,23 @@ class Game:
             "'auto' or 'sample' to search for good tactics, or raise max_states from "
             f"{self._budget.max_states:,}."
         )
+
+
+class _Meetings:
+    """How often each situation is met. A step whose regrets were not kept counts with the last that was."""
+
+    def __init__(self, like: Induction | None) -> None:
+        self.times: Met = {key: np.zeros(each.shape[1]) for key, each in like.regrets.items()} if like else {}
+        self._latest: dict[Site, Array] = {}
+
+    def at(self, site: Site, step: int) -> Array | None:
+        if (site, step) in self.times:
+            self._latest[site] = self.times[site, step]
+        return self._latest.get(site)
+
+
+def _shares(site: Site, taken: Array) -> Array:
+    return taken if taken.ndim == 2 else taken == np.arange(len(site.choice.options))[:, np.newaxis]
 
 
 def _played(worth: Array, taken: Array) -> Array:

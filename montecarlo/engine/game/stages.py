@@ -39,6 +39,13 @@ class Block:
         shifted = (matrix.data, matrix.indices - low, matrix.indptr)
         return low, csr_array(shifted, (matrix.shape[0], high - low)).T
 
+    def drawn(self, slots: Array, luck: Array) -> Array:
+        """A node that each slot leads to, by its chance. `luck` runs from 0 to 1."""
+        first, last = self.onward.indptr.take(slots), self.onward.indptr.take(slots + 1) - 1
+        while len(going := ((first < last) & ((luck := luck - self.onward.data[first]) > 0)).nonzero()[0]):
+            first[going] += 1
+        return np.asarray(self.onward.indices[first])
+
 
 class Stage:
     """The start or one kind of step. Its nodes are the rows of each table in turn, and last the states."""
@@ -92,6 +99,17 @@ class Stage:
             }
             blocks.append(Block(starts[table], rows, onward, gained, decision, seen))
         return blocks
+
+    def seal(self) -> None:
+        """Let go of all that only further expanding needs, which is most of its memory."""
+        self.blocks  # noqa: B018
+        del self._transitions, self._batches
+
+    @cached_property
+    def rows_of_states(self) -> Array:
+        rows = np.zeros(self.sources.max() + 1, np.intp)
+        rows[self.sources] = np.arange(len(self.sources))
+        return rows
 
     def leads_to(self, held: Array) -> Array:
         """The states that some play reaches from these."""
@@ -154,6 +172,8 @@ def explored(program: Program, states: States, budget: Budget) -> list[Stage]:
         for later in run if run.stop < program.step_limit else ():
             held = stage.leads_to(_padded(held, len(states.index)) & states.going_at(later))
     states.going_at(len(stages) - 1)
+    for stage in set(stages):
+        stage.seal()
     return stages
 
 

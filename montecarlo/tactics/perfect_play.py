@@ -1,0 +1,153 @@
+"""The best tactics that there are, from a solved game."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from montecarlo.engine.game.choices import Site
+from montecarlo.engine.game.game import Game, Strategy
+from montecarlo.engine.ir.dtypes import Array
+from montecarlo.errors import NotSolvableError, TooBigError
+from montecarlo.policy.condition import Condition
+from montecarlo.policy.policy import CLOCK, DIE, Policy, Rule
+from montecarlo.policy.table import MAX_TABLE_CELLS, PolicyTable
+from montecarlo.tactics.play import Play, RuleOfThumb, Verdict, can_judge
+from montecarlo.tactics.prices import priced
+from montecarlo.tactics.problem import Problem, playing
+from montecarlo.tactics.solution import Solution
+from montecarlo.tactics.thumb import ROUGHLY, ListFitter, strategy_of
+from montecarlo.tactics.visits import Visits
+
+# Shares of the goal's size: too little to matter, and worth a line in a rule of thumb.
+_TRIFLE, _WORTH_A_CLAUSE = 1e-4, 2e-3
+# A strategy within this share of the bound is not blended with another, since a blend needs a die.
+_NEAR_ENOUGH = 2e-3
+# Solutions that are played, each with its share of 100.
+Blend = Sequence[tuple[Solution, int]]
+
+
+class PerfectPlay(Play):
+    def __init__(self, problem: Problem, max_states: int) -> None:
+        self.problem, goal = problem, problem.goal
+        if goal.limits and len(problem.sides) > 1:
+            raise NotSolvableError("A limit cannot be solved exactly when two sides choose.")
+        self._game = Game(problem.game, goal.names, max_states)
+        self._weights = np.array([goal.weights.get(name, 0) for name in goal.names])
+        self._priced = Solution.of(self._game, self._weights, problem.signs)
+        self._blend: Blend = [(self._priced, 100)]
+        means = self._within_limits() if self._excess(self._priced.means) else self._priced.means
+        self.means = self._named(means)
+        self._payoff = self._weights @ means
+        self._size = 1 if goal.is_of_chances else abs(goal.value(self.means)) or 1
+        self.variant = playing(problem.scenario, {key: self._policy(key) for key in self._game.choices})
+
+    @cached_property
+    def visits(self) -> dict[str, Visits]:
+        return {key: visits for key in self.problem.signs if (visits := self._blend[0][0].visits(key))}
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        verdicts, goal = {}, self.problem.goal
+        trifle = _TRIFLE * self._size
+        if goal.then_minimize and self.means:  # then an option that only saves time is worth taking
+            trifle = _TRIFLE * abs(
+                goal.weights[goal.then_minimize.name] * self.means[goal.then_minimize.name]
+            )
+        for key, visits in self.visits.items():
+            if not can_judge(visits.decision.options):
+                continue
+            losses = visits.regrets * visits.weights
+            legal = np.array([np.broadcast_to(each, losses.shape[1]) for each in visits.situation.legal])
+            is_harmless = (losses * legal).sum(axis=1) <= trifle
+            useless = []
+            for place, option in enumerate(visits.decision.options):
+                instead = np.delete(np.where(legal, losses, np.inf), place, axis=0).min(axis=0)
+                if not is_harmless[place] and instead[np.isfinite(instead)].sum() <= trifle:
+                    useless.append(option)
+            is_met = (legal * visits.weights).any(axis=1)
+            harmless = [visits.decision.options[place] for place in (is_harmless & is_met).nonzero()[0]]
+            verdicts[key] = Verdict(tuple(harmless) if len(harmless) == 1 and useless else (), tuple(useless))
+        return verdicts
+
+    @cached_property
+    def rule_of_thumb(self) -> RuleOfThumb:
+        problem, game = self.problem, self._game
+        tactics, losses, excess = dict[str, object](), {}, 0.0
+        for side in problem.sides:
+            fitter = ListFitter(problem, game, self._weights, self._priced, side, self._excess)
+            lists = fitter.lists(_WORTH_A_CLAUSE * self._size)
+            tactics |= {key: each.policy.simplest() for key, each in lists.items()}
+            strategy = strategy_of(problem, lists, self._priced.strategy)
+            if foes := {key: sign for key, sign in problem.signs.items() if sign != side}:
+                earned = game.solve(self._weights, foes, strategy, precision=ROUGHLY).value
+            else:
+                means = game.play(strategy, precision=ROUGHLY)[0]
+                earned, excess = self._weights @ means, self._excess(means)
+            loss = float(side * (self._payoff - earned))
+            losses[side] = loss if abs(loss) > _TRIFLE * self._size else 0.0
+        return RuleOfThumb(tactics, losses, not excess)
+
+    def _named(self, means: Array) -> dict[str, float]:
+        return dict(zip(self.problem.goal.names, means.tolist(), strict=True))
+
+    def _excess(self, means: Array) -> float:
+        return self.problem.goal.excess(self._named(means))
+
+    def _within_limits(self) -> Array:
+        """Put prices on the limited metrics. If no one strategy then comes near the bound, blend some."""
+        goal, solutions = self.problem.goal, [self._priced]
+
+        def solve(weights: Array) -> Array:
+            solutions.append(Solution.of(self._game, weights, self.problem.signs))
+            return solutions[-1].means
+
+        def merit(means: Array) -> tuple[float, float]:
+            return -self._excess(means), self._weights @ means
+
+        shares = priced(self._weights, goal.limits, goal.names, solutions[0].means, solve)
+        self._priced, best = solutions[-1], max(solutions, key=lambda each: merit(each.means))
+        self._blend, means = [(best, 100)], best.means
+        (kept, payoff), bound = merit(means), merit(shares @ [each.means for each in solutions])
+        if kept >= bound[0] and bound[1] - payoff <= _NEAR_ENOUGH * abs(bound[1]):
+            return means
+        for other in (solutions[place] for place in shares.nonzero()[0] if solutions[place] is not best):
+            (_, left), *others = self._blend
+            for share in range(1, left + 1):
+                blend = [(best, left - share), *others, (other, share)]
+                if merit(found := self._game.play(self._blended(blend))[0]) > merit(means):
+                    self._blend, means = blend, found
+                elif not merit(means)[0] and merit(found)[0]:
+                    break
+        return means
+
+    def _blended(self, blend: Blend) -> Strategy:
+        def chances(site: Site, step: int) -> Array:
+            places = np.arange(len(site.choice.options))[:, np.newaxis]
+            parts = [share / 100 * (each.strategy.taken(site, step) == places) for each, share in blend]
+            return np.asarray(sum(parts))
+
+        return Strategy(chances, False)
+
+    def _policy(self, key: str) -> Policy:
+        choice, rules, left = self._game.choices[key], [], 100
+        for solution, share in reversed(self._blend):
+            found, left = solution.induction, left - share
+            places, clock = found.first[key], ""
+            if not solution.strategy.is_timeless and found.later[key]:
+                if choice.count * self._game.horizon > MAX_TABLE_CELLS:
+                    raise TooBigError(
+                        "The best tactics are too big for a table: they change with every step."
+                    )
+                by_step = [found.at(key, step).copy() for step in range(self._game.horizon)]
+                places, clock = np.array(by_step).T, CLOCK
+            is_plain = places.min() == places.max()
+            use = (
+                choice.options[places.max()]
+                if is_plain
+                else PolicyTable.of(choice.options, choice.seen, places, clock)
+            )
+            rules.append(Rule(use, Condition(f"{DIE} > {left}") if left else None))
+            if not left:
+                break
+        return Policy((*rules, *(() if is_plain else choice.decision.policy.rules)))
