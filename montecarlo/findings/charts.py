@@ -117,19 +117,11 @@ def sweep_chart(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[p
         if others[1:] and count > _MAX_JOINED_ROWS:
             draw = partial(_refuse_to_draw)
     else:
-        best = numbers.default
-        if best and others:  # a band would mark every series alike
+        if best := numbers.default:  # the first kind of point is drawn as a star
             value = numbers.read(best, measures[0]).estimate
-            drawn.append(plots.Mark(f"best: {numbers.describe(best)}", value, numbers.name(best[0])))
-        draw = partial(
-            plots.lines,
-            table,
-            series=series if others or len(measures) > 1 else None,
-            ylabel=label,
-            marks=drawn,
-            highlight=numbers.name(best[0]) if best and not others else None,
-            **common,
-        )
+            drawn.insert(0, plots.Mark(f"best: {numbers.describe(best)}", value, numbers.name(best[0])))
+        key = series if others or len(measures) > 1 else None
+        draw = partial(plots.lines, table, series=key, ylabel=label, marks=drawn, **common)
     sentence = numbers.passage(" ".join(each.sentence for each in trends), measures)
     return Chart(_shared_headline(trends), sentence, draw)
 

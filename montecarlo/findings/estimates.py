@@ -68,8 +68,11 @@ class Numbers:
 
     def label(self, key: str) -> str:
         """The author's word for a parameter or a metric."""
-        name = self.labels.name_of(key)
-        return key.removeprefix("rules.").replace("_", " ") if name is None else self.labels[name]
+        if (name := self.labels.name_of(key)) is not None:
+            return self.labels[name]
+        key = key.removeprefix("rules.")
+        # A dotted key is no phrase, so it stays as it would be typed.
+        return key if "." in key else key.replace("_", " ")
 
     def name(self, value: Any) -> Any:
         """The author's word for a value that is a name."""

@@ -134,6 +134,8 @@ def full(found: Estimate, info: MetricInfo, *, difference: bool = False, signed:
         f"+{text}" if signed and value > 0 and text.strip("0.") else text
         for value, text in zip(found, _digits(found, percent), strict=False)
     )
+    if signed:  # a column of differences has one kind of minus, exact or sampled
+        figure = figure.replace("−", "-")
     if in_points:
         unit = ("point" if signed else "percentage point") + ("" if figure.lstrip("+-−") == "1" else "s")
     return _with_unit(figure, unit, *ends)

@@ -149,15 +149,20 @@ def _leaders(series: Series, sign: int) -> list[tuple[Any, CaseKey | None]]:
 def _crossings(numbers: Numbers, series: Series) -> list[str]:
     """Where the lead changes hands. Either end may be the good one, so both are told."""
     x, told = numbers.label(next(iter(numbers.axes))), []
+    is_short = len(x.split()) < 3
     for sign, degree in [(1, "higher")] if len(series) == 2 else [(1, "highest"), (-1, "lowest")]:
         runs = groupby(sorted(_leaders(series, sign), key=lambda pair: pair[0]), key=lambda pair: pair[1])
-        leads = [(key, [shown(at) for at, _ in run]) for key, run in runs if key]
-        if len({key for key, _ in leads}) < 2:
-            continue
-        first, *later = (
-            f"{_series(numbers, key)} when {x} is {' to '.join(dict.fromkeys((ats[0], ats[-1])))}"
-            for key, ats in leads
-        )
-        spelt = f"{first}, but {listed(later)}" if len(later) < _MAX_SPELT_OUT else ""
-        told.append(f"is {degree} {spelt or f'for one and then another as {x} grows'}")
+        leads: dict[CaseKey, list[str]] = {}
+        for key, run in runs:
+            ats = [shown(at) for at, _ in run]
+            if key:
+                leads.setdefault(key, []).append(" to ".join(dict.fromkeys((ats[0], ats[-1]))))
+        spans = [
+            f"{_series(numbers, key)} when {x if is_short or not place else 'that'} is {' or '.join(own)}"
+            for place, (key, own) in enumerate(leads.items())
+        ]
+        if len(spans) > _MAX_SPELT_OUT:
+            told.append(f"is {degree} for one and then another as {x} grows")
+        elif spans[1:]:
+            told.append(f"is {degree} {spans[0]}, but {listed(spans[1:])}")
     return told

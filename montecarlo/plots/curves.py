@@ -20,9 +20,8 @@ from montecarlo.plots.frames import (
     require_rows,
     why_missing,
 )
-from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
-from montecarlo.plots.style import HIGHLIGHT, MUTED, look
+from montecarlo.plots.style import MUTED, look
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,21 +41,18 @@ def lines(
     ylabel: str = "",
     percent: bool = False,
     marks: Sequence[Mark] | None = None,
-    highlight: object = None,
-    highlight_label: str = "best",
 ) -> Axes:
     """A line with its interval band for each value of `series`, over the column `x`.
 
     Where `x` holds names or switches there is a row of dots for each instead, with the values
-    running across. `xlabel` always describes `x`, and `ylabel` the values. `highlight` is one x.
+    running across. `xlabel` always describes `x`, and `ylabel` the values.
     A row with no figure is shown as not allowed, unless a column `gap` has other words for it.
     """
     require_rows(table, x, series)
     canvas = Canvas(ax)
     xlabel, ylabel = xlabel or x, ylabel or ("Chance" if percent else "")
-    chosen = None if highlight is None else (highlight, f"{highlight_label}: {name(highlight)}")
     if not is_numeric(table[x]):
-        draw_dots(canvas, table, x, series, percent, marks or (), chosen)
+        draw_dots(canvas, table, x, series, percent, marks or ())
         canvas.finish(title, ylabel, xlabel, key_title=series or "")
         canvas.value_axis(canvas.ax.xaxis, percent=percent)
         return canvas.ax
@@ -69,9 +65,6 @@ def lines(
             canvas.key(line, label)
     _shade_forbidden(canvas, table, x, places)
     draw_marks(canvas, marks or (), _place)
-    if chosen is not None:
-        band = ax.axvline(_place(highlight), color=HIGHLIGHT, linewidth=11, zorder=0, solid_capstyle="butt")
-        canvas.key(band, chosen[1])
     _set_limits(ax, places, percent)
     canvas.value_axis(ax.yaxis, percent=percent)
     canvas.number_axis(places)

@@ -14,7 +14,7 @@ from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.frames import EstimateColumns, Floats, gaps, groups, require_rows
 from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
-from montecarlo.plots.style import HIGHLIGHT, INK, MUTED, PALE, SMALL, look
+from montecarlo.plots.style import INK, MUTED, PALE, SMALL, look
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,6 @@ def draw_dots(
     series: str | None,
     percent: bool,
     marks: Sequence[Mark],
-    highlight: tuple[object, str] | None = None,
 ) -> None:
     ax, parts = canvas.ax, groups(table, series)
     names = list(dict.fromkeys(map(name, table[x])))
@@ -63,22 +62,14 @@ def draw_dots(
             raise InputError(f"There is no {x} {value!r} to mark. {suggest(name(value), names)}")
         return names.index(name(value))
 
-    def shade(index: int, colour: str) -> None:
-        half = heights[index] / 2
-        ax.axhspan(middles[index] - half, middles[index] + half, color=colour, linewidth=0, zorder=0)
-
-    for index in range(0, len(names), 2):
-        shade(index, PALE)
+    for middle, height in zip(middles[::2], heights[::2], strict=True):
+        ax.axhspan(middle - height / 2, middle + height / 2, color=PALE, linewidth=0, zorder=0)
     for order, (label, part) in enumerate(parts):
         places = middles[[row(value) for value in part[x]]] + (order - (len(parts) - 1) / 2) * _LINE
         _draw_series(canvas, places, part, order, percent)
         if series is not None:
             canvas.key(ax.lines[-1], label)
     draw_marks(canvas, marks, lambda value: float(middles[row(value)]), flat=True)
-    if highlight is not None:
-        shade(row(highlight[0]), HIGHLIGHT)
-        ax.patches[-1].set(edgecolor=MUTED, linewidth=1, clip_on=False)  # so that it shows in grey
-        canvas.key(ax.patches[-1], highlight[1])
     ax.update_datalim([(0, 0)])
     if ax.dataLim.width == 0:
         ax.update_datalim([(0.01 if percent else 1, 0)])

@@ -1,4 +1,4 @@
-"""Reference values and highlights. Their names go in the key, where they cannot cover data."""
+"""Reference lines and points. Their names go in the key, where they cannot cover data."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

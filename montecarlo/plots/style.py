@@ -8,7 +8,7 @@ TITLE, LABEL, SMALL = 12.5, 11.0, 10.0
 LEADING = 1.25
 
 INK, MUTED, RULE, PALE = "#1a1a1a", "#595959", "#e0e0e0", "#f3f3f3"
-BLUE, LIGHT_BLUE, ORANGE, HIGHLIGHT = "#0072b2", "#7db8dc", "#e69f00", "#fbeeb8"
+BLUE, LIGHT_BLUE, ORANGE = "#0072b2", "#7db8dc", "#e69f00"
 NOT_ALLOWED = "not allowed"
 
 Dashes = tuple[float, tuple[float, ...]]

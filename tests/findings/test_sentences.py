@@ -98,3 +98,8 @@ def test_a_crossover_among_the_lowest_of_three_is_told():
 def test_lines_that_cross_within_the_noise_are_not_said_to():
     found = swept({"dx": [8, 14], "gear": ["skis", "boots"]}, [60, 40, 9, 10], margin=2)
     assert "cross" not in found.sentence.text
+
+
+def test_a_lead_that_is_lost_and_won_back_is_told_once():
+    found = swept({"dx": [8, 10, 12], "gear": ["skis", "boots"]}, [60, 40, 20, 30, 50, 10])
+    assert found.headline.endswith("higher for “skis” when dx is 8 or 12, but for “boots” when dx is 10")

@@ -131,7 +131,10 @@ def test_a_lone_empty_cell_still_draws(ax, kind, value):
     [
         (lambda ax: plots.lines(grid([1], "a"), x="pase", ax=ax), "Did you mean 'pace'"),
         (lambda ax: plots.lines(grid([1], "ab"), x="pace", ax=ax), "several rows for the same pace"),
-        (lambda ax: plots.lines(grid(["ice"], "a"), x="pace", highlight="ise", ax=ax), "mean 'ice'"),
+        (
+            lambda ax: plots.lines(grid(["ice"], "a"), x="pace", marks=[plots.Mark("best", 0, "ise")], ax=ax),
+            "mean 'ice'",
+        ),
         (lambda ax: plots.distribution(table([1]), view="at least", ax=ax), "mean 'at_least'"),
         (lambda ax: plots.distribution(table([]), ax=ax), "no rows"),
         (lambda ax: plots.tornado(effects().assign(direction="upp"), ax=ax), "mean 'up'"),

@@ -18,10 +18,16 @@ class RulingRules(SkiRules, CrossingRules, FightRules):
 class Called(NamedTuple):
     """A roll, when it is made, and what failure brings."""
 
-    roll: str
+    name: str
     when: str
     target: int
     failure_means: str
+    # Which one, among rolls of one name.
+    which: str = ""
+
+    @property
+    def roll(self) -> str:
+        return f"{self.name} {self.which}".rstrip()
 
 
 def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
@@ -40,8 +46,7 @@ def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
         return rolls
     if gait.climbs:
         return [*rolls, Called("climb", "once, to start climbing", gait.target("climb"), tripped)]
-    rolls += [Called(*roll, tripped) for roll in _trips(footing, rules)]
-    return rolls
+    return [*rolls, *_trips(footing, rules, tripped)]
 
 
 def _slipped(rules: RulingRules) -> str:
@@ -50,35 +55,37 @@ def _slipped(rules: RulingRules) -> str:
 
 def _slips(footing: Footing, rules: RulingRules) -> Iterator[Called]:
     fall, gait = _slipped(rules), Gait(footing, rules)
-    yield Called("slip in combat", "after each attack or defence roll", footing.slip_target, fall)
+    yield Called("slip", "after each attack or defence roll", footing.slip_target, fall, "in combat")
     if gait.on_foot and not gait.barred:
         for pace in STEADY_PACES if gait.slips else ():
             if (at_pace := Gait(footing, rules, pace)).points:
-                yield Called(f"slip at {pace} pace", "each turn that he moves", at_pace.target("slip"), fall)
+                yield Called(
+                    "slip", "each turn that he moves", at_pace.target("slip"), fall, f"at {pace} pace"
+                )
         if gait.slips:
             every = f"every {gait.slow_walk_minutes:g} min, out of combat"
             yield Called("slow walk", every, gait.target("slow walk"), fall)
         else:
-            yield Called("slip going backward", "each turn", gait.target("slip"), fall)
+            yield Called("slip", "each turn", gait.target("slip"), fall, "going backward")
         yield Called("skid", "each turn of a skid", gait.target("skid"), fall)
     when = f"each turn while down; he needs {rules.stand_up_successes} in a row"
     yield Called("stand up", when, footing.stand_up_target, "he starts again")
 
 
-def _trips(footing: Footing, rules: RulingRules) -> Iterator[tuple[str, str, int]]:
+def _trips(footing: Footing, rules: RulingRules, fall: str) -> Iterator[Called]:
     gait, grounds = Gait(footing, rules), footing.hindrances.values()
     for name, way in (
         ("go backward", Gait(footing, rules, manner="backward")),
         ("sprint", Gait(footing, rules, "sprint")),
     ):
         if "gear" in way.each_turn(way.points):
-            yield name, f"each turn, on {footing.footwear}", way.target("gear")
+            yield Called(name, f"each turn, on {footing.footwear}", way.target("gear"), fall)
     if gait.rise:
-        yield "run downhill", "each turn that he does not slow down", gait.target("headlong")
+        yield Called("run downhill", "each turn that he does not slow down", gait.target("headlong"), fall)
     if hexes := min((each.trip_from for each in grounds if each.trip_from), default=None):
-        yield "trip", f"each turn of {hexes} hexes or more", gait.target("trip")
+        yield Called("trip", f"each turn of {hexes} hexes or more", gait.target("trip"), fall)
     if yards := min((each.trip_every for each in grounds if each.trip_every), default=None):
-        yield "mishap", f"every {yards:g} yards of running", gait.target("mishap")
+        yield Called("mishap", f"every {yards:g} yards of running", gait.target("mishap"), fall)
     if footing.footwear == "skis" and any(each.kind in ("snow", "ice") for each in grounds):
         slowest, top, step = footing.stats.move + 1, top_ski_speed(footing, rules), rules.braking_step
         for band in range(slowest - slowest % step, top + 1, step):
@@ -86,7 +93,7 @@ def _trips(footing: Footing, rules: RulingRules) -> Iterator[tuple[str, str, int
             if low <= high:
                 speeds = f"{low} to {high}" if low < high else f"{low}"
                 target = braking_target(footing, rules, low)
-                yield f"brake from {speeds} yd/s", "to stop in one second", int(target)
+                yield Called("brake", "to stop in one second", int(target), fall, f"from {speeds} yd/s")
 
 
 class _EachOnce(Scenario):

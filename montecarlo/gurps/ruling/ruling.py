@@ -1,6 +1,5 @@
 """A ruling at the table: what a ground means for one character, with nothing simulated."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -110,7 +109,9 @@ class Ruling(Params):
         import pandas as pd
 
         columns = ["roll", "when", "target", "success", "failure", "critical_failure", "failure_means"]
-        rows = [(*roll[:3], *chances, roll.failure_means) for roll, chances in self._rolls]
+        rows = [
+            (roll.roll, roll.when, roll.target, *chances, roll.failure_means) for roll, chances in self._rolls
+        ]
         return pd.DataFrame(rows, columns=columns).set_index("roll")
 
     @property
@@ -199,9 +200,7 @@ class Ruling(Params):
     def _failures(self) -> list[str]:
         by_failure: dict[str, list[str]] = {}
         for roll, _ in self._rolls:
-            by_failure.setdefault(roll.failure_means, []).append(
-                re.split(" (?:from|at|in|going) ", roll.roll)[0]
-            )
+            by_failure.setdefault(roll.failure_means, []).append(roll.name)
         notes = [
             f"Failure ({', '.join(dict.fromkeys(names))}): {means}." for means, names in by_failure.items()
         ]
