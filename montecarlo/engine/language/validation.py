@@ -3,6 +3,7 @@
 import os
 import random
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -43,7 +44,13 @@ def vetted(scenario: object) -> Iterator[None]:
     things = [thing for _, thing, _ in reach({"self": scenario}, skipped, through_code=True)]
     owners = (getattr(each, "__self__", None) if callable(each) else each for each in things)
     kinds = random.Random | np.random.Generator | np.random.RandomState | np.random.BitGenerator
-    generators = [random, np.random, *(each for each in owners if isinstance(each, kinds))]
+    # Beside a Dask worker's thread, its event loop draws from the shared generator.
+    is_shared = threading.current_thread() is not threading.main_thread() and "random" not in called
+    generators = [
+        *([] if is_shared else [random]),
+        np.random,
+        *(each for each in owners if isinstance(each, kinds)),
+    ]
     before = list(map(_state_of, generators))
     yield
     if before != list(map(_state_of, generators)) or any(map(_makes_a_generator, things)):
