@@ -34,6 +34,7 @@ class Ground(Params):
     trip_from: int | None = param(None, "He rolls not to trip in a turn of this many hexes", low=1)
     rise: Feet | None = param(None, "How much it rises in a yard", unit="ft", low=0)
     climb: bool | None = param(None, "Whether it must be climbed")
+    rungs: bool | None = param(None, "Whether its climb is up a ladder, which is quicker and needs no roll")
     depth: Inches | None = param(None, "A human's depth in it, when no depth is given", unit="in", low=0)
     lurching_footing: int | None = param(None, "Its Bad Footing just after it attacks or dodges", low=0)
     barred: str | None = param(None, "Why it cannot be entered")
@@ -59,7 +60,7 @@ GROUNDS = NameTable(
         "cliff": Ground(kind="slope", barred="a cliff is beyond these rules"),
         **_like("gentle slope", "gentle stairs"),
         **_like("moderate slope", "moderate stairs", "attic stairs", "cellar stairs"),
-        **_like("severe slope", "ship's ladder"),
+        **_like("severe slope", "ship's ladder", "ladder", rungs=True),
         "shallow snow": Ground(kind="snow", cost=0.5, bad_footing=1, stealth=-2, depth=3),
         "medium snow": Ground(kind="snow", cost=1, bad_footing=1, stealth=-2, depth=10),
         "deep snow": Ground(kind="snow", cost=2, bad_footing=2, stealth=-2, depth=24),

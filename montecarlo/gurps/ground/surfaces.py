@@ -77,6 +77,7 @@ def _by_amount(what: str, amount: str, stats: Stats, rules: FootingRules) -> tup
         if not 0 <= angle <= 90:
             raise InputError(f"A slope runs from 0° to 90°, whether up or down, not {amount}.")
         name = SLOPES[(angle >= start) + sum(angle > end for end in ends)]
+        name = "ship's ladder" if what == "stairs" and name == "severe slope" else name
         return name, rules.ground_named(name)
     if amount.startswith("-"):
         raise InputError(f"The depth of {what} must be 0 or more, not {amount}.")
@@ -96,6 +97,13 @@ def _by_amount(what: str, amount: str, stats: Stats, rules: FootingRules) -> tup
     return name, rules.ground_named(name).model_copy(update={"depth": depth})
 
 
+def _no_thinner(ground: Ground, than: Ground) -> Ground:
+    footing = max(ground.bad_footing or 0, than.bad_footing or 0)
+    return ground.model_copy(
+        update={"bad_footing": footing, "cover": min(ground.cover or 0, than.cover or 0)}
+    )
+
+
 def _sized(name: str, stats: Stats, rules: FootingRules) -> Ground:
     """Size shifts how vegetation hinders him, but not its Bad Footing, cover or skill modifiers."""
     ground, density = rules.ground_named(name), name
@@ -103,6 +111,8 @@ def _sized(name: str, stats: Stats, rules: FootingRules) -> Ground:
         density = rules.grounds.name_of(like) or like
     if density not in VEGETATION:
         return ground
+    if density == "impenetrable vegetation":
+        ground = _no_thinner(ground, rules.ground_named("dense vegetation"))
     sm, (tiny, small, large), place = stats.character.sm, rules.vegetation_shifts, VEGETATION.index(density)
     # Only normal and dense growth thicken for the large.
     shift = (sm >= large and place > 0) - (sm <= small) - (sm <= tiny)

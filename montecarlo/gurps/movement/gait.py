@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.kinds import Ground
@@ -69,6 +68,7 @@ class Gait:
         self.rise = max((ground.rise or 0 for ground in grounds), default=0)
         self.brush_hp = max((ground.hp or 0 for ground in grounds), default=0)
         self.climbs = any(ground.climb for ground in grounds)
+        self.on_a_ladder = self.climbs and all(ground.rungs for ground in grounds if ground.climb)
         self.uphill = self.rise > 0 and slope == "up"
         self.cuts = manner == "cut" and self.brush_hp > 0 and not self.climbs
         self.on_foot = not (self.climbs or self.cuts)
@@ -99,11 +99,7 @@ class Gait:
         rules = self.rules
         if self.pace == "slow walk":
             return min(rules.slow_walk_move, self.move)
-        if self.pace == "sprint":
-            return self._capped(
-                self.move + max(self.move * rules.sprint_gain // 100, rules.least_sprint_gain)
-            )
-        return self.move // rules.pace_divisors[self.pace]
+        return self._capped(rules.move_at(self.pace, self.move))
 
     @cached_property
     def top_points(self) -> int:
@@ -115,12 +111,13 @@ class Gait:
     def points_after(self, last_turn: int) -> int:
         """Movement points in a turn that follows one with so many."""
         gained = last_turn + basic_move(self.footing.stats) if last_turn else 0
-        return max(self.points, min(gained, self.top_points))
+        return max(1, self.points, min(gained, self.top_points))
 
     @cached_property
     def cost(self) -> Fraction:
-        """Movement points for a hex."""
-        cost = (_OffTheSlope(self.footing) if self.headlong else self.footing).cost
+        """Movement points for a hex. Skis pay for going uphill with half of his Move instead."""
+        is_free = self.headlong or (self.uphill and self.footing.footwear == "skis")
+        cost = (_OffTheSlope(self.footing) if is_free else self.footing).cost
         return exactly(cost) + (exactly(self.rules.backward_cost) - 1 if self.backward else 0)
 
     def hexes(self, points: int) -> int:
@@ -128,9 +125,18 @@ class Gait:
         return max(1, points // self.cost)
 
     @cached_property
-    def seconds_a_hex(self) -> int:
+    def seconds_a_hex(self) -> Fraction:
         """The time to climb a hex."""
-        return max(1, math.ceil(exactly(self.rise) * exactly(self.rules.climb_seconds)))
+        rules, rise = self.rules, exactly(self.rise)
+        if self.on_a_ladder and rise:
+            return rise / exactly(rules.ladder_up if self.uphill else rules.ladder_down)
+        return Fraction(max(1, math.ceil(rise * exactly(rules.climb_seconds))))
+
+    @cached_property
+    def can_crawl(self) -> bool:
+        """Not up a climb, into uncut growth, or under water."""
+        drowns = any(each.kind == "water" and each.move_cap for each in self.footing.surfaces.values())
+        return self.on_foot and not self.barred and not drowns
 
     def each_turn(self, points: int) -> list[Hazard]:
         """The rolls that he makes in every turn of moving."""
@@ -194,22 +200,24 @@ class Gait:
         """Whether this is the same ground taken the same way, so that nothing marks the join."""
         return self is earlier or self._way == earlier._way
 
-    def require_a_way_to_go(self) -> None:
-        """Refuse a pace that gets him nowhere, or that does not go with his manner."""
+    @cached_property
+    def fault(self) -> str | None:
+        """Why his pace will not do: it gets him nowhere, or does not go with his manner."""
         if self.barred or not self.on_foot:
-            return
+            return None
         if not self.points:
-            raise InputError(
+            return (
                 f"{self.pace!r} gives no movement points: his Move here is {self.move}, and "
                 f"{self.move} / {self.rules.pace_divisors[self.pace]} rounds down to 0. "
                 "Choose a faster pace, or 'slow walk' out of combat."
             )
         if self.backward and self.pace == "sprint":
-            raise InputError("He cannot sprint backward. Choose another pace, or go forward.")
+            return "He cannot sprint backward. Choose another pace, or go forward."
         if self.headlong and not self._runs:
-            raise InputError("To take a slope headlong he must go forward, at the pace 'full' or 'sprint'.")
+            return "To take a slope headlong he must go forward, at the pace 'full' or 'sprint'."
         if self.skids and self.pace == "slow walk":
-            raise InputError("He cannot skid from a slow walk. Choose another pace, or go forward.")
+            return "He cannot skid from a slow walk. Choose another pace, or go forward."
+        return None
 
     @property
     def _grounds(self) -> list[Ground]:

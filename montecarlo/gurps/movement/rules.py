@@ -11,14 +11,21 @@ from montecarlo.params.units import measure
 from montecarlo.scenario import NameTable, param
 
 STEADY_PACES: Final = ("full", "half", "quarter", "eighth")
+COMBAT_PACES: Final = (*STEADY_PACES, "sprint")
 WholeYards = Annotated[
     int, BeforeValidator(lambda given: measure(given, "yd") if isinstance(given, str) else given)
 ]
 
 
 class TravelRules(FootingRules):
-    """Footing, with what footwear does to Move and how a trip lands him."""
+    """Footing, with paces, what footwear does to Move, and how a trip lands him."""
 
+    pace_divisors: NameTable[Annotated[int, Field(ge=1)]] = param(
+        NameTable(full=1, half=2, quarter=4, eighth=8), "What Move is divided by at each pace"
+    )
+    sprint_gain: int = param(20, "What sprinting adds to Move", unit="%", low=0, high=1000)
+    least_sprint_gain: int = param(1, "The least that sprinting adds", unit="yd/s", low=0, high=1000)
+    crawl_move: int = param(1, "How fast someone who is down crawls", unit="yd/s", low=1, high=1000)
     snowshoe_move: int = param(-1, "Added to Move on snowshoes", unit="yd/s", low=-100, high=100)
     ski_uphill_divisor: int = param(2, "Uphill on skis, Move is divided by this", low=1)
     trips_land: Literal["prone", "by margin"] = param(
@@ -27,18 +34,24 @@ class TravelRules(FootingRules):
         kind="switch",
     )
 
+    def move_at(self, pace: str, move: int) -> int:
+        """What a pace in combat time makes of his Move."""
+        if pace == "sprint":
+            return move + max(move * self.sprint_gain // 100, self.least_sprint_gain)
+        return move // self.pace_divisors[pace]
+
+    @model_validator(mode="after")
+    def _check_divisors(self) -> Self:
+        _check_paces("pace_divisors", self.pace_divisors, STEADY_PACES)
+        return self
+
 
 class CrossingRules(TravelRules):
     """Footing, with paces, skates, skids, trips, climbs and cutting a path."""
 
-    pace_divisors: NameTable[Annotated[int, Field(ge=1)]] = param(
-        NameTable(full=1, half=2, quarter=4, eighth=8), "What Move is divided by at each pace"
-    )
     pace_bonuses: NameTable[int] = param(
         NameTable(full=0, half=1, quarter=2, eighth=3, sprint=0), "Added to the slip roll at each pace"
     )
-    sprint_gain: int = param(20, "What sprinting adds to Move", unit="%", low=0, high=1000)
-    least_sprint_gain: int = param(1, "The least that sprinting adds", unit="yd/s", low=0, high=1000)
     slow_walk_move: int = param(1, "His Move at a slow walk", unit="yd/s", low=1, high=1000)
     backward_cost: float = param(2, "Movement points for a firm hex, going backward", low=1, high=1000)
     new_ground_ends_turn: bool = param(
@@ -61,19 +74,16 @@ class CrossingRules(TravelRules):
 
     climb_per_encumbrance: int = param(-1, "Added to Climbing for each level of encumbrance")
     climb_seconds: float = param(2, "The time to climb a foot", unit="s", low=0, high=3600)
+    ladder_up: float = param(3, "How fast he goes up a ladder", unit="ft/s", low=0.01, high=100)
+    ladder_down: float = param(2, "How fast he goes down a ladder", unit="ft/s", low=0.01, high=100)
     climbing_feels_footing: bool = param(
         False, "Whether the Climbing roll takes the ground's penalty to full-body skills", kind="switch"
     )
     least_cut: int = param(1, "The least that a blow takes off a hex of vegetation", unit="HP", low=0)
 
     @model_validator(mode="after")
-    def _check_paces(self) -> Self:
-        for key, paces in (("pace_divisors", STEADY_PACES), ("pace_bonuses", (*STEADY_PACES, "sprint"))):
-            for name in getattr(self, key):
-                if name not in paces:
-                    raise UnknownNameError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
-            if missing := [pace for pace in paces if pace not in getattr(self, key)]:
-                raise InputError(f"{key} needs a number for {', '.join(map(repr, missing))} too.")
+    def _check_bonuses(self) -> Self:
+        _check_paces("pace_bonuses", self.pace_bonuses, COMBAT_PACES)
         return self
 
 
@@ -90,3 +100,11 @@ class SkiRules(TravelRules):
     )
     spray_reach: float = param(3, "How far downhill the spray blinds", unit="yd", low=0)
     spray_blindness: Dice = param(Dice("1d"), "How long the spray blinds", unit="s")
+
+
+def _check_paces(key: str, table: NameTable[int], paces: tuple[str, ...]) -> None:
+    for name in table:
+        if name not in paces:
+            raise InputError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
+    if missing := [pace for pace in paces if pace not in table]:
+        raise InputError(f"{key} needs a number for {', '.join(map(repr, missing))} too.")

@@ -1,11 +1,13 @@
 """Falls that are not slips, for any scenario in which someone travels in combat time."""
 
-from typing import Any
+from typing import Any, Literal
 
 from montecarlo.gurps.ground.slips import PRONE, Actor, Footwork
 from montecarlo.gurps.movement.rules import TravelRules
 from montecarlo.gurps.rolls import SuccessRoll
 from montecarlo.scenario import Roller, Value, when
+
+WhenDown = Literal["stand", "crawl"]
 
 
 class Travel(Footwork):

@@ -42,7 +42,7 @@ def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
             else "he retreats, then falls prone"
         )
         rolls.append(Called("retreat", f"to retreat on {footing.footwear}", footing.gear_target, stuck))
-    if gait.barred:
+    if gait.barred or gait.on_a_ladder:
         return rolls
     if gait.climbs:
         return [*rolls, Called("climb", "once, to start climbing", gait.target("climb"), tripped)]

@@ -56,7 +56,7 @@ class Ruling(Params):
         """Hexes in a turn at full pace, from a standing start."""
         if self._walks:
             return self._gait.hexes(self._gait.points)
-        return 0 if self.barred else 1 / self._gait.seconds_a_hex
+        return 0 if self.barred else float(1 / self._gait.seconds_a_hex)
 
     @property
     def bad_footing(self) -> int:
@@ -160,6 +160,12 @@ class Ruling(Params):
         gait = self._gait
         if self.barred:
             yield "movement", f"none: {self.barred}"
+        elif gait.on_a_ladder:
+            down = Gait(self._footing, self.rules, slope="down").seconds_a_hex
+            yield (
+                "movement",
+                f"with no roll, {float(gait.seconds_a_hex):.3g} s a hex up and {float(down):.3g} down",
+            )
         elif gait.climbs:
             yield "movement", f"by Climbing only, {gait.seconds_a_hex} s a hex"
         else:

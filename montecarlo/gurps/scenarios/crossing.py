@@ -1,31 +1,38 @@
-"""gurps.crossing: one character over bad ground, second by second."""
+"""gurps.crossing: one character or a party over bad ground, second by second."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError, gathered, under_key
+from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Character
-from montecarlo.gurps.ground.slips import STANDING, Actor
-from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Course, Doing, Risk, Stretch, Stride
-from montecarlo.gurps.movement.gait import Gait, Hazard, Incline, Manner, Pace
+from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
+from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Stretch
+from montecarlo.gurps.movement.gait import Hazard, Incline, Manner, Pace
 from montecarlo.gurps.movement.notes import gait_notes
-from montecarlo.gurps.movement.rules import CrossingRules, WholeYards
-from montecarlo.gurps.movement.trips import Travel
+from montecarlo.gurps.movement.rules import COMBAT_PACES, CrossingRules, WholeYards
+from montecarlo.gurps.movement.traveller import Footings, Traveller, gaits_of
+from montecarlo.gurps.movement.trips import Travel, WhenDown
 from montecarlo.params.units import WholeSeconds
+from montecarlo.policy.policy import Policy
 from montecarlo.scenario import (
     Column,
     Counter,
     Metric,
     OneOrMany,
-    Picked,
     Roller,
     State,
+    Tactic,
+    Value,
+    all_of,
+    any_of,
     clamp,
+    lift,
     maximum,
+    minimum,
     param,
     pick,
     possible,
@@ -33,7 +40,11 @@ from montecarlo.scenario import (
     where,
     words,
 )
+from montecarlo.scenario.party import Member, is_conditional, options_used, party_of, tactic_taken
 
+MAX_TRAVELLERS = 100
+# In a bigger party he sees only himself, since nothing so big is solved exactly.
+_MAX_SEEN_APART = 3
 _SLIPS = ("slip", "skid", "slow walk")
 _PURPOSES = {
     "climb": "start the climb",
@@ -44,8 +55,30 @@ _PURPOSES = {
 }
 
 
+class _Crosser(NamedTuple):
+    """A member, with his tables and his state."""
+
+    number: int
+    name: str
+    # What his dice's labels start with.
+    prefix: str
+    way: Traveller
+    state: State
+
+    def actor(self, ground: Column, lurching: Column) -> Actor[Any]:
+        return Actor(self.name, f"{self.prefix}he", self.state, self.way.footing(ground, lurching), None)
+
+    @property
+    def yards(self) -> Column:
+        return self.way.yards(self.state.spot)
+
+    @property
+    def is_done(self) -> Column:
+        return self.yards >= self.way.end
+
+
 class Crossing(Travel):
-    """One character crosses bad ground in combat time. The default is 20 yards of old ice at full pace."""
+    """A character or a party crosses bad ground in combat time. The default is 20 yards of old ice."""
 
     scenario_name: ClassVar = "gurps.crossing"
     main_parameters: ClassVar = (
@@ -59,11 +92,11 @@ class Crossing(Travel):
         "rules.stand_up_penalty",
     )
     step_name: ClassVar = "second"
-    to_shrink: ClassVar = "To shrink it, cross fewer yards or lower max_seconds."
+    to_shrink: ClassVar = "To shrink it, cross fewer yards, cross alone, or lower max_seconds."
     derived_from: ClassVar = {"stretches": ("ground", "yards")}
 
     rules: CrossingRules = CrossingRules()
-    character: Character = param(Character(dx=12), "Who crosses")
+    character: OneOrMany[Character] = param(Character(dx=12), "Who crosses: one, or a list for a party")
     ground: OneOrMany[str] = param(
         "old ice", "What he crosses: one kind, or a mix", names_from="rules.grounds"
     )
@@ -71,7 +104,12 @@ class Crossing(Travel):
     stretches: Annotated[tuple[Stretch, ...], Field(min_length=1, max_length=MAX_STRETCHES)] | None = param(
         None, "Several grounds one after another, in place of ground and yards"
     )
-    pace: Pace = param("full", "The share of his Move that he uses, a sprint, or a slow walk out of combat")
+    pace: Tactic[Pace] = param(
+        "full", "The share of his Move that he uses, a sprint, or a slow walk out of combat"
+    )
+    when_down: Tactic[WhenDown] = param(
+        "stand", "Whether someone who has fallen tries to get up, or crawls on"
+    )
     manner: Manner = param(
         "forward", "How he goes. He skids where it is slippery, and cuts where there is vegetation"
     )
@@ -81,198 +119,316 @@ class Crossing(Travel):
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
-        self._say_if_barred(dice, self._course.end == 0)
-        tolls = {"fell": False, "injury": Counter(), "seconds_down": Counter()}
-        return {**self.on_his_feet(), **tolls, "spot": 0, "cut": 0}
+        states = []
+        for who, way in zip(self._members, self._travellers, strict=True):
+            self._say_if_barred(dice, who.name, way, way.end == 0)
+            tolls = {"fell": False, "injury": Counter(), "seconds_down": Counter()}
+            states.append({**self.on_his_feet(), **tolls, "spot": 0, "cut": 0})
+        return states[0] if self._is_alone else {"party": [{**each, "seconds": Counter()} for each in states]}
 
     def step(self, s: State, dice: Roller) -> None:
-        # Lurching changes only Bad Footing, so it matters only where he has a roll to make.
-        rolls = any(stride.risks or stride.doing == "cuts" for stride in self._course.strides)
-        lurching = self.lurches(dice, [still.footing for still, _ in self._gaits if rolls])
-        spot, down = s.spot, s.posture != STANDING
-        who = self._actor(s, self._stretch(spot), lurching)
+        # Lurching changes only Bad Footing, so it matters only where someone has a roll to make.
+        footings = [gait.footing for way in self._travellers if way.ever_rolls for gait in way.gaits[0]]
+        lurching, party = self.lurches(dice, footings), self._party(s)
+        for one in party:
+            with when(self._is_alone or ~one.is_done):
+                if not self._is_alone:
+                    one.state.seconds += 1
+                self._take_turn(dice, one, party, lurching)
+
+    def _take_turn(self, dice: Roller, one: _Crosser, party: Sequence[_Crosser], lurching: Column) -> None:
+        way, state, sees = one.way, one.state, partial(self._sight, one, party, lurching)
+        spot, down = state.spot, state.posture != STANDING
+        who = one.actor(way.ground(spot), lurching)
         with when(down):
-            s.seconds_down += 1
-            self.stand_up(dice, who)
+            state.seconds_down += 1
+            crawls = self._crawls(dice, one, sees)
+            with when(crawls):
+                if possible():
+                    state.spot, state.successes = way.after_crawling(spot), 0
+                    dice.say(f"{one.name} crawls on{_so_far(way, spot, state.spot)}")
+            with when(~crawls):
+                self.stand_up(dice, who)
         with when(~down):
-            self.keep_his_feet(dice, s, lurching)
-            with when((s.posture == STANDING) & ~self._is(spot, "cuts")):
-                s.spot = self._next(spot)
-                self._tell(dice, spot)
-            with when(self._is(spot, "cuts")):
-                self.cut(dice, s, who)
-        s.fell |= s.posture != STANDING
-        self._say_if_barred(dice, self._yards(s.spot) >= self._course.end)
+            turn = way.turn(spot, self._chosen_pace(dice, one, sees))
+            self._keep_his_feet(dice, one, turn, lurching)
+            with when((state.posture == STANDING) & ~way.does(turn, "cuts")):
+                state.spot = way.after(turn)
+                _tell(dice, one, spot, turn)
+            with when(way.does(turn, "cuts")):
+                if possible():
+                    self._cut(dice, one, who, turn)
+        state.fell |= state.posture != STANDING
+        self._say_if_barred(dice, one.name, way, one.is_done)
 
-    def keep_his_feet(self, dice: Roller, s: State, lurching: Column) -> None:
+    def _crawls(self, dice: Roller, one: _Crosser, sees: Any) -> Column:
+        if self.when_down == "stand":
+            return lift(False)
+        with when(one.way.by_gait(one.state.spot, lambda gait: gait.can_crawl)) as can:
+            way = tactic_taken(dice, "when_down", self.when_down, sees=partial(sees, down=True), who=one.name)
+            return can & (way == "crawl")
+
+    def _chosen_pace(self, dice: Roller, one: _Crosser, sees: Any) -> Value:
+        """Its number among `_paces`."""
+        if not is_conditional(self.pace):
+            return 0
+        way, spot = one.way, one.state.spot
+        with when(way.sets_his_pace(spot)):
+            legal = {pace: way.may_take(spot, number) for number, pace in enumerate(self._paces)}
+            pace = dice.decide("pace", self._paces, sees=partial(sees, down=False), legal=legal, who=one.name)
+        return lift(pace.place.otherwise(0))
+
+    def _keep_his_feet(self, dice: Roller, one: _Crosser, turn: Column, lurching: Column) -> None:
         """The turn's rolls, up to the first that he fails. He gains none of the ground that fells him."""
-        spot, course, dice = s.spot, self._course, dice.again()
-        slots: dict[tuple[int, Hazard, int], dict[int, Risk]] = {}
-        for number, stride in enumerate(course.strides):
-            for place, risk in enumerate(stride.risks):
-                repeat = sum(earlier.hazard == risk.hazard for earlier in stride.risks[:place])
-                slots.setdefault((place, risk.hazard, repeat), {})[number] = risk
-        for (_, hazard, repeat), by_spot in sorted(slots.items()):
-            usual = next(iter(by_spot.values()))
-            risks = [by_spot.get(number, usual) for number in range(len(course.spots))]
-            due = pick(spot, [number in by_spot for number in range(len(course.spots))])
-            with when(due & (s.posture == STANDING)):
-                stretch = pick(spot, [risk.stretch for risk in risks])
-                fallen = pick(spot, [course.numbers[risk.fallen] for risk in risks])
-                edge = self._yards(fallen)
-                with when(edge > self._yards(spot)):
-                    dice.say(f"{self._name} reaches new ground at {edge} yards")
-                target = pick(
-                    2 * stretch + lurching, [g.target(hazard) for pair in self._gaits for g in pair]
-                )
-                label = f"{hazard} {repeat + 1}" if repeat else hazard
-                self.face(dice, self._actor(s, stretch, lurching), hazard, target, label)
-                s.spot = where(s.posture == STANDING, spot, fallen)
+        way, state, spot, dice = one.way, one.state, one.state.spot, dice.again()
+        for roll in way.rolls():
+            with when(pick(turn, roll.due) & (state.posture == STANDING)):
+                fallen = pick(turn, roll.fallen)
+                with when(way.yards(fallen) > way.yards(spot)):
+                    dice.say(f"{one.name} reaches new ground at {way.yards(fallen)} yards")
+                who = one.actor(pick(turn, roll.grounds), lurching)
+                target = pick(2 * turn + lurching, roll.targets)
+                self._face(dice, who, roll.hazard, target, one.prefix + roll.label, way)
+                state.spot = where(state.posture == STANDING, spot, fallen)
 
-    def face(self, dice: Roller, who: Actor[Any], hazard: Hazard, target: Column, label: str) -> None:
+    def _face(
+        self, dice: Roller, who: Actor[Any], hazard: Hazard, target: Column, label: str, way: Traveller
+    ) -> None:
         """One roll on the way: a slip roll, or one that he makes or trips."""
         if hazard in _SLIPS:
             self.slip(dice, who, label, target - who.footing.slip_target)
         else:
-            self.trip(dice, who, target, label, _PURPOSES[hazard].format(footwear=self.character.footwear))
+            to = _PURPOSES[hazard].format(footwear=way.gaits[0][0].footing.footwear)
+            self.trip(dice, who, target, label, to)
 
-    def cut(self, dice: Roller, s: State, who: Actor[Any]) -> None:
+    def _cut(self, dice: Roller, one: _Crosser, who: Actor[Any], turn: Column) -> None:
         """One blow at the hex ahead. He steps into it with the blow that clears it, and then may slip."""
-        if not possible():
-            return
-        course, spot, stats = self._course, s.spot, self._gaits[0][0].footing.stats
-        damage = self.character.weapon.damage.rolled_with(stats.thrust, stats.swing)
-        hp = pick(self._stretch(spot), [still.brush_hp for still, _ in self._gaits])
-        blow = maximum(dice.roll(damage, "cut"), self.rules.least_cut)
-        left = hp - s.cut - blow
-        s.cut = clamp(where(left > 0, s.cut + blow, 0), 0, max(still.brush_hp for still, _ in self._gaits))
-        stays = self._by_stride(spot, lambda stride: course.numbers[stride.stays or stride.to])
-        s.spot = where(left > 0, stays, self._next(spot))
-        through = f", clears the hex and steps on to {self._yards(s.spot)} yards"
+        way, state, stats = one.way, one.state, one.way.gaits[0][0].footing.stats
+        damage = stats.character.weapon.damage.rolled_with(stats.thrust, stats.swing)
+        blow = maximum(dice.roll(damage, f"{one.prefix}cut"), self.rules.least_cut)
+        left = way.by_gait(state.spot, lambda gait: gait.brush_hp) - state.cut - blow
+        state.cut = clamp(
+            where(left > 0, state.cut + blow, 0), 0, max(gait.brush_hp for gait in way.gaits[0])
+        )
+        state.spot = where(left > 0, way.after_a_poor_blow(turn), way.after(turn))
+        through = f", clears the hex and steps on to {one.yards} yards"
         dice.say(f"{who.name} cuts for {blow}{words(left > 0, (through, f', leaving {left} HP'))}")
-        with when(self._yards(s.spot) < course.end):
-            self.slip(dice, who, "cut: slip")
+        with when(~one.is_done):
+            self.slip(dice, who, f"{one.prefix}cut: slip")
 
     def finished(self, s: State) -> Column:
-        return self._yards(s.spot) >= self._course.end
+        return all_of(one.is_done for one in self._party(s))
 
     def step_limit(self) -> int:
         return self.max_seconds
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return {"maximize": "crossed", "then_minimize": "seconds"}
+
     def metrics(self, s: State) -> Mapping[str, Metric]:
-        course, yards = self._course, self._yards(s.spot)
-        caveat = (
-            "The mean includes any crossings that end early at ground that he cannot enter, "
-            f"or are cut off at {self.max_seconds:,} seconds."
+        party = self._party(s)
+        anyone, everyone = ("he", "he") if self._is_alone else ("anyone", "everyone")
+        crossed = [one.yards >= one.way.length for one in party]
+        barred = any_of(one.is_done & (one.way.end < one.way.length) for one in party)
+        timed = partial(
+            Metric,
+            unit="s",
+            caveat="The mean includes any crossings that end early at ground that he cannot enter, "
+            f"or are cut off at {self.max_seconds:,} seconds.",
+            caveat_about="barred" if any(one.way.barrier for one in party) else "unfinished",
         )
-        return {
-            "seconds": Metric(s.steps, "time on the way", unit="s", caveat=caveat),
-            "falls": Metric(s.falls, "falls on the way"),
-            "injury": Metric(s.injury, "injury from falls", unit="HP"),
-            "seconds_down": Metric(s.seconds_down, "time spent getting up", unit="s"),
-            "fell": Metric(s.fell, "the chance that he falls at least once"),
-            "crossed": Metric(yards >= course.length, "the chance that he gets across"),
-            "barred": Metric(
-                (yards >= course.end) & (course.end < course.length),
-                "the chance that he is stopped by ground that he cannot enter",
+        metrics = {
+            "seconds": timed(
+                s.steps, "time on the way" if self._is_alone else "time until the last is across"
             ),
-            "distance": Metric(yards, "ground covered", unit="yd"),
+            "falls": Metric(sum(one.state.falls for one in party), "falls on the way"),
+            "injury": Metric(sum(one.state.injury for one in party), "injury from falls", unit="HP"),
+            "seconds_down": Metric(sum(one.state.seconds_down for one in party), "time spent down", unit="s"),
+            "fell": Metric(
+                any_of(one.state.fell for one in party), f"the chance that {anyone} falls at least once"
+            ),
+            "crossed": Metric(all_of(crossed), f"the chance that {everyone} gets across"),
+            "barred": Metric(barred, f"the chance that {anyone} is stopped by ground that he cannot enter"),
+            "distance": Metric(
+                minimum(*(one.yards for one in party)),
+                "ground covered" if self._is_alone else "ground covered by the last",
+                unit="yd",
+            ),
         }
+        for one, is_across in () if self._is_alone else zip(party, crossed, strict=True):
+            key, name, state = f"member{one.number}", one.name, one.state
+            metrics |= {
+                f"{key}_seconds": timed(state.seconds, f"{name}'s time on the way"),
+                f"{key}_falls": Metric(state.falls, f"{name}'s falls"),
+                f"{key}_injury": Metric(state.injury, f"{name}'s injury from falls", unit="HP"),
+                f"{key}_crossed": Metric(is_across, f"the chance that {name} gets across"),
+            }
+        return metrics
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
-        metrics = self.metrics(s)
-        down = Metric(s.posture != STANDING, "the chance that he is down")
+        metrics, anyone = self.metrics(s), "he" if self._is_alone else "anyone"
+        is_down = any_of(one.state.posture != STANDING for one in self._party(s))
+        down = Metric(is_down, f"the chance that {anyone} is down")
         return {"crossed": metrics["crossed"], "distance": metrics["distance"], "down": down}
 
     def notes(self) -> Sequence[str]:
-        gaits = [still for still, _ in self._gaits]
-        notes = gait_notes(self._name, gaits, self._stretches)
-        if self._barrier:
-            how_far = f"get past {self._course.end:,} yards" if self._course.end else "even start"
-            notes.insert(0, f"He cannot {how_far}: {self._barrier}.")
-        if all(spot.yards < self._course.end for spot in self._course.spots):
-            notes.append(f"Even without a fall he needs more than {self.max_seconds:,} s. Raise max_seconds.")
-        return notes
+        notes = []
+        for who, way in zip(self._members, self._travellers, strict=True):
+            he = "he" if self._is_alone else who.name
+            if way.barrier:
+                how_far = f"get past {way.end:,} yards" if way.end else "even start"
+                notes.append(f"{he[0].upper()}{he[1:]} cannot {how_far}: {way.barrier}.")
+            notes += gait_notes(who.name, way.gaits[0], self._stretches)
+            if all(place.spot.yards < way.end for place in way.places):
+                notes.append(
+                    f"Even without a fall {he} needs more than {self.max_seconds:,} s. Raise max_seconds."
+                )
+        return list(dict.fromkeys(notes))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if any(still.cuts for still, _ in self._gaits) and self.character.weapon.ranged:
-            raise InputError("character.weapon: He cannot cut a path with a ranged weapon.")
-        _ = self._course
+        faults = [fault for who in self._members for fault in self._faults(who)]
+        if faults:
+            raise InputError("\n".join(dict.fromkeys(faults)))
+        _ = self._travellers
         return self
 
-    @property
-    def _name(self) -> str:
-        return self.character.name or "the traveller"
+    def _faults(self, who: Member[Character]) -> list[str]:
+        try:
+            footings = self._footings(who, who.character)
+        except InputError as error:
+            return [str(error)]
+        by_pace = [gaits_of(footings, self._stretches, pace, self.rules) for pace in options_used(self.pace)]
+        faults, whose = [], "" if self._is_alone else f" (for {who.name})"
+        for number, pairs in enumerate(zip(*by_pace, strict=True), start=1):
+            gaits = [still for still, _ in pairs]
+            if all(gait.fault for gait in gaits):
+                faults.append(f"{self._stretch_key(number)}pace{whose}: {gaits[-1].fault}")
+            if gaits[0].cuts and who.character.weapon.ranged:
+                faults.append(f"{who.key}.weapon: He cannot cut a path with a ranged weapon.")
+        return faults
+
+    def _sight(
+        self, one: _Crosser, party: Sequence[_Crosser], lurching: Column, *, down: bool
+    ) -> dict[str, Value]:
+        way, spot, own = one.way, one.state.spot, self._figure(one)
+        seen: dict[str, Value] = {
+            "yards_left": own.pop("yards_left"),
+            "footing": way.by_gait(spot, lambda gait: gait.footing.slip_target),
+            "slippery": way.by_gait(spot, lambda gait: gait.slips),
+            "move": way.by_gait(spot, lambda gait: gait.move),
+            "stretch": way.stretch(spot) + 1,
+        }
+        for name in ("down", "speed") if down else ("down", "successes", "prone"):
+            own.pop(name)
+        seen |= {**own, "lurching": lurching}
+        if not self._is_alone:
+            seen["member"] = one.number
+        others = [other for other in party if other is not one] if len(party) <= _MAX_SEEN_APART else []
+        for number, other in enumerate(others, start=1):
+            seen |= {f"ally{number}_{name}": value for name, value in self._figure(other).items()}
+        return seen
+
+    def _figure(self, one: _Crosser) -> dict[str, Value]:
+        """All of him that bears on the rest of the way."""
+        way, state = one.way, one.state
+        return {
+            "yards_left": way.length - one.yards,
+            "down": state.posture != STANDING,
+            "successes": state.successes,
+            "prone": state.posture == PRONE,
+            "speed": way.at(state.spot, lambda spot: spot.speed),
+            "rolls_owed": way.at(state.spot, lambda spot: len(spot.owed) - len(spot.spared)),
+            "fell": state.fell,
+        }
+
+    def _party(self, s: State) -> list[_Crosser]:
+        states = [s] if self._is_alone else s.party
+        return [
+            _Crosser(number, who.name, "" if self._is_alone else f"{who.slot}: ", way, state)
+            for number, (who, way, state) in enumerate(
+                zip(self._members, self._travellers, states, strict=True), start=1
+            )
+        ]
+
+    def _conditions(self, who: Member[Character]) -> list[Character]:
+        """Each state in which he may set out. He starts at the spot with its number."""
+        return [who.character]
+
+    def _footings(self, who: Member[Character], character: Character) -> Footings:
+        footings, faults = [], []
+        for number, stretch in enumerate(self._stretches, start=1):
+            try:
+                key = f"{self._stretch_key(number)}ground"
+                footings.append(self.footings(character, stretch.ground, key, who.key))
+            except InputError as error:
+                faults.append(str(error))
+        if faults:
+            raise InputError("\n".join(dict.fromkeys(faults)))
+        return footings
+
+    def _stretch_key(self, number: int) -> str:
+        return f"stretches.{number}." if self.stretches else ""
 
     @property
-    def _barrier(self) -> str | None:
-        return next((still.barred for still, _ in self._gaits if still.barred), None)
+    def _is_alone(self) -> bool:
+        return len(self._members) == 1
+
+    @cached_property
+    def _members(self) -> list[Member[Character]]:
+        return party_of(self.character, "character", MAX_TRAVELLERS, alone="the traveller")
 
     @cached_property
     def _stretches(self) -> list[Stretch]:
-        """The stretches, with nothing left to the crossing."""
-        usual = {"pace": self.pace, "manner": self.manner, "slope": self.slope}
+        """The stretches, with no manner or slope left to the crossing."""
         return [
-            stretch.model_copy(update={key: getattr(stretch, key) or usual[key] for key in usual})
+            stretch.model_copy(
+                update={"manner": stretch.manner or self.manner, "slope": stretch.slope or self.slope}
+            )
             for stretch in self.stretches or [Stretch(ground=self.ground, yards=self.yards)]
         ]
 
     @cached_property
-    def _gaits(self) -> list[tuple[Gait, ...]]:
-        """For each stretch, his gait while the ground is still and while it lurches."""
-        gaits, faults = [], []
-        for number, stretch in enumerate(self._stretches, start=1):
-            key = f"stretches.{number}." if self.stretches else ""
-            ways: Any = (stretch.pace, stretch.manner, stretch.slope)
-            try:
-                footings = self.footings(self.character, stretch.ground, f"{key}ground", "character")
-                gaits.append(tuple(Gait(footing, self.rules, *ways) for footing in footings))
-                with under_key(f"{key}pace"):
-                    gaits[-1][0].require_a_way_to_go()
-            except InputError as error:
-                faults.append(error)
-        if faults:
-            raise gathered(faults)
-        return gaits
+    def _paces(self) -> list[Pace]:
+        """Those open to him. A slow walk is for out of combat, so only a tactic that names it has it."""
+        if not is_conditional(self.pace):
+            return options_used(self.pace)
+        rules = Policy.of(self.pace).rules
+        named = {pace for rule in rules for pace in getattr(rule.use, "options", [rule.use])}
+        return [*COMBAT_PACES, "slow walk"] if "slow walk" in named else [*COMBAT_PACES]
 
     @cached_property
-    def _course(self) -> Course:
-        lengths = [stretch.yards for stretch in self._stretches]
-        return Course([still for still, _ in self._gaits], lengths, self.max_seconds)
+    def _travellers(self) -> list[Traveller]:
+        return [
+            Traveller(
+                [self._footings(who, character) for character in self._conditions(who)],
+                self._stretches,
+                self._paces,
+                self.rules,
+                seconds=self.max_seconds,
+                crawls=self.when_down != "stand",
+            )
+            for who in self._members
+        ]
 
-    def _actor(self, s: State, stretch: Column, lurching: Column) -> Actor[Any]:
-        footings = [gait.footing for pair in self._gaits for gait in pair]
-        return Actor(self._name, "he", s, Picked(2 * stretch + lurching, footings), None)
-
-    def _yards(self, spot: Column) -> Column:
-        return pick(spot, [each.yards for each in self._course.spots])
-
-    def _stretch(self, spot: Column) -> Column:
-        return pick(spot, [self._course.stretch_at(each.yards) for each in self._course.spots])
-
-    def _by_stride(self, spot: Column, value: Callable[[Stride], int]) -> Column:
-        return pick(spot, [value(stride) for stride in self._course.strides])
-
-    def _is(self, spot: Column, doing: Doing) -> Column:
-        return self._by_stride(spot, lambda stride: stride.doing == doing)
-
-    def _next(self, spot: Column) -> Column:
-        return self._by_stride(spot, lambda stride: self._course.numbers[stride.to])
-
-    def _tell(self, dice: Roller, spot: Column) -> None:
-        yards = self._yards(self._next(spot))
-        there = words(
-            (yards > self._yards(spot)) + (yards >= self._course.length),
-            ("", f" to {yards} {words(yards == 1, ('yards', 'yard'))}", " to the far side"),
-        )
-        for doing, verb in (("moves", "goes on"), ("slides", "skids on"), ("climbs", "climbs on")):
-            with when(self._is(spot, doing)):  # type: ignore[arg-type]
-                dice.say(f"{self._name} {verb}{there}")
-        with when(self._is(spot, "readies")):
-            dice.say(f"{self._name} readies his weapon")
-
-    def _say_if_barred(self, dice: Roller, there: Column | bool) -> None:
-        if self._barrier:
+    def _say_if_barred(self, dice: Roller, name: str, way: Traveller, there: Column | bool) -> None:
+        if way.barrier:
             with when(there):
-                dice.say(f"{self._name} can go no further: {self._barrier}")
+                dice.say(f"{name} can go no further: {way.barrier}")
+
+
+def _so_far(way: Traveller, before: Column, after: Column) -> str:
+    yards = way.yards(after)
+    return words(
+        (yards > way.yards(before)) + (yards >= way.length),
+        ("", f" to {yards} {words(yards == 1, ('yards', 'yard'))}", " to the far side"),
+    )
+
+
+def _tell(dice: Roller, one: _Crosser, spot: Column, turn: Column) -> None:
+    there = _so_far(one.way, spot, one.way.after(turn))
+    for doing, verb in (("moves", "goes on"), ("slides", "skids on"), ("climbs", "climbs on")):
+        with when(one.way.does(turn, doing)):  # type: ignore[arg-type]
+            dice.say(f"{one.name} {verb}{there}")
+    with when(one.way.does(turn, "readies")):
+        dice.say(f"{one.name} readies his weapon")

@@ -103,7 +103,15 @@ def test_slippery_ground_matches_the_closed_form(ground, dx, move, pace, turns, 
         ("deep snow", {"character": {"footwear": "snowshoes"}}, 15),
         ("deep snow", {"character": {"footwear": "skis"}}, 12),
         ("new ice", {"character": {"footwear": "skis"}}, 12),  # as snow: no rolls
-        (["deep snow", "gentle slope"], {"move": 7, "character": {"footwear": "skis"}}, 30),  # 3 / 1.5
+        (
+            ["deep snow", "gentle slope"],
+            {"move": 7, "character": {"footwear": "skis"}},
+            20,
+        ),  # half Move, and no more
+        (["deep snow", "moderate slope"], {"move": 6, "character": {"footwear": "skis"}}, 20),
+        ("ship's ladder", {"character": {"encumbrance": 2}}, 60),  # 180 ft at 3 ft a second
+        ("ladder", {"slope": "down"}, 90),
+        ("60° stairs", {"rules": {"ladder_up": 6}}, 30),
         (["deep snow", "gentle slope"], {"move": 7, "slope": "down", "character": {"footwear": "skis"}}, 15),
         ("10 in of snow", {"rules": {"snow": "realistic"}}, 20),  # 50 lb is medium: Move 3
         ("10 in of snow", {"rules": {"snow": "realistic"}, "character": {"footwear": "snowshoes"}}, 15),
@@ -143,7 +151,7 @@ SKATER = {"ht": 10, "skills": {"Skating": 11}}
         ("dense vegetation", 6, {"move": 6}, 2, [10, 10]),
         ("normal vegetation", 6, {"move": 6, "character": {"sm": 1}}, 2, [10, 10]),
         ("impenetrable vegetation", 6, {"move": 6, "character": {"sm": -2}}, 2, [10, 10]),  # a halfling
-        ("impenetrable vegetation", 100, {"character": {"sm": -3}}, 20, [12]),
+        ("impenetrable vegetation", 100, {"character": {"sm": -3}}, 20, [10]),
         ("normal vegetation", 250, {"character": {"ht": 10, "skills": {"Running": 12}}}, 50, [14, 14]),
         ("normal vegetation", 250, {"rules": {"part_interval_rolls": True}}, 50, [12] * 3),
         ("normal vegetation", 250, {"pace": "half"}, 125, []),
@@ -152,7 +160,7 @@ SKATER = {"ht": 10, "skills": {"Skating": 11}}
         ("oiled floor", 119, {"pace": "slow walk"}, 119, [12]),
         ("glass", 240, {"pace": "slow walk", "rules": {"grounds.glass.fall_penalty": -3}}, 240, [12] * 2),
         ("severe slope", 2, {}, 12, [7]),
-        ("ship's ladder", 1, {"character": {"skills": {"Climbing": 14}, "encumbrance": 2}}, 6, [12]),
+        ("severe slope", 1, {"character": {"skills": {"Climbing": 14}, "encumbrance": 2}}, 6, [12]),
         ("severe slope", 1, {"rules": {"climbing_feels_footing": True}}, 6, [3]),
         # He runs 5, slides 5, 2 and 1, and runs again.
         ("old ice", 18, {"manner": "skid", "character": HOCKEY_PLAYER}, 5, [10, 13, 13, 13, 10]),
@@ -312,3 +320,68 @@ def test_what_has_no_effect_is_pointed_out():
     assert "Raise max_seconds" in crossing(yards=5000).notes()[0]
     skater = over(("firm", 5), ("old ice", 5)).replace({"character.footwear": "ice skates"})
     assert not skater.notes()
+
+
+def test_a_ladder_does_not_spare_the_roll_for_the_slope_above_it():
+    story = flawless(over(("ladder", 1, {"slope": "down"}), ("severe slope", 1)), 1)
+    assert (story.outcome["seconds"], targets(story)) == (2 + 6, [7])
+
+
+PAIR = [{"name": "Ann", "dx": 14, "move": 6}, {"name": "Bob", "dx": 12, "move": 5}]
+
+
+def test_each_of_a_party_crosses_as_he_would_alone_and_it_ends_with_the_last():
+    result = mc.run(Crossing(character=PAIR, yards=10), method="exact")
+    figures, alone = result.summary()["estimate"], [Crossing(character=one, yards=10) for one in PAIR]
+    for number, scenario in enumerate(alone, start=1):
+        for name in ("seconds", "falls", "injury", "crossed"):
+            assert figures[f"member{number}_{name}"] == pytest.approx(exact(scenario)[name])
+    assert figures["fell"] == pytest.approx(1 - chance(12) ** 2 * chance(10) ** 2)
+    assert result.metrics["member2_falls"].meaning == "Bob's falls"
+    by_then = [exact(scenario.replace({"max_seconds": 9}))["crossed"] for scenario in alone]
+    both = exact(Crossing(character=PAIR, yards=10, max_seconds=9))["crossed"]
+    assert both == pytest.approx(by_then[0] * by_then[1])
+
+
+def test_a_party_names_the_one_who_is_barred_or_too_slow():
+    party = Crossing(character=[{"name": "Ogre", "sm": 1}, {"name": "Ann"}], ground="dense vegetation")
+    assert list(exact(party)[["crossed", "barred", "member1_crossed", "member2_crossed"]]) == [0, 1, 0, 1]
+    assert party.notes()[0].startswith("Ogre cannot even start")
+    with pytest.raises(mc.InputError, match=r"pace \(for Bob\)"):
+        Crossing(character=[{"move": 8}, {"name": "Bob"}], pace="eighth")
+
+
+def test_he_crawls_a_yard_a_second_with_no_roll():
+    # He makes k of his four rolls, at 50% each, falls in the next second and crawls what is left.
+    seconds = sum(0.5 ** (k + 1) * (k + 1 + 20 - 5 * k) for k in range(4)) + 0.5**4 * 4
+    figures = exact(crossing("old ice", when_down="crawl"))
+    assert (figures["seconds"], figures["falls"]) == pytest.approx((seconds, 1 - 0.5**4))
+
+
+def test_crawling_restarts_his_count_and_he_cannot_crawl_up_a_climb():
+    once = [{"when": "steps == 2", "use": "crawl"}, "stand"]
+    story = mc.play(crossing("old ice", when_down=once), [14, 3, 3], steps=4)
+    assert (story.state["posture"], story.outcome["distance"]) == (PRONE, 1)
+    assert mc.play(crossing("severe slope", 1, when_down="crawl"), [8, 7]).outcome["seconds"] == 1 + 2 + 6
+
+
+@pytest.mark.parametrize(
+    ("ground", "yards", "pace", "changes"),
+    [
+        ("old ice", 20, "half", {}),
+        ("old ice", 20, "sprint", {"manner": "skid"}),
+        ("old ice", 30, "full", {"character": {**SKATER, "footwear": "ice skates"}}),
+        ("normal vegetation", 210, "full", {}),
+        ("normal vegetation", 210, "half", {}),
+        ("oiled floor", 130, "slow walk", {}),
+    ],
+)
+def test_a_tactic_that_always_takes_one_pace_is_that_pace(ground, yards, pace, changes):
+    always = [{"when": "yards_left < 0", "use": "quarter"}, pace]
+    fixed, chosen = (exact(crossing(ground, yards, pace=each, **changes)) for each in (pace, always))
+    assert list(chosen) == pytest.approx(list(fixed))
+
+
+def test_slowing_down_at_the_hundredth_yard_does_not_escape_the_roll_for_running():
+    sly = [{"when": "yards_left <= 10", "use": "half"}, "full"]
+    assert exact(crossing("normal vegetation", 100, pace=sly))["falls"] == pytest.approx(1 - chance(12))
