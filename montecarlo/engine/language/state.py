@@ -103,6 +103,9 @@ class State:
     def __len__(self) -> int:
         return len(self._layout)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._layout
+
     def __iter__(self) -> Iterator[Any]:
         keys = self._layout if isinstance(self._layout, Mapping) else range(len(self))
         return (self[key] for key in keys)

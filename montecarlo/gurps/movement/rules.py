@@ -105,6 +105,6 @@ class SkiRules(TravelRules):
 def _check_paces(key: str, table: NameTable[int], paces: tuple[str, ...]) -> None:
     for name in table:
         if name not in paces:
-            raise InputError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
+            raise UnknownNameError(f"{key} has no pace {name!r}. {suggest(name, paces)}")
     if missing := [pace for pace in paces if pace not in table]:
         raise InputError(f"{key} needs a number for {', '.join(map(repr, missing))} too.")

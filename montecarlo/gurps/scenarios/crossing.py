@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError
-from montecarlo.gurps.character.character import Character
+from montecarlo.errors import Fault, InputError, gathered
+from montecarlo.gurps.character.character import Character, Stats
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
 from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Stretch
 from montecarlo.gurps.movement.gait import Hazard, Incline, Manner, Pace
@@ -73,8 +73,16 @@ class _Crosser(NamedTuple):
         return self.way.yards(self.state.spot)
 
     @property
+    def is_out(self) -> Column:
+        return lift("out" in self.state and self.state.out)
+
+    @property
     def is_done(self) -> Column:
-        return self.yards >= self.way.end
+        return (self.yards >= self.way.end) | self.is_out
+
+    @property
+    def is_across(self) -> Column:
+        return self.yards >= self.way.length
 
 
 class Crossing(Travel):
@@ -118,18 +126,26 @@ class Crossing(Travel):
         600, "When the crossing is cut off as unfinished", unit="s", low=1, high=MAX_STEPS, kind="limit"
     )
 
-    def start(self, dice: Roller) -> Mapping[str, Any]:
+    def start(self, dice: Roller, carried: Sequence[Any] | None = None) -> Mapping[str, Any]:
+        """`carried` says whether each member comes from an earlier scene `slowed`, or `out` of this one."""
         states = []
-        for who, way in zip(self._members, self._travellers, strict=True):
-            self._say_if_barred(dice, who.name, way, way.end == 0)
-            tolls = {"fell": False, "injury": Counter(), "seconds_down": Counter()}
-            states.append({**self.on_his_feet(), **tolls, "spot": 0, "cut": 0})
-        return states[0] if self._is_alone else {"party": [{**each, "seconds": Counter()} for each in states]}
+        for place, (who, way) in enumerate(zip(self._members, self._travellers, strict=True)):
+            tolls = {"fell": False, "injury": Counter(), "seconds_down": Counter(), "seconds": Counter()}
+            state, out = {**self.on_his_feet(), **tolls, "spot": 0, "cut": 0}, lift(False)
+            if carried and possible(slowed := carried[place].slowed):
+                state |= {"slowed": slowed, "spot": where(slowed, 1, 0)}
+            if carried and possible(out := carried[place].out):
+                state["out"] = out
+            self._say_if_barred(dice, who.name, way, ~lift(out) & (way.end == 0))
+            states.append(state)
+        return states[0] if self._is_alone and not carried else {"party": states}
 
     def step(self, s: State, dice: Roller) -> None:
         # Lurching changes only Bad Footing, so it matters only where someone has a roll to make.
-        footings = [gait.footing for way in self._travellers if way.ever_rolls for gait in way.gaits[0]]
-        lurching, party = self.lurches(dice, footings), self._party(s)
+        party = self._party(s)
+        lurching = self.lurches(
+            dice, [g.footing for one in party if one.way.ever_rolls for g in one.way.gaits[0]]
+        )
         for one in party:
             with when(self._is_alone or ~one.is_done):
                 if not self._is_alone:
@@ -219,6 +235,10 @@ class Crossing(Travel):
     def finished(self, s: State) -> Column:
         return all_of(one.is_done for one in self._party(s))
 
+    def got_through(self, s: State) -> Column:
+        """Whether everyone who set out is across."""
+        return all_of(one.is_across | one.is_out for one in self._party(s))
+
     def step_limit(self) -> int:
         return self.max_seconds
 
@@ -228,8 +248,7 @@ class Crossing(Travel):
     def metrics(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)
         anyone, everyone = ("he", "he") if self._is_alone else ("anyone", "everyone")
-        crossed = [one.yards >= one.way.length for one in party]
-        barred = any_of(one.is_done & (one.way.end < one.way.length) for one in party)
+        barred = any_of(one.is_done & ~one.is_out & (one.way.end < one.way.length) for one in party)
         timed = partial(
             Metric,
             unit="s",
@@ -247,7 +266,7 @@ class Crossing(Travel):
             "fell": Metric(
                 any_of(one.state.fell for one in party), f"the chance that {anyone} falls at least once"
             ),
-            "crossed": Metric(all_of(crossed), f"the chance that {everyone} gets across"),
+            "crossed": Metric(self.got_through(s), f"the chance that {everyone} gets across"),
             "barred": Metric(barred, f"the chance that {anyone} is stopped by ground that he cannot enter"),
             "distance": Metric(
                 minimum(*(one.yards for one in party)),
@@ -255,13 +274,13 @@ class Crossing(Travel):
                 unit="yd",
             ),
         }
-        for one, is_across in () if self._is_alone else zip(party, crossed, strict=True):
+        for one in () if self._is_alone else party:
             key, name, state = f"member{one.number}", one.name, one.state
             metrics |= {
                 f"{key}_seconds": timed(state.seconds, f"{name}'s time on the way"),
                 f"{key}_falls": Metric(state.falls, f"{name}'s falls"),
                 f"{key}_injury": Metric(state.injury, f"{name}'s injury from falls", unit="HP"),
-                f"{key}_crossed": Metric(is_across, f"the chance that {name} gets across"),
+                f"{key}_crossed": Metric(one.is_across, f"the chance that {name} gets across"),
             }
         return metrics
 
@@ -289,17 +308,17 @@ class Crossing(Travel):
     def _check(self) -> Self:
         faults = [fault for who in self._members for fault in self._faults(who)]
         if faults:
-            raise InputError("\n".join(dict.fromkeys(faults)))
+            raise gathered(faults)
         _ = self._travellers
         return self
 
-    def _faults(self, who: Member[Character]) -> list[str]:
+    def _faults(self, who: Member[Character]) -> list[Fault]:
         try:
             footings = self._footings(who, who.character)
         except InputError as error:
-            return [str(error)]
+            return [error]
         by_pace = [gaits_of(footings, self._stretches, pace, self.rules) for pace in options_used(self.pace)]
-        faults, whose = [], "" if self._is_alone else f" (for {who.name})"
+        faults, whose = list[Fault](), "" if self._is_alone else f" (for {who.name})"
         for number, pairs in enumerate(zip(*by_pace, strict=True), start=1):
             gaits = [still for still, _ in pairs]
             if all(gait.fault for gait in gaits):
@@ -343,17 +362,18 @@ class Crossing(Travel):
         }
 
     def _party(self, s: State) -> list[_Crosser]:
-        states = [s] if self._is_alone else s.party
-        return [
-            _Crosser(number, who.name, "" if self._is_alone else f"{who.slot}: ", way, state)
-            for number, (who, way, state) in enumerate(
-                zip(self._members, self._travellers, states, strict=True), start=1
-            )
-        ]
+        party = []
+        for place, (who, state) in enumerate(
+            zip(self._members, s.party if "party" in s else [s], strict=True)
+        ):
+            way = (self._weary_travellers if "slowed" in state else self._travellers)[place]
+            party.append(_Crosser(place + 1, who.name, "" if self._is_alone else f"{who.slot}: ", way, state))
+        return party
 
-    def _conditions(self, who: Member[Character]) -> list[Character]:
-        """Each state in which he may set out. He starts at the spot with its number."""
-        return [who.character]
+    def _slowed(self, character: Character) -> Character:
+        """The fourth edition rounds his half Move up, and the third down."""
+        move = Stats(character, self.rules).move + (getattr(self.rules, "fatigue_edition", 3) == 4)
+        return character.model_copy(update={"move": max(1, move // 2)})
 
     def _footings(self, who: Member[Character], character: Character) -> Footings:
         footings, faults = [], []
@@ -362,9 +382,9 @@ class Crossing(Travel):
                 key = f"{self._stretch_key(number)}ground"
                 footings.append(self.footings(character, stretch.ground, key, who.key))
             except InputError as error:
-                faults.append(str(error))
+                faults.append(error)
         if faults:
-            raise InputError("\n".join(dict.fromkeys(faults)))
+            raise gathered(faults)
         return footings
 
     def _stretch_key(self, number: int) -> str:
@@ -399,17 +419,18 @@ class Crossing(Travel):
 
     @cached_property
     def _travellers(self) -> list[Traveller]:
-        return [
-            Traveller(
-                [self._footings(who, character) for character in self._conditions(who)],
-                self._stretches,
-                self._paces,
-                self.rules,
-                seconds=self.max_seconds,
-                crawls=self.when_down != "stand",
-            )
-            for who in self._members
-        ]
+        return [self._traveller(who, who.character) for who in self._members]
+
+    @cached_property
+    def _weary_travellers(self) -> list[Traveller]:
+        """Each starts at spot 0 if he is fresh, and at 1 if he is slowed."""
+        return [self._traveller(who, who.character, self._slowed(who.character)) for who in self._members]
+
+    def _traveller(self, who: Member[Character], *conditions: Character) -> Traveller:
+        footings, crawls = [self._footings(who, each) for each in conditions], self.when_down != "stand"
+        return Traveller(
+            footings, self._stretches, self._paces, self.rules, seconds=self.max_seconds, crawls=crawls
+        )
 
     def _say_if_barred(self, dice: Roller, name: str, way: Traveller, there: Column | bool) -> None:
         if way.barrier:

@@ -129,7 +129,7 @@ def test_size_leaves_bad_footing_cover_and_skills_alone():
         return [f.bad_footing, *map(f.modifier, ("stealth", "camouflage", "vision", "hearing", "cover"))]
 
     halfling = on("impenetrable vegetation", sm=-2)
-    assert seen(halfling) == [0, 4, 4, -6, -5, 0]
+    assert seen(halfling) == [1, 4, 4, -6, -5, -2]
     assert (halfling.roll_modifier, halfling.slippery) == (-2, False)
     assert seen(on("dense vegetation", sm=-2)) == seen(on("dense vegetation")) == [1, 3, 2, -2, -3, -2]
     assert seen(on("normal vegetation", sm=1)) == [0] * 6

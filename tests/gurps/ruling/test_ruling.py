@@ -20,7 +20,7 @@ from montecarlo.gurps import Crossing, Fight, Retreat, Ruling, SkiRun
         ("deep water", 1, 1, 1),
         ("deep mud", 3, 1, 1),
         ("dense vegetation", 2, 1, 2),
-        ("impenetrable vegetation", None, 0, 0),
+        ("impenetrable vegetation", None, 1, 0),
         (["ship", "wet floor"], 2, 2, 2),
     ],
 )
@@ -40,8 +40,8 @@ def test_ten_inches_of_snow_by_size(sm, snow):
     [
         ("dense vegetation", 0, (3, 2, -2, -3, -2)),
         ("dense vegetation", 1, (3, 2, -2, -3, -2)),
-        ("impenetrable vegetation", -2, (4, 4, -6, -5, 0)),
-        ("impenetrable vegetation", 0, (0, 0, -6, -5, 0)),  # he cannot get in to hide
+        ("impenetrable vegetation", -2, (4, 4, -6, -5, -2)),
+        ("impenetrable vegetation", 0, (0, 0, -6, -5, -2)),  # he cannot get in to hide
         ("shallow water", 0, (-2, 0, 0, 0, 0)),
     ],
 )
@@ -113,3 +113,17 @@ def test_the_displays_give_the_figures_and_what_they_leave_out():
 def test_an_unknown_ground_is_refused_with_the_nearest():
     with pytest.raises(mc.InputError, match=r"ground: .*old ice"):
         Ruling(ground="old ise")
+
+
+def test_impenetrable_growth_keeps_up_with_a_house_rule_for_dense():
+    rules = {"grounds": {"dense vegetation": {"cover": -5, "bad_footing": 2}}}
+    ruling = Ruling(character={"sm": -2}, ground="impenetrable vegetation", rules=rules)
+    assert (ruling.cover, ruling.bad_footing) == (-5, 2)
+
+
+def test_a_ladder_calls_for_no_roll_and_skis_pay_once_for_a_slope():
+    ladder = Ruling(ground="ship's ladder")
+    assert (ladder.hexes, len(ladder.rolls)) == (1, 0)
+    assert "1 s a hex up and 1.5 down" in str(ladder)
+    skier = Ruling(character={"move": 6, "footwear": "skis"}, ground=["deep snow", "moderate slope"])
+    assert (skier.cost, skier.hexes) == (1, 3)

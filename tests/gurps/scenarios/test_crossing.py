@@ -1,4 +1,5 @@
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -385,3 +386,14 @@ def test_a_tactic_that_always_takes_one_pace_is_that_pace(ground, yards, pace, c
 def test_slowing_down_at_the_hundredth_yard_does_not_escape_the_roll_for_running():
     sly = [{"when": "yards_left <= 10", "use": "half"}, "full"]
     assert exact(crossing("normal vegetation", 100, pace=sly))["falls"] == pytest.approx(1 - chance(12))
+
+
+def test_one_who_comes_slowed_has_half_his_move_and_one_who_is_out_stays_behind():
+    class AfterAMarch(Crossing):
+        def start(self, dice):
+            coin = dice.roll("1d2", "coin") == 1
+            fates = (SimpleNamespace(slowed=coin, out=False), SimpleNamespace(slowed=False, out=True))
+            return super().start(dice, fates)
+
+    figures = exact(AfterAMarch(character=[{"move": 5}, {"move": 2}], ground="firm", pace="half", yards=20))
+    assert list(figures[["seconds", "member2_seconds", "crossed"]]) == [(10 + 20) / 2, 0, 1]
