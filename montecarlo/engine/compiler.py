@@ -1,10 +1,11 @@
 """The one place where recorded nodes become something that can be called."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.node import Node
+from montecarlo.engine.native.kernel import NativeKernel
 from montecarlo.engine.tape import DiceSource, Tape
 
 
@@ -26,3 +27,13 @@ def compile(
     The first `kept` outputs share no memory with each other or any other input.
     """
     return Tape(given, outputs, overwriting=overwriting, kept=kept)
+
+
+def compile_native(
+    given: Mapping[Node, Array], outputs: Sequence[tuple[Node, Array]], tokens: Array, *, fused: bool
+) -> NativeKernel:
+    """The same as machine code, which is bound to its columns. An output's column may be a given one.
+
+    It raises UnsupportedError if the nodes or this machine need numpy.
+    """
+    return NativeKernel(given, outputs, tokens, fused)

@@ -16,11 +16,14 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 from typing import Any, Self, TypeVar
 
+from montecarlo.engine.sampler import forecast
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.params.model import Params
 from montecarlo.version import __version__
 
 T = TypeVar("T")
+# A task's answer, its warnings, and the work that numpy did for it.
+_Reply = tuple[Any, list[tuple[type[Warning], str]], float]
 
 CONNECT_SECONDS = _PATIENCE_SECONDS = 10.0
 _MAX_DEATHS = 3
@@ -80,7 +83,8 @@ class WorkerPool:
         warned: set[tuple[type[Warning], str]] = set()
         with warnings.catch_warnings(), closing(send(work, tasks)) as answers:
             warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")  # on stopping early
-            for number, (answer, raised) in enumerate(answers):
+            for number, (answer, raised, seconds) in enumerate(answers):
+                forecast.LEDGER.spend(seconds)
                 for category, message in raised:
                     if (category, message) not in warned:
                         warned.add((category, message))
@@ -230,11 +234,10 @@ def _homes(group: type) -> set[str]:
     return {group.__module__}.union(*map(_homes, group.__subclasses__()))
 
 
-def _do_on_cluster(parcel: bytes, version: str) -> tuple[Any, list[tuple[type[Warning], str]]]:
+def _do_on_cluster(parcel: bytes, version: str) -> _Reply:
     if version != __version__:
-        return InputError(
-            f"A worker has version {__version__} of this package. Install {version} on each."
-        ), []
+        complaint = f"A worker has version {__version__} of this package. Install {version} on each."
+        return InputError(complaint), [], 0
     # Dask has glibc hand back freed memory at once, and the page faults then cost more than the dice.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_TRIM_THRESHOLD, 64 << 20)
@@ -242,11 +245,13 @@ def _do_on_cluster(parcel: bytes, version: str) -> tuple[Any, list[tuple[type[Wa
     return _unpack_and_do(parcel)
 
 
-def _unpack_and_do(parcel: bytes) -> tuple[Any, list[tuple[type[Warning], str]]]:
+def _unpack_and_do(parcel: bytes) -> _Reply:
     with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as raised:
         work, task = pickle.loads(parcel)
+        forecast.LEDGER.may_advise, before = False, forecast.LEDGER.spent  # the process that asked advises
         try:
             answer = work(*task)
         except InputError as error:  # sent as an answer, so that it arrives without a remote traceback
             answer = error
-    return answer, list(dict.fromkeys((each.category, str(each.message)) for each in raised))
+        seconds = forecast.LEDGER.spent - before
+    return answer, list(dict.fromkeys((each.category, str(each.message)) for each in raised)), seconds

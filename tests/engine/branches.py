@@ -6,11 +6,13 @@ import numpy as np
 
 from montecarlo.engine.sampler import pilot, step
 from montecarlo.engine.sampler.sampler import Sampler
+from tests.engine.back_ends import choose
 
 TRIALS = range(1500)
 
 
 def assert_branches_change_no_trial(scenario, seed, monkeypatch):
+    choose("numpy", monkeypatch)
     masked = Sampler(scenario, seed).scores(TRIALS)
     rng, asked = random.Random(seed), []
 

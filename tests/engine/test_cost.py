@@ -10,6 +10,7 @@ from montecarlo.engine.ir.node import needed_for
 from montecarlo.engine.program.program import Program
 from montecarlo.engine.sampler import batches, step
 from montecarlo.engine.sampler.sampler import Sampler
+from tests.engine.back_ends import choose
 from tests.engine.toys import WaitForSix, scenario
 
 
@@ -118,6 +119,7 @@ def test_the_garbage_collector_is_left_as_it_was(collecting):
 @pytest.mark.parametrize(("trials", "branches"), [(5000, 0), (50_000, 0), (400_000, 1)])
 def test_branches_are_prepared_only_for_a_run_that_repays_them(trials, branches, monkeypatch):
     shares = []
+    choose("numpy", monkeypatch)
     monkeypatch.setattr(step, "worth_branching", lambda *args: shares.append(args[3]) or set())
 
     class Rare(WaitForSix):

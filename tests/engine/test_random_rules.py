@@ -14,6 +14,7 @@ import pytest
 import montecarlo as mc
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.scenario import lift
+from tests.engine.back_ends import BACK_ENDS, assert_back_ends_agree, choose
 from tests.engine.branches import assert_branches_change_no_trial
 from tests.engine.toys import scenario
 
@@ -191,12 +192,21 @@ def test_branches_change_no_trial(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_engine_agrees_with_plain_python(seed):
+def test_machine_code_changes_no_trial(seed, monkeypatch):
+    rng = random.Random(seed)
+    body = [statement for _ in range(2) for statement in statements(rng, 3)]
+    assert_back_ends_agree(scenario_of(body, 4, rolls_in_blocks=True), monkeypatch, fused=seed % 8 == 0)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_engine_agrees_with_plain_python(seed, monkeypatch):
     body = statements(random.Random(seed), 2)
     made, ends = scenario_of(body, STEPS), by_enumeration(body)
 
-    sampled = Sampler(made, seed).scores(range(2000))
-    assert set(zip(*(column.tolist() for column in sampled.values()), strict=True)) == set(ends)
+    for back_end in BACK_ENDS:
+        choose(back_end, monkeypatch)
+        sampled = Sampler(made, seed).scores(range(2000))
+        assert set(zip(*(column.tolist() for column in sampled.values()), strict=True)) == set(ends)
 
     exact = mc.run(made, method="exact")
     found = {tuple(row[:7]): row[-1] * len(ends) for row in exact.outcomes.itertuples(index=False)}

@@ -15,9 +15,10 @@ from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.tape import Draw
 
 START = -1  # the step number that keys the dice of `start`
+TOKENS = "<tokens>"  # their name among a batch's registers
 _Keys = tuple[Array, Array, Array]
 _WORD = 1 << 32
-_ODD_BELOW = np.array([[0], [1], [1]], np.uint32)
+_ODD = np.array([0, 1, 1], np.uint32)
 _HALF = np.array(16, np.uint32)
 # With so few trials, the calls would cost more than the dice.
 _MAX_DRAWN_TOGETHER = 4096
@@ -25,8 +26,17 @@ _MAX_DRAWN_TOGETHER = 4096
 
 def _keys(names: Sequence[str], word: int) -> Array:
     """Three rows, with a 32-bit key for that word of each name. Those below the first are odd."""
-    digests = [blake2b(f"{name}/{word}".encode(errors="replace"), digest_size=12).digest() for name in names]
-    return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 3).T | _ODD_BELOW  # type: ignore[no-any-return]
+    return _keys_of([f"{name}/{word}" for name in names]).T
+
+
+def _keys_of(words: Sequence[str]) -> Array:
+    digests = [blake2b(word.encode(errors="replace"), digest_size=12).digest() for word in words]
+    return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 3) | _ODD  # type: ignore[no-any-return]
+
+
+def step_keys(seed: int, step: int, words: Sequence[tuple[str, int]]) -> Array:
+    """A row of three keys for each label's word of that number."""
+    return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words])
 
 
 def trial_tokens(seed: int, trials: Array) -> Array:

@@ -43,6 +43,11 @@ class Sampler:
         """How far each metric that is a number can go."""
         return metric_bounds(self._unplayed)
 
+    @property
+    def is_native(self) -> bool:
+        """Whether machine code has taken over from numpy."""
+        return self._runner.is_native
+
     def tally(
         self,
         trials: range,
@@ -55,7 +60,7 @@ class Sampler:
         def count(chunk: range) -> Tally:
             nonlocal shown
             own, done = Tally(), chunk.start - trials.start
-            for last, rows in self._runner.last_states(chunk):
+            for last, rows in self._runner.last_states(chunk, later=trials.stop - chunk.stop):
                 own.add(self._outcomes(last, rows).meeting(conditions or {}))
                 done += rows
                 if progress and done > shown:  # a chunk that starts again is not shown twice

@@ -36,6 +36,10 @@ class CompiledStep:
     def has_chosen_branches(self) -> bool:
         return self._branched is not None
 
+    @property
+    def size(self) -> int:
+        return len(self._nodes)
+
     def tape_for(self, rows: int) -> Kernel:
         """The tape whose extras are the watched nodes. A step with watched nodes is never branched."""
         return self._branched if self._branched and rows >= MIN_WORTH_BRANCHING else self._masked

@@ -1,0 +1,1 @@
+"""The compiled back end: turns recorded nodes into machine code on vectors, through llvmlite."""

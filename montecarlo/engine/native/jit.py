@@ -1,0 +1,136 @@
+"""Compiles routines with llvmlite, each shape once in a process, and the few functions that drive them."""
+
+import ctypes
+import threading
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from montecarlo.engine.native.instructions import BLOCK, Shape, UnsupportedError
+from montecarlo.engine.native.routines import routine
+
+# Runs the entries from `at[0]` on the block that begins at row `at[1]`, and then all of them on each later
+# block. If a routine returns null, it leaves in `at` where that was, and returns 1.
+_RUN = f"""
+define i64 @run(ptr %code, ptr %end, ptr %at, i64 %total, ptr %keys) nounwind {{
+begin:
+  %at_row = getelementptr i64, ptr %at, i64 1
+  %resumed = load ptr, ptr %at
+  %resumed_row = load i64, ptr %at_row
+  br label %block
+block:
+  %opening = phi ptr [%resumed, %begin], [%code, %onward]
+  %first = phi i64 [%resumed_row, %begin], [%later, %onward]
+  %left = sub i64 %total, %first
+  %is_short = icmp ult i64 %left, {BLOCK}
+  %rows = select i1 %is_short, i64 %left, i64 {BLOCK}
+  br label %test
+test:
+  %entry = phi ptr [%opening, %block], [%next, %call]
+  %is_end = icmp eq ptr %entry, %end
+  br i1 %is_end, label %onward, label %call
+call:
+  %routine = load ptr, ptr %entry
+  %next = call ptr %routine(ptr %entry, i64 %first, i64 %rows, ptr %keys)
+  %is_stuck = icmp eq ptr %next, null
+  br i1 %is_stuck, label %stuck, label %test
+onward:
+  %later = add i64 %first, {BLOCK}
+  %more = icmp ult i64 %later, %total
+  br i1 %more, label %block, label %done
+stuck:
+  store ptr %entry, ptr %at
+  store i64 %first, ptr %at_row
+  ret i64 1
+done:
+  ret i64 0
+}}
+"""
+_SWAP_LOOP = """
+begin{0}:
+  br label %swap{0}
+swap{0}:
+  %n{0} = phi i64 [0, %begin{0}], [%after{0}, %swap{0}]
+  %at_a{0} = getelementptr i64, ptr %these, i64 %n{0}
+  %at_b{0} = getelementptr i64, ptr %those, i64 %n{0}
+  %row_a{0} = load i64, ptr %at_a{0}
+  %row_b{0} = load i64, ptr %at_b{0}
+  %cell_a{0} = getelementptr i{0}, ptr %column, i64 %row_a{0}
+  %cell_b{0} = getelementptr i{0}, ptr %column, i64 %row_b{0}
+  %a{0} = load i{0}, ptr %cell_a{0}
+  %b{0} = load i{0}, ptr %cell_b{0}
+  store i{0} %b{0}, ptr %cell_a{0}
+  store i{0} %a{0}, ptr %cell_b{0}
+  %after{0} = add i64 %n{0}, 1
+  %more{0} = icmp ult i64 %after{0}, %pairs
+  br i1 %more{0}, label %swap{0}, label %onward
+"""
+# In each column, given as its address and the bits of an entry, swaps these rows with those.
+_SWAP = f"""
+define i64 @swap(ptr %columns, i64 %count, ptr %these, ptr %those, i64 %pairs) nounwind {{
+begin:
+  br label %each
+each:
+  %place = phi i64 [0, %begin], [%next, %onward]
+  %at_column = getelementptr [2 x i64], ptr %columns, i64 %place, i64 0
+  %at_bits = getelementptr [2 x i64], ptr %columns, i64 %place, i64 1
+  %column = load ptr, ptr %at_column
+  %bits = load i64, ptr %at_bits
+  switch i64 %bits, label %begin64 [i64 8, label %begin8  i64 16, label %begin16  i64 32, label %begin32]
+{"".join(_SWAP_LOOP.format(bits) for bits in (8, 16, 32, 64))}
+onward:
+  %next = add i64 %place, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %each, label %done
+done:
+  ret i64 0
+}}
+"""
+_FIVE_WORDS = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Jit:
+    """The process's machine code. It lasts as long as the process does."""
+
+    def __init__(self) -> None:
+        import llvmlite.binding as llvm
+
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        machine = llvm.Target.from_default_triple().create_target_machine(
+            cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=1, jit=True
+        )
+        llvm.check_jit_execution()
+        self._parse = llvm.parse_assembly
+        self._engine = llvm.create_mcjit_compiler(self._parse(_RUN + _SWAP), machine)
+        self._engine.finalize_object()
+        self.run: Any = _FIVE_WORDS(self._engine.get_function_address("run"))
+        self.swap: Any = _FIVE_WORDS(self._engine.get_function_address("swap"))
+        self.addresses: dict[Shape, int] = {}
+
+    def add(self, shapes: Iterable[Shape]) -> None:
+        """Give an address to each of these shapes that has none."""
+        with _ONE_AT_A_TIME:
+            new = [shape for shape in shapes if shape not in self.addresses]
+            if not new:
+                return
+            names = [f"routine{len(self.addresses) + number}" for number in range(len(new))]
+            texts, declared = zip(*map(routine, names, new), strict=True)
+            self._engine.add_module(module := self._parse("\n".join([*set().union(*declared), *texts])))
+            self._engine.finalize_object()
+            self.addresses.update(zip(new, map(self._engine.get_function_address, names), strict=True))
+            self._engine.remove_module(module)
+
+
+@cache
+def _the_jit() -> Jit:
+    return Jit()
+
+
+def jit() -> Jit:
+    with _ONE_AT_A_TIME:
+        try:
+            return _the_jit()
+        except (ImportError, OSError, RuntimeError) as error:  # such as a system that forbids new code
+            raise UnsupportedError from error

@@ -1,0 +1,118 @@
+"""Writes LLVM's text for a function on vectors."""
+
+from typing import NamedTuple
+
+from montecarlo.engine.native.instructions import IS_COLUMN
+
+# For each of the engine's widths.
+SCALARS = ("i8", "i8", "i16", "i32", "i64", "double")
+SIZES = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "double": 8}
+
+
+class Term(NamedTuple):
+    """A value of the function: a vector of `scalar`, or with no `lanes` just one."""
+
+    name: str
+    scalar: str
+    lanes: int = 0
+
+    @property
+    def type(self) -> str:
+        return f"<{self.lanes} x {self.scalar}>" if self.lanes else self.scalar
+
+    @property
+    def is_real(self) -> bool:
+        return self.scalar in ("float", "double")
+
+    def like(self, number: float) -> "Term":
+        """A constant of this type."""
+        text = repr(float(number)) if self.is_real else str(int(number))
+        return self._replace(name=f"splat ({self.scalar} {text})" if self.lanes else text)
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.name}"
+
+
+class Function:
+    """A routine's text. `%entry` points to its words, and it works on `%rows` rows from `%first`."""
+
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        self.before: list[str] = []
+        self.body: list[str] = []
+        self.declared: set[str] = set()
+        self.words = 1  # the first is the routine's own address
+        self._names = 0
+
+    def let(self, text: str, scalar: str, lanes: int | None = None, *, once: bool = False) -> Term:
+        """Add an instruction to the loop, or `once` before it."""
+        self._names += 1
+        (self.before if once else self.body).append(f"%v{self._names} = {text}")
+        return Term(f"%v{self._names}", scalar, self.lanes if lanes is None else lanes)
+
+    def apply(self, op: str, a: Term, b: Term | float) -> Term:
+        b = b if isinstance(b, Term) else a.like(b)
+        return self.let(f"{op} {a}, {b.name}", "i1" if "cmp" in op else a.scalar, a.lanes)
+
+    def call(self, intrinsic: str, *args: Term) -> Term:
+        a = args[0]
+        name = f"@llvm.{intrinsic}.v{a.lanes}{a.scalar.replace('double', 'f64').replace('float', 'f32')}"
+        self.declared.add(f"declare {a.type} {name}({', '.join(arg.type for arg in args)})")
+        return self.let(f"call {a.type} {name}({', '.join(map(str, args))})", a.scalar, a.lanes)
+
+    def convert(self, op: str, a: Term, scalar: str) -> Term:
+        if a.scalar == scalar:
+            return a
+        return self.let(f"{op} {a} to {a._replace(scalar=scalar).type}", scalar, a.lanes)
+
+    def resize(self, a: Term, scalar: str, widening: str = "sext") -> Term:
+        return self.convert(widening if int(scalar[1:]) > int(a.scalar[1:]) else "trunc", a, scalar)
+
+    def select(self, test: Term, yes: Term, no: Term) -> Term:
+        return self.let(f"select {test}, {yes}, {no}", yes.scalar, yes.lanes)
+
+    def any(self, test: Term) -> Term:
+        return self.apply("icmp ne", self.let(f"bitcast {test} to i{test.lanes}", f"i{test.lanes}", 0), 0)
+
+    def word(self, scalar: str = "i64") -> Term:
+        """The entry's next word."""
+        self.words += 1
+        place = self.let(f"getelementptr i64, ptr %entry, i64 {self.words - 1}", "ptr", 0, once=True)
+        word = self.let(f"load i64, {place}", "i64", 0, once=True)
+        if scalar == "i64":
+            return word
+        op = {"ptr": "inttoptr", "double": "bitcast"}.get(scalar, "trunc")
+        return self.let(f"{op} {word} to {scalar}", scalar, 0, once=True)
+
+    def splat(self, one: Term) -> Term:
+        vector = one._replace(lanes=self.lanes).type
+        first = self.let(f"insertelement {vector} poison, {one}, i32 0", one.scalar, once=True)
+        everywhere = f"<{self.lanes} x i32> zeroinitializer"
+        return self.let(f"shufflevector {first}, {vector} poison, {everywhere}", one.scalar, once=True)
+
+    def start(self, scalar: str) -> Term:
+        """Where this block begins in the slot or column that the next word names."""
+
+        def once(text: str) -> Term:
+            return self.let(text, "i64", 0, once=True)
+
+        word = self.word()
+        flag = once(f"and {word}, {IS_COLUMN}")
+        # The flag is taken out of the address again by the same product.
+        offset = once(f"sub {once(f'mul i64 %first, {SIZES[scalar]}')}, {IS_COLUMN}")
+        address = once(f"add {word}, {once(f'mul {flag}, {offset.name}').name}")
+        return self.let(f"inttoptr {address} to ptr", "ptr", 0, once=True)
+
+    def load(self, start: Term, scalar: str, row: str = "%row") -> Term:
+        place = self.let(f"getelementptr {scalar}, {start}, i64 {row}", "ptr", 0)
+        return self.let(f"load <{self.lanes} x {scalar}>, {place}, align 1", scalar)
+
+    def store(self, start: Term, value: Term, row: str = "%row") -> None:
+        place = self.let(f"getelementptr {value.scalar}, {start}, i64 {row}", "ptr", 0)
+        self.body.append(f"store {value}, {place}, align 1")
+
+    def text(self, name: str, *blocks: str) -> str:
+        """The function. Its blocks end by going to `done`, which returns the next entry."""
+        head = f"define ptr @{name}(ptr %entry, i64 %first, i64 %rows, ptr %keys) nounwind {{\nbegin:"
+        tail = f"done:\n%next = getelementptr i64, ptr %entry, i64 {self.words}\nret ptr %next\n}}"
+        return "\n".join((head, *self.before, *blocks, tail))
