@@ -6,6 +6,6 @@ from montecarlo.adnd.scenarios.crossing import Crossing
 from montecarlo.adnd.scenarios.melee import Melee
 from montecarlo.adnd.scenarios.tunnel import Tunnel
 
-SCENARIOS = (Melee, Crossing, Tunnel)
+SCENARIOS = ("Melee", "Crossing", "Tunnel")
 
 __all__ = ["Character", "Crossing", "Melee", "Passage", "Straight", "Tunnel"]

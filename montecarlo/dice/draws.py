@@ -1,5 +1,7 @@
 """Turn uniform words into dice totals, in the few numpy operations that run at SIMD speed."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any

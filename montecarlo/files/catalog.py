@@ -1,7 +1,7 @@
 """The scenarios that have names: the built-in ones, and those of plugins."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -20,13 +20,14 @@ _folders: set[Path] = set()
 
 def scenario_classes() -> dict[str, type[Scenario]]:
     """The built-in scenarios and those of loaded plugins, by name."""
-    return _by_name(_GAMES)
+    return _by_name(_built_in(_GAMES))
 
 
 def scenario_class(name: str) -> type[Scenario]:
     """The scenario of that name in any spelling. A class in the user's own notebook or script will do."""
-    # Only the game that the name points to is imported.
-    known = _by_name(tuple(game for game in _GAMES if fold(name).startswith(f"{game}.")))
+    # Only the scenario that the name points to is imported: "gurps.ski_run" is gurps.SkiRun.
+    game, _, own = fold(name).partition(".")
+    known = _by_name(_built_in([game] if game in _GAMES else [], own.replace(" ", "")))
     for classes in (known, {each.scenario_name: each for each in own_scenarios()}):
         if found := NameTable(classes).name_of(name):
             return classes[found]
@@ -69,9 +70,13 @@ def plugin_folders() -> set[Path]:
     return _folders
 
 
-def _by_name(games: tuple[str, ...]) -> dict[str, type[Scenario]]:
-    built_in = [getattr(import_module(f"montecarlo.{game}"), "SCENARIOS", ()) for game in games]
-    return {each.scenario_name: each for listed in (*built_in, *_plugins.values()) for each in listed}
+def _built_in(games: Iterable[str], only: str | None = None) -> list[type[Scenario]]:
+    modules = [import_module(f"montecarlo.{game}") for game in games]
+    return [getattr(game, name) for game in modules for name in game.SCENARIOS if only in (None, fold(name))]
+
+
+def _by_name(built_in: list[type[Scenario]]) -> dict[str, type[Scenario]]:
+    return {each.scenario_name: each for listed in (built_in, *_plugins.values()) for each in listed}
 
 
 def _executed(source: str, file: Path) -> ModuleType:

@@ -1,5 +1,7 @@
 """`Result`: the outcomes of a run, and the tables, charts and stories made from them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -8,7 +10,6 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 
 from montecarlo import display
 from montecarlo.engine.exact.solver import Solver
@@ -23,10 +24,6 @@ from montecarlo.engine.program.program import program_of
 from montecarlo.engine.sampler.narrator import Story, narrate
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError
-from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.distribution import distribution_chart
-from montecarlo.findings.estimates import Measure, Numbers
-from montecarlo.findings.timeline import step_by_step
 from montecarlo.params.inventory import parameters
 from montecarlo.params.names import NameTable
 from montecarlo.runner import summary
@@ -34,6 +31,7 @@ from montecarlo.scenario.base import Scenario
 from montecarlo.stats import Estimate, format_estimate
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 MAX_TRIALS_FOLLOWED = 100_000
@@ -100,6 +98,8 @@ class Result:
 
     def summary(self) -> pd.DataFrame:
         """Each metric's mean or chance, with its 95% interval. The three are equal when exact."""
+        import pandas as pd
+
         rows = np.array([self.estimate(name) for name in self.metrics], float)
         return pd.DataFrame(rows, index=pd.Index(list(self.metrics), name="metric"), columns=ESTIMATE_COLUMNS)
 
@@ -111,8 +111,10 @@ class Result:
             return Estimate(mean, mean, mean)
         return mean_of(*self._margin(metric), info)
 
-    def distribution(self, metric: str) -> "pd.Series[float]":
+    def distribution(self, metric: str) -> pd.Series[float]:
         """The probability of each value. `odds` gives their intervals too."""
+        import pandas as pd
+
         values, weights = self._margin(metric)
         return pd.Series(weights / weights.sum(), index=pd.Index(values, name=metric), name="probability")
 
@@ -142,7 +144,7 @@ class Result:
         remark = "" if met else self._cut_off_remarks.get(self._all_metrics.find(metric, "metric").name, "")
         return Chance.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()), remark)
 
-    def given(self, conditions: Mapping[str, Any] | None = None, /, **named: Any) -> "Result":
+    def given(self, conditions: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """The result over just the trials whose metrics have these values, or any of a list or range."""
         wanted = dict(self.conditions)
         for metric, allowed in {**(conditions or {}), **named}.items():
@@ -170,6 +172,8 @@ class Result:
     @property
     def outcomes(self) -> pd.DataFrame:
         """A row for each distinct outcome. Weights sum to 1. An exact run gives counters as `mean_NAME`."""
+        import pandas as pd
+
         kept = self._tally.joint
         joint = kept.merged() if kept else self._sampler().outcomes(range(self._trials_run), self.conditions)
         columns = {name: widened(column) for name, column in joint.columns.items()}
@@ -183,14 +187,21 @@ class Result:
         """
         return self._timeline(metric)[1]
 
-    def plot(self, metric: str | None = None, *, view: View = "exactly", ax: "Axes | None" = None) -> "Axes":
+    def plot(self, metric: str | None = None, *, view: View = "exactly", ax: Axes | None = None) -> Axes:
         """Draw a metric's distribution, by default the first that has one."""
+        from montecarlo.findings.distribution import distribution_chart
+        from montecarlo.findings.estimates import Measure, Numbers
+
         info = self._all_metrics.find(metric or next(iter(self._tally.names or self.metrics)), "metric")
         numbers = Numbers({}, self._all_metrics, read=lambda _, each: self.estimate(each.metric))
         return distribution_chart(numbers, {(): self.odds}, Measure(info, info.name), view).plot(ax)
 
-    def plot_timeline(self, metric: str, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_timeline(self, metric: str, *, ax: Axes | None = None) -> Axes:
         """Draw how a figure unfolds, step by step."""
+        from montecarlo.findings.charts import sweep_chart
+        from montecarlo.findings.estimates import Measure, Numbers
+        from montecarlo.findings.timeline import step_by_step
+
         info, table = self._timeline(metric)
         numbers = step_by_step(Numbers({}, NameTable({})), self.scenario.step_name, {(): {info.name: table}})
         # What is said of a final mean does not hold on the way there.
@@ -294,6 +305,8 @@ class Result:
         return Sampler(self.scenario, self.seed, timelines=timelines)
 
     def _timeline(self, metric: str) -> tuple[MetricInfo, pd.DataFrame]:
+        import pandas as pd
+
         if self.seed is not None:
             sampler, trials = (
                 self._sampler(timelines=True),

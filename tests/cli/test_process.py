@@ -19,6 +19,26 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.parametrize("how", ["--method=exact", "--trials=1000"])
+def test_a_march_imports_no_tables_charts_or_combat(how):
+    unneeded = {
+        "pandas",
+        "scipy",
+        "llvmlite",
+        "montecarlo.plots",
+        "montecarlo.gurps.combat",
+        "montecarlo.adnd",
+    }
+    code = (
+        "import atexit, sys, montecarlo.cli;"
+        f"atexit.register(lambda: print({unneeded} & set(sys.modules)));"
+        "montecarlo.cli.main()"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code, "run", "gurps.march", how], text=True)
+    assert "collapsed" in said
+    assert said.splitlines()[-1] == "set()"
+
+
 def test_an_ascii_console():
     process = started(
         "narrate", "gurps.march", "--set", "character.name=Åsa", env={"PYTHONIOENCODING": "ascii"}

@@ -4,7 +4,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.files import resolve_paths, scenario_toml
-from montecarlo.files.catalog import scenario_classes
+from montecarlo.files.catalog import scenario_class, scenario_classes
 from montecarlo.params.inventory import parameters
 from montecarlo.report.loader import read_study
 from tests.files.writers import written
@@ -180,3 +180,8 @@ def test_a_label_for_the_variant_is_not_taken_for_a_misplaced_key(tmp_path):
     question = 'kind = "compare"\nvariant.pace = 3\nlabels = { base = "running", variant = "trotting" }'
     (file := tmp_path / "study.toml").write_text(f'scenario = "gurps.march"\n[[question]]\n{question}')
     assert read_study(file).questions[0].question.labels["variant"] == "trotting"  # a warning would raise
+
+
+def test_each_built_in_is_found_by_its_name_alone():
+    for name, each in scenario_classes().items():
+        assert scenario_class(name) is scenario_class(name.upper().replace("_", "-")) is each

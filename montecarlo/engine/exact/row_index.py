@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 
 from montecarlo.engine.ir.dtypes import Array, type_for
+from montecarlo.engine.outcomes.counts import factorized
 
 # A row is packed into as many words as it needs, so that no key can overflow. Each word after the first
 # is numbered together with the number of the words before it, and leaves room for that number.
@@ -50,7 +50,7 @@ class RowIndex:
         for place, word in enumerate(self._packed(columns, rows)):
             known = len(self._known[place])
             keys = word | numbers << _LATER_WORD_BITS if place else word
-            codes, self._known[place] = pd.factorize(np.concatenate((self._known[place], keys)))
+            codes, self._known[place] = factorized(np.concatenate((self._known[place], keys)))
             numbers = codes[known:].astype(np.int64, copy=False)
         return numbers
 

@@ -1,10 +1,10 @@
 """Finds the distinct values of a column, or the distinct rows of several, and adds up their weights."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from montecarlo.engine.ir.dtypes import Array
 
@@ -12,6 +12,8 @@ _KEY_LIMIT = 1 << 62
 # With more possible rows than this, so few repeat that finding them costs more than it saves.
 _MAX_WORTH_PACKING = 1 << 28
 _MAX_BINS = 1 << 16
+# pandas numbers values sooner than numpy, but takes longer to import than a small question takes in all.
+_MIN_WORTH_PANDAS = 1 << 12
 
 
 def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]:
@@ -101,4 +103,17 @@ def _coded(column: Array, ordered: bool = False) -> tuple[Array, Array]:
         if high - low < _MAX_BINS:
             codes = column.astype(np.intp)
             return codes - low if low else codes, np.arange(low, high + 1)
-    return pd.factorize(column, sort=ordered, size_hint=min(len(column), _MAX_BINS // 16))
+    return factorized(column, ordered, size_hint=min(len(column), _MAX_BINS // 16))
+
+
+def factorized(column: Array, ordered: bool = False, size_hint: int | None = None) -> tuple[Array, Array]:
+    """A code for each entry, and the value of each code: in ascending order, or else as first seen."""
+    if len(column) >= _MIN_WORTH_PANDAS or "pandas" in sys.modules:
+        import pandas as pd
+
+        return pd.factorize(column, sort=ordered, size_hint=size_hint)
+    values, firsts, codes = np.unique(column, return_index=True, return_inverse=True)
+    if ordered:
+        return codes, values
+    order = firsts.argsort()
+    return order.argsort()[codes], values[order]

@@ -1,18 +1,20 @@
 """Estimates from weighted values. Whole weights are counts of trials; fractional ones are exact."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
-import pandas as pd
 
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import InputError, suggest
 from montecarlo.stats import Estimate, chance_interval, mean_interval
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 View = Literal["exactly", "at_least", "at_most"]
-ESTIMATE_COLUMNS = pd.Index(Estimate._fields)
+ESTIMATE_COLUMNS = list(Estimate._fields)
 
 
 def chance_of(hits: Any, total: Any) -> Estimate:
@@ -33,7 +35,9 @@ def mean_of(values: Array, weights: Array, info: MetricInfo) -> Estimate:
 
 def odds_table(
     values: Array, weights: Array, view: View, bins: Iterable[float] | None = None
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
+    import pandas as pd
+
     if view not in get_args(View):
         raise InputError(f"There is no view {view!r}. {suggest(str(view), get_args(View))}")
     if bins is not None:
@@ -45,7 +49,7 @@ def odds_table(
     return pd.DataFrame([chance_of(some, total) for some in hits], index=values, columns=ESTIMATE_COLUMNS)
 
 
-def _binned(values: Array, weights: Array, view: View, edges: Array) -> pd.DataFrame:
+def _binned(values: Array, weights: Array, view: View, edges: Array) -> "pd.DataFrame":
     if len(edges) < 2 or not (
         np.all(np.diff(edges) > 0) and edges[0] <= values[0] and values[-1] <= edges[-1]
     ):

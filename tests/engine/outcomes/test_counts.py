@@ -1,9 +1,11 @@
+import sys
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from montecarlo.engine.outcomes.counts import count_rows, sum_by_value
+from montecarlo.engine.outcomes.counts import count_rows, factorized, sum_by_value
 
 
 @pytest.mark.parametrize("rows", [1, 999, 70_000, 70_001])
@@ -34,3 +36,14 @@ def test_rows_are_counted(ranges):
     distinct, counts = count_rows(columns, 5000)
     found = dict(zip(zip(*distinct, strict=True), counts, strict=True))
     assert found == Counter(zip(*columns, strict=True))
+
+
+@pytest.mark.parametrize("ordered", [True, False])
+@pytest.mark.parametrize("kind", ["int64", "float64"])
+def test_values_get_the_same_codes_before_pandas_is_imported(kind, ordered, monkeypatch):
+    column = np.random.default_rng(1).integers(-50, 50, 300).astype(kind)
+    expected = pd.factorize(column, sort=ordered)
+    monkeypatch.delitem(sys.modules, "pandas")
+    found = factorized(column, ordered)
+    assert "pandas" not in sys.modules
+    assert [each.tolist() for each in found] == [each.tolist() for each in expected]
