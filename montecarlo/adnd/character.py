@@ -16,8 +16,8 @@ from montecarlo.dice import Dice
 from montecarlo.errors import Fault, InputError
 from montecarlo.params.model import Countable
 from montecarlo.params.units import Feet, Inches
-from montecarlo.scenario import OneOrMany, Params, param
-from montecarlo.scenario.party import Member, party_of
+from montecarlo.scenario import OneOrMany, Params, Tactic, param
+from montecarlo.scenario.party import Member, Target, party_of
 
 USUAL_WEAPON = "long sword"
 MAX_IN_PARTY = 30
@@ -28,13 +28,13 @@ _DOUBTFUL_HEIGHT, _DOUBTFUL_MOVE = 12, 25
 class Tactics(Params):
     """His choices."""
 
-    when_down: Literal["stand", "fight"] = param(
+    when_down: Tactic[Literal["stand", "fight"]] = param(
         "stand", "After a fall in melee: spend a round getting up, or fight from the floor"
     )
-    target: Literal["random", "weakest", "fallen"] = param(
-        "random", "Whom he attacks: any foe, the one with the fewest hp, or one who is down if there is one"
+    target: Tactic[Target] = param(
+        "random", "Whom he attacks: any foe, the one with the fewest hp or the most, or one who is down"
     )
-    sheds: Literal["armour", "pack", "nothing"] = param(
+    sheds: Tactic[Literal["armour", "pack", "nothing"]] = param(
         "armour", "The most that he takes off to pass a tight tunnel: armour and pack, his pack, or nothing"
     )
 

@@ -1,19 +1,17 @@
 """The rules of a round of melee."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
-from montecarlo.adnd.character import Arm, Stats
+from montecarlo.adnd.fighter import Action, Fighter
 from montecarlo.adnd.rolls import fails_dex_check
-from montecarlo.adnd.rules import Posture, TightRules
+from montecarlo.adnd.rules import TightRules
 from montecarlo.adnd.tables import Modifier
 from montecarlo.adnd.tight_places import TightPlaces
 from montecarlo.dice import Dice
 from montecarlo.scenario import (
     Column,
     Roller,
-    State,
     Value,
     any_of,
     chosen,
@@ -28,7 +26,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import best_targets
+from montecarlo.scenario.party import best_targets, is_conditional
 
 
 class MeleeRules(TightRules):
@@ -57,39 +55,6 @@ class MeleeRules(TightRules):
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Fighter:
-    """One fighter's fixed numbers, and his state."""
-
-    stats: Stats
-    posture: Posture
-    # None when no weapon of his serves here.
-    arm: Arm | None
-    state: State
-
-    @property
-    def is_in(self) -> Column:
-        return lift(self.state.hp > 0)
-
-    @property
-    def is_down(self) -> Column:
-        return lift(self.state.down > 0)
-
-    @property
-    def fights_from_floor(self) -> bool:
-        return self.stats.character.tactics.when_down == "fight"
-
-
-@dataclass(eq=False)
-class Action:
-    """A fighter's part in a round. `able` holds in the trials where he has attacks to come."""
-
-    who: Fighter
-    foes: Sequence[Fighter]
-    attacks: int
-    able: Column
-
-
 class Combat(TightPlaces):
     """The rules of melee. Each method is one rule, so that a subclass can replace just that one.
 
@@ -112,6 +77,10 @@ class Combat(TightPlaces):
 
     def act_together(self, dice: Roller, actions: Sequence[Action]) -> None:
         """Everyone's check for his first attack, then those attacks, and so on for any further ones."""
+        for action in actions:
+            with when(action.able & action.who.is_down) as down:
+                fights = self._stays_down(dice, action, just_fell=False)
+            action.able &= ~down | fights
         for number in range(1, 1 + max((action.attacks for action in actions), default=0)):
             due = [action for action in actions if action.attacks >= number]
             suffix = f" {number}" if number > 1 else ""
@@ -119,9 +88,13 @@ class Combat(TightPlaces):
             for action, slipped in zip(due, slips, strict=True):
                 with when(action.able & ~slipped & any_of(foe.is_in for foe in action.foes)):
                     if possible():
-                        self.attack(dice, action.who, action.foes, suffix)
-                if self.rules.fall_ends_attacks or not action.who.fights_from_floor:
-                    action.able &= ~slipped
+                        self.attack(dice, action, number, suffix)
+                goes_on = number < action.attacks and not self.rules.fall_ends_attacks
+                fights = lift(action.who.fights_from_floor)
+                if goes_on or not self.rules.rounds_to_stand:
+                    with when(slipped):
+                        fights = self._stays_down(dice, action, just_fell=True)
+                action.able &= ~slipped | (fights & goes_on)
 
     def can_slip(self, who: Fighter) -> bool:
         return self.slippery and not who.stats.character.crampons and who.posture.can_slip
@@ -135,9 +108,11 @@ class Combat(TightPlaces):
             dice.say(": he falls, and the attack is lost")
         return failed
 
-    def choose_target(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], label: str) -> Column:
+    def choose_target(self, dice: Roller, action: Action, number: int, label: str) -> Column:
         """The foe's place in his side. Chance decides among those who suit equally."""
-        target, able = who.stats.character.tactics.target, [foe.is_in for foe in foes]
+        foes, more = action.foes, {"attacks_left": action.attacks - number}
+        target = action.choose(dice, "target", more) if len(foes) > 1 else "random"
+        able = [foe.is_in for foe in foes]
         hp, fallen = (foe.state.hp for foe in foes), (foe.is_down for foe in foes)
         return dice.choose(best_targets(target, able, hp, fallen), label)
 
@@ -166,8 +141,9 @@ class Combat(TightPlaces):
         rolled = dice.roll(who.arm.damage, label) + who.stats.character.damage_bonus
         return maximum(rolled, self.rules.least_damage)
 
-    def attack(self, dice: Roller, who: Fighter, foes: Sequence[Fighter], suffix: str) -> None:
-        target = self.choose_target(dice, who, foes, f"{who.stats.slot} target{suffix}")
+    def attack(self, dice: Roller, action: Action, number: int, suffix: str) -> None:
+        who, foes = action.who, action.foes
+        target = self.choose_target(dice, action, number, f"{who.stats.slot} target{suffix}")
         ac = pick(target, [self.armour_class(foe) for foe in foes])
         needed = self.roll_needed(who, ac)
         roll = dice.roll(self.rules.attack_die, f"{who.stats.slot} attack{suffix}")
@@ -188,6 +164,17 @@ class Combat(TightPlaces):
             with when(who.is_in & (who.state.down == 1)):
                 dice.say(f"{who.stats.name} gets back on his feet")
             who.state.down = maximum(who.state.down - 1, 0)
+
+    def _stays_down(self, dice: Roller, action: Action, *, just_fell: bool) -> Column:
+        """Whether one who is down fights from there, which starts his getting up afresh."""
+        who = action.who
+        if not (is_conditional(who.when_down) and self.can_slip(who) and possible()):
+            return lift(who.fights_from_floor)
+        with when(any_of(foe.is_in for foe in action.foes)):
+            fights: Column = action.choose(dice, "when_down", {"just_fell": just_fell}) == "fight"
+        with when(fights):
+            who.state.down = 1 + max(self.rules.rounds_to_stand, 1)
+        return fights
 
     def _check_footing(self, dice: Roller, action: Action, suffix: str) -> Column:
         who = action.who

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from montecarlo.adnd.character import Stats
 from montecarlo.adnd.lengths import FEET_A_MILE, exact
 from montecarlo.adnd.rolls import fails_dex_check
 from montecarlo.adnd.rules import CrossingRules, Floor, Straight
 from montecarlo.adnd.tables import find
-from montecarlo.scenario import Column, Roller, Scenario, State, Value, lift, param, when, where
+from montecarlo.scenario import Column, Roller, Scenario, State, Tactic, Value, lift, param, when, where
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +23,16 @@ class Walker:
     stats: Stats
     state: State
 
+    @property
+    def is_here(self) -> Column:
+        return ~lift("out" in self.state and self.state.out)
+
 
 class Footing(Scenario):
     """The rules of slippery floors. Each method is one rule, so that a subclass can replace just that one."""
 
     rules: CrossingRules = CrossingRules()
-    pace: Literal["normal", "half", "slow for turns"] = param(
+    pace: Tactic[Literal["normal", "half", "slow for turns"]] = param(
         "normal",
         "On slippery floors: check at each turn, go at half rate, or spend a round slowing before each turn",
     )
@@ -37,22 +41,24 @@ class Footing(Scenario):
     def floor(self, straight: Straight) -> Floor:
         return find(self.rules.floors, straight.floor, "floor")
 
-    def feet_a_round(self, who: Stats, straight: Straight) -> Fraction:
+    def feet_a_round(self, who: Stats, straight: Straight, *, at_half_pace: bool) -> Fraction:
         rate = who.move() / (self.rules.rounds_per_turn if self.exploring else 1)
         if straight.gait == "run":
             return rate * exact(self.rules.run_rate)
-        return rate * exact(self.rules.cautious_rate) if self.at_half_pace(straight) else rate
+        return rate * exact(self.rules.cautious_rate) if at_half_pace else rate
 
-    def at_half_pace(self, straight: Straight) -> bool:
-        return self.pace == "half" and straight.gait != "run" and self.floor(straight).slippery
+    def at_half_pace(self, straight: Straight, pace: Any) -> Any:
+        """Like the next two rules, it gives a plain yes or no for a fixed pace, and else a column."""
+        return straight.gait != "run" and self.floor(straight).slippery and pace == "half"
 
-    def slows_to_turn(self, straight: Straight) -> bool:
-        return self.pace == "slow for turns" and straight.then == "turn" and self.floor(straight).slippery
+    def slows_to_turn(self, straight: Straight, pace: Any) -> Any:
+        return straight.then == "turn" and self.floor(straight).slippery and pace == "slow for turns"
 
-    def ends_in_check(self, straight: Straight) -> bool:
+    def turns_with_care(self, straight: Straight, pace: Any) -> Any:
         """Caution makes a turn safe, but not a sudden stop."""
-        cautious = self.at_half_pace(straight) or self.slows_to_turn(straight)
-        return straight.then == "stop" or (straight.then == "turn" and not cautious)
+        return straight.then == "turn" and self.at_half_pace(straight, pace) | self.slows_to_turn(
+            straight, pace
+        )
 
     def crampons_last(self, who: Walker, feet_off_ice: Fraction) -> Column:
         """Whether he has crampons that stand so much walking on other floors."""

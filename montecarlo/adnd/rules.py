@@ -96,8 +96,8 @@ class TightRules(BaseRules):
     crawl_under: Share = param(2 / 3, "He crawls under one lower than this share of it", low=0, high=10)
     prone_at: Share = param(1 / 4, "He lies prone under one of this share of it or less", low=0, high=10)
     stooping: Posture = Posture(rate=2 / 3)
-    crawling: Posture = Posture(rate=1 / 2, to_hit=-5, cramped=True)
-    prone: Posture = Posture(rate=1 / 4, to_hit=-8, cramped=True)
+    crawling: Posture = Posture(rate=1 / 2, to_hit=-5, cramped=True, can_slip=False)
+    prone: Posture = Posture(rate=1 / 4, to_hit=-8, cramped=True, can_slip=False)
     armour_widens: Literal["both", "width"] = param(
         "both", "What armour adds to: the width and height that he needs, or the width alone", kind="switch"
     )

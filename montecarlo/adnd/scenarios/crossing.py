@@ -21,15 +21,20 @@ from montecarlo.scenario import (
     OneOrMany,
     Roller,
     State,
+    Value,
     any_of,
     clamp,
     lift,
     maximum,
+    minimum,
     param,
     pick,
+    possible,
     when,
+    where,
     words,
 )
+from montecarlo.scenario.party import is_conditional
 
 SCOUT = Character(dex=12, armour="leather")
 ICE_CAVE = (
@@ -45,13 +50,19 @@ class Leg(NamedTuple):
     """A stretch of the path, with the values that are known before any roll."""
 
     straight: Straight
-    breaks_into_run: bool
+    # Whether he was not running just before, crampons and a chosen slowing aside.
+    from_a_walk: bool
     # Whether those who have crampons wear them here, and did just before.
     shod: bool
     was_shod: bool
     # How far the crampons have gone off the ice, at its start and at its end.
     wear_before: Fraction
     wear_after: Fraction
+
+
+class _Time(NamedTuple):
+    rounds: Column
+    words: str
 
 
 class Crossing(Footing):
@@ -72,39 +83,53 @@ class Crossing(Footing):
         "When crampons are worn: on slippery floors alone, from the first such on, or from before the start",
     )
 
-    def start(self, dice: Roller) -> Mapping[str, Any]:
-        party = []
-        for number, who in enumerate(self._stats, start=1):
-            miles = lift(0)
+    def start(self, dice: Roller, carried: Sequence[Any] | None = None) -> Mapping[str, Any]:
+        """`carried` says whether each member is `out`, after an earlier scene."""
+        party: list[dict[str, Any]] = []
+        for place, who in enumerate(self._stats):
+            miles, out = lift(0), lift(carried[place].out if carried else False)
             if who.character.crampons and (wear := self._legs[-1].wear_after):
-                miles = dice.roll(self.rules.crampon_miles, f"member{number} crampons")
-                dice.say(f"the crampons of {who.name} will last {miles} mi off the ice")
-                miles = clamp(miles, 0, wear // FEET_A_MILE + 1)
+                with when(~out):
+                    miles = dice.roll(self.rules.crampon_miles, f"member{place + 1} crampons")
+                    dice.say(f"the crampons of {who.name} will last {miles} mi off the ice")
+                miles = clamp(miles.otherwise(0), 0, wear // FEET_A_MILE + 1)
             # A lone walker's falls equal the delays, so their exact distribution costs no more states.
             party.append({"crampon_miles": miles, "falls": 0 if len(self._stats) == 1 else Counter()})
-        return {"party": party, "delays": 0, "heard": False, "noise": 1}
+            party[-1] |= {"out": out} if possible(out) else {}
+        state = {"party": party, "delays": 0, "heard": False, "noise": 1}
+        # Where the time hangs on more than the falls, no timetable gives it.
+        is_timed = is_conditional(self.pace) or any("out" in each for each in party)
+        return {**state, "rounds": Counter(), "slowed_down": False} if is_timed else state
 
     def step(self, s: State, dice: Roller) -> None:
         """One stretch, and the turn or stop at its end."""
         leg: Leg = s.stage
-        straight = leg.straight
-        if change := self._changing_crampons(leg):
-            dice.say(f"crampons {'go on' if leg.shod else 'come off'}, which takes {rounds_in_words(change)}")
-        if leg.breaks_into_run:
-            self._manoeuvre(s, dice, leg, "break into a run")
-        gait = "half pace" if self.at_half_pace(straight) else f"a {straight.gait}"
-        dice.say(
-            f"{in_words(exact(straight.length))} of {straight.floor} at {gait}, "
-            f"in {rounds_in_words(self._walking(straight))}"
+        straight, party = leg.straight, self._party(s)
+        pace, shod = (
+            self._chosen_pace(s, dice, leg),
+            any_of(w.is_here & w.stats.character.crampons for w in party),
         )
-        for who in self._party(s):
-            self._tread(s, dice, who, leg)
-        if self.slows_to_turn(straight):
+        half, slows = lift(self.at_half_pace(straight, pace)), lift(self.slows_to_turn(straight, pace))
+        with when(shod & bool(change := self._changing_crampons(leg))) as changes:
+            dice.say(f"crampons {'go on' if leg.shod else 'come off'}, which takes {rounds_in_words(change)}")
+        stood = leg.from_a_walk | changes | ("slowed_down" in s and s.slowed_down)
+        with when(stood & (straight.gait == "run")):
+            self._manoeuvre(s, dice, leg, "break into a run")
+        walking = self._time_walking(straight, party, half)
+        gait = words(half, (f"a {straight.gait}", "half pace"))
+        dice.say(f"{in_words(exact(straight.length))} of {straight.floor} at {gait}, in {walking.words}")
+        for who in party:
+            with when(who.is_here):
+                self._tread(s, dice, who, leg)
+        with when(slows):
             dice.say(f"slowing down to turn takes {rounds_in_words(exact(self.rules.rounds_to_slow))}")
-        if self.ends_in_check(straight):
-            self._manoeuvre(s, dice, leg, straight.then)
-        elif straight.then == "turn":
+        with when(careful := lift(self.turns_with_care(straight, pace))):
             dice.say("the turn needs no check")
+        with when(~careful & (straight.then != "go on")):
+            self._manoeuvre(s, dice, leg, straight.then)
+        if "rounds" in s:
+            s.rounds += changes * float(change) + walking.rounds + slows * self.rules.rounds_to_slow
+            s.slowed_down = slows & (straight.gait == "run")
 
     def finished(self, s: State) -> Column:
         return lift(s.steps >= len(self.path))
@@ -114,10 +139,14 @@ class Crossing(Footing):
         anyone = "he" if len(party) == 1 else "anyone"
         wear = pick(s.steps, [0, *(leg.wear_after // FEET_A_MILE for leg in self._legs)])
         wears = pick(s.steps, [False, *(leg.wear_after > 0 for leg in self._legs)])
-        worn_out = [wears & who.stats.character.crampons & (who.state.crampon_miles <= wear) for who in party]
+        worn_out = [
+            wears & who.is_here & who.stats.character.crampons & (who.state.crampon_miles <= wear)
+            for who in party
+        ]
+        walking = s.rounds if "rounds" in s else pick(s.steps, self._timetable)
         metrics = {
             "rounds": Metric(
-                pick(s.steps, self._timetable) + s.delays * self.rules.rounds_to_stand,
+                walking + s.delays * self.rules.rounds_to_stand,
                 "time on the way",
                 unit="rounds",
             ),
@@ -137,6 +166,10 @@ class Crossing(Footing):
     def step_limit(self) -> int:
         return len(self.path)
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        """Nothing here can stop him, so he wants only to be soonest."""
+        return {"minimize": "rounds"}
+
     def stage(self, step: int) -> Leg:
         return self._legs[step]
 
@@ -145,7 +178,7 @@ class Crossing(Footing):
         changing = sum(map(self._changing_crampons, self._legs))
         if changing:
             notes.append(f"The time includes {rounds_in_words(changing)} spent on crampons.")
-        if self.pace != "normal" and all(who.character.crampons for who in self._stats):
+        if self._fixed_pace != "normal" and all(who.character.crampons for who in self._stats):
             notes.append(f"The pace is {self.pace!r} as set, though sound crampons need no such caution.")
         for who in self._stats if self._sneaks else ():
             if self.cannot_sneak(who):
@@ -168,16 +201,39 @@ class Crossing(Footing):
             raise gathered(faults)
         return self
 
+    def _chosen_pace(self, s: State, dice: Roller, leg: Leg) -> Any:
+        straight, floor = leg.straight, self.floor(leg.straight)
+        matters = floor.slippery and (straight.then == "turn" or straight.gait != "run")
+        if not (is_conditional(self.pace) and matters):
+            return self._fixed_pace
+        party = self._party(s)
+        checks = [who.is_here & ~(self.crampons_last(who, leg.wear_before) & leg.shod) for who in party]
+        scores = [who.stats.character.dex + floor.slip for who in party]
+        seen: dict[str, Value] = {
+            "feet": straight.length,
+            "turn_ahead": straight.then == "turn",
+            "running": straight.gait == "run",
+            "sneaking": straight.gait == "sneak",
+            "unshod": sum(checks),
+            "dex": minimum(
+                *(where(check, dex, max(scores)) for check, dex in zip(checks, scores, strict=True))
+            ),
+            "stretch": s.steps + 1,
+            "fell": s.delays > 0,
+            "heard": s.heard,
+        }
+        return dice.decide("pace", sees=seen, who=party[0].stats.name if len(party) == 1 else "the party")
+
     def _manoeuvre(self, s: State, dice: Roller, leg: Leg, to: str) -> None:
         """A check for each who needs one. The party waits once for all who fall."""
         floor, falls = self.floor(leg.straight), []
-        if not floor.slippery:
+        if not (floor.slippery and possible()):
             return
         for who in self._party(s):
             gripping = self.crampons_last(who, leg.wear_before) & leg.shod
-            with when(gripping):
+            with when(who.is_here & gripping):
                 dice.say(f"{who.stats.name} needs no check to {to} in crampons")
-            with when(~gripping):
+            with when(who.is_here & ~gripping):
                 falls.append(self.slips(dice, who, floor, label=f"{who.slot} check to {to}", to=to))
         with when(any_of(falls)):
             s.delays += 1
@@ -200,8 +256,18 @@ class Crossing(Footing):
         with when(in_crampons & ~self.crampons_last(who, leg.wear_after)):
             dice.say(f"the crampons of {name} wear out")
 
-    def _walking(self, straight: Straight) -> Fraction:
-        return exact(straight.length) / min(self.feet_a_round(who, straight) for who in self._stats)
+    def _walking(self, who: Stats, straight: Straight, half: bool) -> Fraction:
+        return exact(straight.length) / self.feet_a_round(who, straight, at_half_pace=half)
+
+    def _time_walking(self, straight: Straight, party: Sequence[Walker], half: Column) -> _Time:
+        """At the rate of the slowest who is here."""
+        by_rate = sorted(party, key=lambda who: -who.stats.move())
+        slowest = maximum(*(where(who.is_here, place, 0) for place, who in enumerate(by_rate)))
+        times = [self._walking(who.stats, straight, each) for who in by_rate for each in (False, True)]
+        place = 2 * slowest + half
+        return _Time(
+            pick(place, [float(time) for time in times]), words(place, [*map(rounds_in_words, times)])
+        )
 
     def _changing_crampons(self, leg: Leg) -> Fraction:
         """Everyone who has them changes at once."""
@@ -211,6 +277,10 @@ class Crossing(Footing):
 
     def _party(self, s: State) -> list[Walker]:
         return [Walker(f"member{place + 1}", who, s.party[place]) for place, who in enumerate(self._stats)]
+
+    @property
+    def _fixed_pace(self) -> Any:
+        return "normal" if is_conditional(self.pace) else self.pace
 
     @property
     def _sneaks(self) -> bool:
@@ -228,11 +298,9 @@ class Crossing(Footing):
             slippery, runs = self.floor(straight).slippery, straight.gait == "run"
             shod = slippery or (was_shod and self.crampons_worn != "on ice only")
             worn = wear + (exact(straight.length) if shod and not slippery else 0)
-            leg = Leg(straight, runs and not running, shod, was_shod, wear, worn)
-            # A halt for crampons ends a run.
-            legs.append(leg._replace(breaks_into_run=runs) if self._changing_crampons(leg) else leg)
+            legs.append(Leg(straight, not running, shod, was_shod, wear, worn))
             was_shod, wear = shod, worn
-            running = runs and straight.then != "stop" and not self.slows_to_turn(straight)
+            running = runs and straight.then != "stop" and not self.slows_to_turn(straight, self._fixed_pace)
         return legs
 
     @cached_property
@@ -240,6 +308,8 @@ class Crossing(Footing):
         """The rounds gone by after each stretch, falls aside."""
         times = [Fraction(0)]
         for leg in self._legs:
-            slowing = exact(self.rules.rounds_to_slow) if self.slows_to_turn(leg.straight) else 0
-            times.append(times[-1] + self._changing_crampons(leg) + self._walking(leg.straight) + slowing)
+            straight, half = leg.straight, self.at_half_pace(leg.straight, self.pace)
+            slowing = exact(self.rules.rounds_to_slow) if self.slows_to_turn(straight, self.pace) else 0
+            walking = max(self._walking(who, straight, half) for who in self._stats)
+            times.append(times[-1] + self._changing_crampons(leg) + walking + slowing)
         return [float(time) for time in times]

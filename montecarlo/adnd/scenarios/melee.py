@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from montecarlo.adnd.character import Arm, Character, Stats
-from montecarlo.adnd.combat import Action, Combat, Fighter
+from montecarlo.adnd.combat import Combat
+from montecarlo.adnd.fighter import Action, Fighter
 from montecarlo.adnd.lengths import exact, in_words
 from montecarlo.adnd.rules import MAX_ROUNDS
 from montecarlo.adnd.tables import MAX_FEET
@@ -30,7 +31,16 @@ from montecarlo.scenario import (
     possible,
     when,
 )
-from montecarlo.scenario.party import OTHER, SIDES, Side, length_metric, sides_of, win_metrics
+from montecarlo.scenario.party import (
+    OTHER,
+    SIDES,
+    WINNING,
+    Side,
+    is_conditional,
+    length_metric,
+    sides_of,
+    win_metrics,
+)
 
 SWORDSMAN = Character(level=3, dex=12, hp=Dice(16), armour="chain mail")
 MAX_A_SIDE = 30
@@ -57,15 +67,20 @@ class Melee(Combat):
         100, "When a fight is called unfinished", unit="rounds", low=1, high=MAX_ROUNDS, kind="limit"
     )
 
-    def start(self, dice: Roller) -> Mapping[str, Any]:
+    def start(self, dice: Roller, carried: Sequence[Any] | None = None) -> Mapping[str, Any]:
+        """`carried` has the `hp` that each of side a brings from an earlier scene: 0 if he is out."""
         state: dict[str, Any] = {side: [] for side in SIDES}
         for side in SIDES:
-            for who in self._stats[side]:
-                hp = maximum(dice.roll(who.character.hp, f"{who.slot} hp"), 1)
+            for place, who in enumerate(self._stats[side]):
+                if carried and side == "a":
+                    hp = lift(carried[place].hp)
+                else:
+                    hp = maximum(dice.roll(who.character.hp, f"{who.slot} hp"), 1)
                 state[side].append({"hp": hp, "down": 0, "falls": Counter()})
-                dice.say(f"{who.name} has {hp} hp, AC {who.ac} and THAC0 {who.thac0}")
-                dice.say(", and wears crampons" if who.character.crampons else "")
-                dice.say(f"; he {plight}" if (plight := self._plight(who)) else "")
+                with when(hp > 0):
+                    dice.say(f"{who.name} has {hp} hp, AC {who.ac} and THAC0 {who.thac0}")
+                    dice.say(", and wears crampons" if who.character.crampons else "")
+                    dice.say(f"; he {plight}" if (plight := self._plight(who)) else "")
         return state
 
     def step(self, s: State, dice: Roller) -> None:
@@ -76,8 +91,8 @@ class Melee(Combat):
         else:
             early = {side: lift(side == self.first) for side in SIDES}
         late = {side: ~early[side] for side in SIDES}
-        self.act_together(dice, self._actions(s, early))
-        self.act_together(dice.again(), self._actions(s, late))
+        self.act_together(dice, self._actions(s, early, early))
+        self.act_together(dice.again(), self._actions(s, late, early))
         going = ~self.finished(s)
         for who in (*sides["a"], *sides["b"]):
             with when(going):
@@ -127,6 +142,9 @@ class Melee(Combat):
     def step_limit(self) -> int:
         return self.max_rounds
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return WINNING
+
     def stage(self, step: int) -> bool:
         """Whether half attacks fall in this round."""
         return step % 2 == 0 and any(who.character.half_attack for who in self._everyone)
@@ -163,18 +181,22 @@ class Melee(Combat):
                 advice = _WAYS_TO_FIT.get(shed, smaller)
                 yield f"{key}: {who.name} does not fit a {dimension} of {in_words(size)}: {needs}. {advice}"
 
-    def _actions(self, s: State, acts: Mapping[Side, Column]) -> list[Action]:
+    def _actions(self, s: State, acts: Mapping[Side, Column], early: Mapping[Side, Column]) -> list[Action]:
         sides = self._sides(s)
         return [
             Action(
                 who,
+                side,
+                sides[side],
                 sides[OTHER[side]],
                 self.attacks_in_round(who, odd_round=s.stage),
-                acts[side] & who.is_in & (~who.is_down | who.fights_from_floor),
+                acts[side] & who.is_in & (~who.is_down | (who.when_down != "stand")),
+                first=~early[OTHER[side]],
+                together=early["a"] & early["b"],
             )
             for side in SIDES
             if possible(acts[side])
-            for who in sorted(sides[side], key=_quickest_first)
+            for who in _in_order(sides[side])
         ]
 
     def _figures(self, key: str, name: str, fighters: Sequence[Fighter]) -> dict[str, Metric]:
@@ -234,14 +256,14 @@ class Melee(Combat):
         return {side: [Stats.of(who, self.rules) for who in sides[side]] for side in SIDES}
 
 
-def _quickest_first(who: Fighter) -> tuple[Any, ...]:
-    """An order of acting that owes nothing to the order of the list."""
-    sheet = who.stats.character
-    damage = (who.arm.damage.mean, str(who.arm.damage)) if who.arm else (0.0, "")
-    return (
-        -sheet.dex,
-        who.stats.thac0 - sheet.to_hit,
-        damage,
-        who.stats.ac,
-        sheet.model_dump_json(exclude={"name"}),
-    )
+def _in_order(fighters: Sequence[Fighter]) -> list[Fighter]:
+    """The quickest first, in an order that owes nothing to the list's, nor to how a tactic is worded."""
+    chooses = any(is_conditional(each) for who in fighters for _, each in who.stats.character.tactics)
+
+    def rank(who: Fighter) -> tuple[Any, ...]:
+        sheet = who.stats.character
+        damage = (who.arm.damage.mean, str(who.arm.damage)) if who.arm else (0.0, "")
+        rest = sheet.model_dump_json(exclude={"name", "tactics"} if chooses else {"name"})
+        return -sheet.dex, who.stats.thac0 - sheet.to_hit, damage, who.stats.ac, rest
+
+    return sorted(fighters, key=rank)

@@ -30,6 +30,7 @@ from montecarlo.scenario import (
     OneOrMany,
     Roller,
     State,
+    Value,
     all_of,
     any_of,
     lift,
@@ -37,12 +38,14 @@ from montecarlo.scenario import (
     minimum,
     param,
     pick,
+    possible,
     when,
     where,
     words,
 )
+from montecarlo.scenario.party import is_conditional
 
-_MAX_SHED = {"nothing": NOTHING, "pack": PACK, "armour": ARMOUR}
+_MAX_SHED = {"armour": ARMOUR, "pack": PACK, "nothing": NOTHING}
 _MAX_NOTES = 12
 # What is remembered of each caver, with the words that follow "the chance that he".
 _MISHAPS = {
@@ -84,8 +87,11 @@ class Tunnel(TightPlaces):
     )
     exploring: bool = param(True, "Whether a movement rate is so many feet a turn, rather than a round")
 
-    def start(self, dice: Roller) -> Mapping[str, Any]:
-        party = [dict.fromkeys([*_MISHAPS, "stripped"], False) for _ in self._stats]
+    def start(self, dice: Roller, carried: Sequence[Any] | None = None) -> Mapping[str, Any]:
+        """`carried` says whether each member is `out`, after an earlier scene."""
+        party = [dict[str, Value].fromkeys([*_MISHAPS, "stripped"], False) for _ in self._stats]
+        for state, each in zip(party, carried or (), strict=False):
+            state |= {"out": each.out} if possible(each.out) else {}
         return {"party": party, "rounds": Counter(), "feet": Counter()}
 
     def step(self, s: State, dice: Roller) -> None:
@@ -93,12 +99,12 @@ class Tunnel(TightPlaces):
         width, height = (self._rolled(dice, s.stage, name) for name in ("width", "height"))
         dice.say(f"the tunnel is {width} wide and {height} high")
         party = list(zip(self._stats, s.party, strict=True))
-        sheds = [self._try_for_size(dice, who, state, width, height) for who, state in party]
+        sheds = [self._try_for_size(dice, s, place, width, height) for place in range(len(party))]
         with when(~self._stopped(s)):
             dice.say(self._weapons_with_room(width, height))
             slowness, strips = [], []
             for (who, state), shed in zip(party, sheds, strict=True):
-                with when(~state.stuck) as going:
+                with when(_is_going(state)) as going:
                     strips.append(going & (shed == ARMOUR) & ~state.stripped)
                     slowness.append(where(going, self._enter(dice, who, state, shed, height), 0))
                     self._try_weapons(dice, who, state, width, height)
@@ -114,10 +120,11 @@ class Tunnel(TightPlaces):
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
         alone, party = len(self._stats) == 1, list(s.party)
-        out = [(s.steps >= len(self.path)) & ~self._stopped(s) & ~state.stuck for state in party]
+        out = [(s.steps >= len(self.path)) & ~self._stopped(s) & _is_going(state) for state in party]
+        everyone = any_of(out) & ~any_of(state.stuck for state in party)
         cut_short = "The mean includes trips cut short where someone is stuck."
         metrics = {
-            "through": Metric(all_of(out), f"the chance that {'he' if alone else 'everyone'} gets through"),
+            "through": Metric(everyone, f"the chance that {'he' if alone else 'everyone'} gets through"),
             "rounds": Metric(
                 s.rounds, "time on the way", unit="rounds", caveat=cut_short, caveat_about="stuck"
             ),
@@ -126,9 +133,9 @@ class Tunnel(TightPlaces):
         for name, mishap in _MISHAPS.items():
             anyone = any_of(state[name] for state in party)
             metrics[name] = Metric(anyone, f"the chance that {'he' if alone else 'anyone'} {mishap}")
+        metrics["anyone_through"] = Metric(any_of(out), "the chance that anyone gets through")
         if alone:
             return metrics
-        metrics["anyone_through"] = Metric(any_of(out), "the chance that anyone gets through")
         for place, (who, state) in enumerate(zip(self._stats, party, strict=True)):
             key = f"member{place + 1}"
             metrics[f"{key}_through"] = Metric(out[place], f"the chance that {who.name} gets through")
@@ -138,6 +145,9 @@ class Tunnel(TightPlaces):
 
     def step_limit(self) -> int:
         return len(self.path)
+
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return {"maximize": "through", "then_minimize": "rounds"}
 
     def stage(self, step: int) -> Passage:
         return self.path[step]
@@ -164,15 +174,31 @@ class Tunnel(TightPlaces):
         size = Size.of(getattr(passage, name))
         return Rolled(size, lift(size.dice.min) if size.is_fixed else dice.roll(size.dice, name))
 
-    def _try_for_size(self, dice: Roller, who: Stats, state: State, width: Rolled, height: Rolled) -> Column:
+    def _try_for_size(self, dice: Roller, s: State, place: int, width: Rolled, height: Rolled) -> Column:
         """What he must take off here. If that is more than he will, he is stuck."""
+        who, state = self._stats[place], s.party[place]
         shed = maximum(
             width.map(lambda size: self.must_shed(who, "width", size)),
             height.map(lambda size: self.must_shed(who, "height", size)),
         )
-        with when(~state.stuck & (shed > _MAX_SHED[who.character.tactics.sheds])):
+        most = lift(_most_shed(who))
+        if is_conditional(who.character.tactics.sheds):
+            with when(_is_going(state) & (shed > NOTHING) & (shed <= ARMOUR)) as asked:
+                seen = {
+                    "armour_must_go": shed == ARMOUR,
+                    "stretches_left": len(self.path) - s.steps,
+                    "height": height.map(float),
+                    "width": width.map(float),
+                    **{name: state[name] for name in ("armour_off", "pack_off", "stripped")},
+                    "number": place + 1,
+                    "others_stuck": sum(each.stuck for each in s.party),
+                }
+                way = dice.decide(f"{who.key}.tactics.sheds", list(_MAX_SHED), sees=seen, who=who.name)
+                most = where(asked, pick(way.place, list(_MAX_SHED.values())), ARMOUR)
+        with when(_is_going(state) & (shed > most)):
             state.stuck = True
-            dice.say(f"{who.name} is stuck: {self._least_room(who)}")
+            rooms = [self._least_room(who, each) for each in (NOTHING, PACK, ARMOUR)]
+            dice.say(f"{who.name} is stuck: {words(most, rooms)}")
         return shed
 
     def _enter(self, dice: Roller, who: Stats, state: State, shed: Column, height: Rolled) -> Column:
@@ -230,8 +256,8 @@ class Tunnel(TightPlaces):
 
     def _plight(self, who: Stats, sizes: Mapping[Dimension, Fraction]) -> str:
         shed = max(self.must_shed(who, *size) for size in sizes.items())
-        if shed > _MAX_SHED[who.character.tactics.sheds]:
-            return f"does not fit ({self._least_room(who)})"
+        if shed > _most_shed(who):
+            return f"does not fit ({self._least_room(who, _most_shed(who))})"
         posture = self.posture(who, sizes["height"])
         barred = [
             arm.name for arm in who.arms if not all(self.serves(who, arm, *size) for size in sizes.items())
@@ -241,8 +267,7 @@ class Tunnel(TightPlaces):
         parts += [f"has no room for his {' or '.join(barred)}"] if barred else []
         return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
-    def _least_room(self, who: Stats) -> str:
-        shed = _MAX_SHED[who.character.tactics.sheds]
+    def _least_room(self, who: Stats, shed: int) -> str:
         width, height = (max(self.room_needed(who, each, shed), Fraction(0)) for each in ("width", "height"))
         lighter = any(
             self.room_needed(who, each, shed) < self.room_needed(who, each) for each in ("width", "height")
@@ -251,12 +276,23 @@ class Tunnel(TightPlaces):
         return f"{even}he needs it {in_words(width)} wide and {in_words(height)} high"
 
     def _stopped(self, s: State) -> Column:
-        stuck = [state.stuck for state in s.party]
-        return any_of(stuck) if self.when_one_is_stuck == "halt" else all_of(stuck)
+        if self.when_one_is_stuck == "halt":
+            return any_of(state.stuck for state in s.party)
+        return all_of(~_is_going(state) for state in s.party)
 
     @cached_property
     def _stats(self) -> list[Stats]:
         return party_stats(self.character, self.rules, "the caver")
+
+
+def _is_going(state: State) -> Column:
+    return ~lift(state.stuck | ("out" in state and state.out))
+
+
+def _most_shed(who: Stats) -> int:
+    """The most that he ever takes off."""
+    tactic = who.character.tactics.sheds
+    return ARMOUR if is_conditional(tactic) else _MAX_SHED[str(tactic)]
 
 
 def _baggage(who: Stats, shed: int) -> str:
