@@ -1,6 +1,12 @@
 # isort: skip_file
 from . import adnd as adnd, gurps as gurps, shattered as shattered
-from .balance import compare as compare, sensitivity as sensitivity, sweep as sweep, tune as tune
+from .balance import (
+    best_tactics as best_tactics,
+    compare as compare,
+    sensitivity as sensitivity,
+    sweep as sweep,
+    tune as tune,
+)
 from .dice import Dice as Dice
 from .engine.sampler.narrator import play as play
 from .errors import InputError as InputError, InputWarning as InputWarning

@@ -23,6 +23,8 @@ class TextTable:
     figures: Sequence[int] = ()
     # Whether rows or columns were left out to keep it short.
     is_truncated: bool = False
+    # Lines to be copied, which come last and are never wrapped.
+    code: str = ""
 
 
 def as_text(table: TextTable) -> str:
@@ -33,7 +35,8 @@ def as_text(table: TextTable) -> str:
     lines = [line for row in rows for line in _lines(row, widths, table.figures, room)]
     width = min(_NOTE_WIDTH, max(room or _NOTE_WIDTH, _NARROWEST))
     notes = [line for note in table.notes for line in wrapped(note, width, "* ", "  ")]
-    return "\n".join([*(wrapped(table.title, room) if room else [table.title]), *lines, *notes])
+    code = ["", table.code] if table.code else []
+    return "\n".join([*(wrapped(table.title, room) if room else [table.title]), *lines, *notes, *code])
 
 
 def _lines(row: Sequence[str], widths: Sequence[int], figures: Sequence[int], room: int | None) -> list[str]:
@@ -67,8 +70,9 @@ def as_html(table: TextTable) -> str:
 
     body = "".join(row(cells, "td") for cells in table.rows)
     notes = "".join(f"<li>{html.escape(note)}</li>" for note in table.notes)
+    code = f"<pre>{html.escape(table.code)}</pre>" if table.code else ""
     return (
         f"<div><p><strong>{html.escape(table.title)}</strong></p>"
         f"<table><thead>{row(table.header, 'th')}</thead><tbody>{body}</tbody></table>"
-        f"{f'<ul>{notes}</ul>' if notes else ''}</div>"
+        f"{f'<ul>{notes}</ul>' if notes else ''}{code}</div>"
     )

@@ -65,6 +65,8 @@ def compare(
     kept, plan = resolve_metrics(phrases.names(metric), plan, base, [other])
     needed = [info.name for info in kept]
     contrast = Contrast(variant=Estimates(reason=case.reason))
+    if plan.tactics:
+        plan.tactics.warn_of_overridden(base, flattened(type(base), case.overrides))
     with plan.pool() as pool:
         exact = solved(base, [name for name in needed if name in own], plan)
         if other is not None:
@@ -76,7 +78,7 @@ def compare(
                 raise InputError(alone.reason)
             contrast = replace(contrast, base=alone, variant=alone if contrast.alike else contrast.variant)
     metrics = {info.name: info for info in kept} or all_metrics([contrast.base, contrast.variant])
-    if other is not None and not contrast.variant.reason:
+    if other is not None and not (contrast.variant.reason or plan.tactics):
         contrast = replace(contrast, masks=_masks(base, other, variant, contrast.alike))
     return Comparison(base, other, _name_of(base, other, variant), metrics, contrast, plan.seed)
 

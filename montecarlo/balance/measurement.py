@@ -19,7 +19,7 @@ from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
 from montecarlo.runner.progress import Progress
-from montecarlo.runner.result import Result, doubts, unseen_notes
+from montecarlo.runner.result import Result, case_notes, doubts
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
 from montecarlo.stats import Estimate
@@ -86,6 +86,8 @@ def measured(
 ) -> list[Estimates]:
     """Each case's figures, all on the same dice. `done` holds earlier runs, and is added to."""
     scenarios = [case.scenario for case in cases if case.scenario is not None]
+    if plan.tactics and scenarios:
+        plan.tactics.warn_of_overridden(scenarios[0], (key for case in cases for key in case.overrides))
     # Which method "auto" takes depends on what is needed.
     shares = done is not None and plan.method != "auto"
     keys = [(type(each), each.model_dump_json(), repr(plan)) if shares else None for each in scenarios]
@@ -128,7 +130,7 @@ def _read(whole: Result, needs: Needs, *, strict: bool) -> Estimates:
         for name in filter(every.__contains__, needs.distributions):
             result.distribution(name)
     estimates = {name: result.estimate(name) for name in result.metrics}
-    notes = (*unseen_notes(result), *result.scenario.notes())
+    notes = case_notes(result)
     found = Estimates(every, estimates, result.method, result.trials, notes, doubts=doubts(result))
     if not needs.results:
         return found
@@ -199,6 +201,8 @@ def resolve_metrics(
     names = [str(name) for name in names]
     # This also raises any slip in the scenario's own rules, which is no fault of one cell.
     known = NameTable(metrics_of(scenario))
+    if plan.tactics:
+        plan.tactics.game(scenario)  # and so for a slip in what is to be chosen
     for other in filter(None, others):
         if all(known.name_of(name) for name in (*names, *plan.precision)):
             break

@@ -88,13 +88,13 @@ class PairedRun:
         plan: RunOptions,
         pool: WorkerPool,
     ) -> None:
-        self._base, self._plan = prepared(base, plan)
+        self._given, self._plan = prepared(base, plan)
         self._exact, self._needed, self._pool = exact, needed, pool
         self._remembered: dict[range, dict[str, Array]] = {}
 
     def against(self, variant: Scenario) -> Contrast:
         try:
-            if self._equivalence.holds_for(variant):
+            if self._is_alike(variant):
                 return Contrast(alike=True)
             if self._exact is not None:
                 figures = measure(variant, replace(self._plan, method="exact"), WorkerPool())
@@ -119,13 +119,24 @@ class PairedRun:
                 advance(len(chunk))
         return tallies
 
+    def _is_alike(self, variant: Scenario) -> bool:
+        """Under best tactics, a rule counts if any option would bring it into play."""
+        if not (tactics := self._plan.tactics):
+            return self._equivalence.holds_for(variant)
+        has_one_goal = variant.tactics_goal() == self._given.tactics_goal()
+        return has_one_goal and self._equivalence.holds_for(tactics.game(variant))
+
+    def _played(self, scenario: Scenario) -> tuple[Scenario, tuple[str, ...]]:
+        """With the tactics that were asked for, and the notes on them."""
+        return self._plan.tactics(scenario)[:2] if self._plan.tactics else (scenario, ())
+
     @cached_property
     def _equivalence(self) -> Equivalence:
-        return Equivalence(self._base)
+        return Equivalence(self._plan.tactics.game(self._given) if self._plan.tactics else self._given)
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self._base, self._plan.seed)
+        return Sampler(self._played(self._given)[0], self._plan.seed)
 
     def _columns(
         self, before: Mapping[str, Array], after: Mapping[str, Array]
@@ -140,7 +151,8 @@ class PairedRun:
         return columns
 
     def _sampled(self, variant: Scenario) -> Contrast:
-        variant, plan = prepared(variant, self._plan)
+        (base, base_notes), (variant, notes) = self._played(self._given), self._played(variant)
+        variant, plan = prepared(variant, replace(self._plan, tactics=None))
         other = Sampler(variant, plan.seed)
         metrics = {**other.metrics, **self._sampler.metrics}
         tallies: Tallies = defaultdict(Tally)
@@ -160,7 +172,7 @@ class PairedRun:
                     add(part)
                     advance(len(shares[number]))
 
-                self._pool.each(_share, [(self._base, variant, self._needed, plan, s) for s in shares], take)
+                self._pool.each(_share, [(base, variant, self._needed, plan, s) for s in shares], take)
 
         def difference(name: str) -> Estimate:
             return _sampled_difference(tallies, metrics[name])
@@ -173,8 +185,8 @@ class PairedRun:
 
         trials, shortfall = sample_until(plan.precision, plan.trials, sample, difference, seen)
         return Contrast(
-            _figures(self._base, self._sampler, tallies, BASE, trials, shortfall),
-            _figures(variant, other, tallies, VARIANT, trials, shortfall),
+            _figures(base, self._sampler, tallies, BASE, trials, (*base_notes, *shortfall)),
+            _figures(variant, other, tallies, VARIANT, trials, (*notes, *shortfall)),
             {name: difference(name) for side, name in list(tallies) if side == DIFFERENCE},
         )
 

@@ -99,7 +99,9 @@ def sensitivity(
         for pair in step.overrides.items()
         if pair[0] not in in_play
     ]
-    return Sensitivity(scenario, info, base, tried, plan.seed, masks_of(scenario, idle))
+    return Sensitivity(
+        scenario, info, base, tried, plan.seed, masks_of(scenario, [] if plan.tactics else idle)
+    )
 
 
 def _try_steps(

@@ -12,6 +12,7 @@ from montecarlo.plots.dots import estimates
 from montecarlo.plots.export import new_axes, to_png, to_svg
 from montecarlo.plots.heat_maps import heat_map
 from montecarlo.plots.marks import Mark
+from montecarlo.plots.option_maps import option_map
 
 __all__ = [
     "Mark",
@@ -23,6 +24,7 @@ __all__ = [
     "heat_map",
     "lines",
     "new_axes",
+    "option_map",
     "to_png",
     "to_svg",
     "tornado",

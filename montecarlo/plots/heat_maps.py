@@ -65,7 +65,7 @@ def heat_map(
     stride = math.ceil(len(rows) * SMALL * 1.3 * canvas.scale / canvas.height)
     canvas.name_ticks(ax.yaxis, range(0, len(rows), stride), rows[::stride])
     room = canvas.width - 130 - max(text.width(each, SMALL) for each in rows)
-    _name_columns(canvas, columns, max(room, canvas.width / 3), numeric=is_numeric(table[x]))
+    name_columns(canvas, columns, max(room, canvas.width / 3), numeric=is_numeric(table[x]))
     canvas.finish(title, xlabel or x, ylabel or y)
     wide, tall = canvas.size()
     words, size = _cell_words(found, percent, wide / len(columns) - 3, tall / len(rows) - 2)
@@ -102,7 +102,7 @@ def _draw_scale(canvas: Canvas, mesh: QuadMesh, label: str, percent: bool) -> No
     bar.set_label(label, **text.literal(label, SMALL))
 
 
-def _name_columns(canvas: Canvas, names: list[str], room: float, *, numeric: bool) -> None:
+def name_columns(canvas: Canvas, names: list[str], room: float, *, numeric: bool) -> None:
     """Level if they fit. Otherwise numbers are thinned out, and names are turned upright."""
     each_room, axis = room / len(names), canvas.ax.xaxis
     if numeric:

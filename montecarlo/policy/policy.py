@@ -18,6 +18,11 @@ _KEYS = ("when", "use", "table")
 _EXAMPLE = 'as in [{ when = "fatigue >= 5", use = 3 }, 5]'
 
 
+def written_option(option: Any) -> str:
+    """As TOML."""
+    return json.dumps("auto" if option is None else option, ensure_ascii=False)
+
+
 @dataclass(frozen=True)
 class Rule:
     # An option, or a table of them.
@@ -32,7 +37,7 @@ class Rule:
 
     def __str__(self) -> str:
         is_table = isinstance(self.use, PolicyTable)
-        use = "a table" if is_table else json.dumps("auto" if self.use is None else self.use)
+        use = "a table" if is_table else written_option(self.use)
         return f"{{ when = {json.dumps(self.when.text)}, use = {use} }}" if self.when else use
 
 
@@ -110,7 +115,7 @@ class Policy:
     def names(self) -> set[str]:
         """What it reads of what is seen."""
         names = {name for rule in self.rules if rule.when for name in rule.when.names}
-        return names | {level.name for table in self._tables for level in table.levels}
+        return names | {level.name for table in self.tables for level in table.levels}
 
     @property
     def uses(self) -> list[Any]:
@@ -164,7 +169,7 @@ class Policy:
     __repr__ = __str__
 
     @property
-    def _tables(self) -> list[PolicyTable]:
+    def tables(self) -> list[PolicyTable]:
         return [rule.use for rule in self.rules if isinstance(rule.use, PolicyTable)]
 
 

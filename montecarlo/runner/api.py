@@ -3,8 +3,8 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
-from montecarlo.engine.exact.budget import DEFAULT_MAX_STATES
 from montecarlo.engine.exact.solver import Solver
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Tally
@@ -14,7 +14,7 @@ from montecarlo.errors import InputError, InputWarning, TooBigError
 from montecarlo.runner.options import Method, RunOptions
 from montecarlo.runner.precision import named_precision, sample_until
 from montecarlo.runner.progress import Progress
-from montecarlo.runner.result import Result
+from montecarlo.runner.result import Result, with_tactics_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario.base import Scenario
 
@@ -28,8 +28,9 @@ def run(
     precision: Mapping[str, float] | None = None,
     workers: int = 1,
     scheduler: str | None = None,
-    max_states: int = DEFAULT_MAX_STATES,
+    max_states: int | None = None,
     progress: bool = True,
+    tactics: str | Mapping[str, Any] | None = None,
 ) -> Result:
     """Find what a scenario's rules do.
 
@@ -42,6 +43,9 @@ def run(
 
     `workers` processes share the trials, or the Dask cluster at the address `scheduler` does. Neither
     changes any number.
+
+    `tactics="best"` first finds the scenario's best tactics, and plays those. It may be a dict of the
+    arguments of `best_tactics`.
     """
     plan = RunOptions.of(
         {
@@ -53,14 +57,21 @@ def run(
             "scheduler": scheduler,
             "max_states": max_states,
             "progress": progress,
+            "tactics": tactics,
         }
     )
+    for caution in plan.tactics(scenario).cautions if plan.tactics else ():
+        warnings.warn(caution, InputWarning, stacklevel=2)
     with plan.pool() as pool:
         return execute(scenario, plan, pool)
 
 
 def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
     """`run`, for a caller that reuses its options and its worker pool for many scenarios."""
+    if plan.tactics:
+        adapted = plan.tactics(scenario)
+        result = execute(adapted.scenario, replace(plan, tactics=None), pool)
+        return with_tactics_notes(result, adapted.notes, adapted.written)
     if plan.precision:
         plan = replace(plan, precision=named_precision(plan.precision, metrics_of(scenario)))
     notes: tuple[str, ...] = ()
@@ -120,7 +131,7 @@ def _tally(scenario: Scenario, seed: int, trials: range) -> Tally:
     return Sampler(scenario, seed).tally(trials)
 
 
-def _solved(scenario: Scenario, max_states: int, progress: bool) -> Result:
+def _solved(scenario: Scenario, max_states: int | None, progress: bool) -> Result:
     solver = Solver(scenario, max_states)
     with Progress(scenario.step_limit(), "steps", shown=progress) as advance:
         return Result(scenario, solver.metrics, Tally(solver.solve(advance)), max_states=max_states)

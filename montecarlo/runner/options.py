@@ -2,14 +2,16 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
-from typing import Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
-from montecarlo.engine.exact.budget import DEFAULT_MAX_STATES
 from montecarlo.errors import InputError, suggest
 from montecarlo.runner.precision import DEFAULT_CAP, checked_precision
 from montecarlo.runner.workers import WorkerPool
+
+if TYPE_CHECKING:
+    from montecarlo.tactics.adaptation import Adaptation
 
 Method = Literal["sample", "exact", "auto"]
 DEFAULT_TRIALS = 100_000
@@ -43,6 +45,10 @@ def _checked_address(address: Any) -> Any:
     return address
 
 
+def _checked_budget(count: Any) -> int | None:
+    return None if count is None else whole("max_states", count, 1, MAX_STATES)
+
+
 def _option(default: Any, check: Callable[[Any], Any]) -> Any:
     return field(metadata={"default": default, "check": check})
 
@@ -58,8 +64,9 @@ class RunOptions:
     precision: Mapping[str, float] = _option(None, checked_precision)
     workers: int = _option(1, lambda count: whole("workers", count, 1, MAX_WORKERS))
     scheduler: str | None = _option(None, _checked_address)
-    max_states: int = _option(DEFAULT_MAX_STATES, lambda count: whole("max_states", count, 1, MAX_STATES))
+    max_states: int | None = _option(None, _checked_budget)
     progress: bool = _option(True, bool)
+    tactics: "Adaptation | None" = _option(None, lambda given: given)
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -68,7 +75,14 @@ class RunOptions:
             raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
         if given.get("trials") is None:
             given = {**given, "trials": DEFAULT_TRIALS if given.get("precision") is None else DEFAULT_CAP}
-        return cls(**{name: each["check"](given.get(name, each["default"])) for name, each in known.items()})
+        plan = cls(**{name: each["check"](given.get(name, each["default"])) for name, each in known.items()})
+        if plan.tactics is None:
+            return plan
+        from montecarlo.tactics.adaptation import Adaptation
+
+        asked = Adaptation.of(plan.tactics, plan.method, plan.seed, plan.max_states)
+        method, budget = _checked_method(asked.method), _checked_budget(asked.max_states)
+        return replace(plan, tactics=replace(asked, method=method, max_states=budget))
 
     def pool(self) -> WorkerPool:
         return WorkerPool(self.workers, self.scheduler)

@@ -47,24 +47,23 @@ _MOVED_IN_SOME = (
 _UNSEEN_IN_SOME = "In some cases the rules may allow a far value that no trial gave. It could move the mean."
 
 
-class Chance(float):
-    """A probability that is an ordinary float, and also has `estimate`, `ci_low` and `ci_high`."""
+class Figure(float):
+    """A chance or a mean that is an ordinary float, and also has `estimate`, `ci_low` and `ci_high`."""
 
     estimate: float
     ci_low: float
     ci_high: float
-    _remark = ""
+    _words: str
 
     @classmethod
-    def of(cls, estimate: Estimate, remark: str = "") -> Self:
-        chance = cls(estimate.estimate)
-        chance.estimate, chance.ci_low, chance.ci_high = estimate
-        chance._remark = remark
-        return chance
+    def of(cls, estimate: Estimate, remark: str = "", *, percent: bool = True, unit: str = "") -> Self:
+        figure, words = cls(estimate.estimate), format_estimate(estimate, percent=percent, unit=unit)
+        figure.estimate, figure.ci_low, figure.ci_high = estimate
+        figure._words = f"{words} [{remark}]" if remark else words
+        return figure
 
     def __repr__(self) -> str:
-        figure = format_estimate(Estimate(self.estimate, self.ci_low, self.ci_high), percent=True)
-        return f"{figure} [{self._remark}]" if self._remark else figure
+        return self._words
 
 
 class Result:
@@ -78,7 +77,7 @@ class Result:
         *,
         seed: int | None = None,
         trials_run: int = 0,
-        max_states: int = 0,
+        max_states: int | None = None,
         conditions: Conditions | None = None,
         notes: Sequence[str] = (),
         bounds: Mapping[str, MetricBounds] | None = None,
@@ -92,6 +91,7 @@ class Result:
         self._masses = tally.joint.masses if tally.joint else {}
         self._tally, self._notes, self._bounds = tally, tuple(notes), dict(bounds or {})
         self._trials_run, self._max_states = trials_run, max_states
+        self._tactics_notes: Sequence[str] = ()
         self._all_metrics = NameTable({name: self._with_true_caveat(info) for name, info in metrics.items()})
         known = {*tally.names, *self._masses}
         self.metrics = {name: info for name, info in self._all_metrics.items() if name in known}
@@ -134,7 +134,7 @@ class Result:
         at_least: float | None = None,
         at_most: float | None = None,
         exactly: float | None = None,
-    ) -> Chance:
+    ) -> Figure:
         """The probability that a metric is within the bounds. A yes-or-no metric needs none."""
         values, weights = self._margin(metric)
         tests = ((np.greater_equal, at_least), (np.less_equal, at_most), (np.equal, exactly))
@@ -142,7 +142,7 @@ class Result:
         if not met and values.dtype != bool:
             raise InputError(f"Say which {metric} you mean: give at_least, at_most or exactly.")
         remark = "" if met else self._cut_off_remarks.get(self._all_metrics.find(metric, "metric").name, "")
-        return Chance.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()), remark)
+        return Figure.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()), remark)
 
     def given(self, conditions: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """The result over just the trials whose metrics have these values, or any of a list or range."""
@@ -327,6 +327,17 @@ class Result:
                 raise InputError(f"The exact method cannot follow {metric!r} here. {_SAMPLE_INSTEAD}")
             rows = [(mean, mean, mean) for mean in means]
         return info, pd.DataFrame(rows, columns=ESTIMATE_COLUMNS).rename_axis(self.scenario.step_name)
+
+
+def with_tactics_notes(result: Result, notes: Sequence[str], written: str) -> Result:
+    """`notes` go wherever its figures do. The tactics as `written` are for it alone."""
+    result._tactics_notes, result._notes = notes, (*notes, *filter(None, [written]), *result._notes)
+    return result
+
+
+def case_notes(result: Result) -> tuple[str, ...]:
+    """What a table of many cases must say of this one."""
+    return (*result._tactics_notes, *unseen_notes(result), *result.scenario.notes())
 
 
 def unseen_notes(result: Result) -> list[str]:

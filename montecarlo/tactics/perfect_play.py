@@ -1,7 +1,10 @@
 """The best tactics that there are, from a solved game."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from montecarlo.errors import NotSolvableError, TooBigError
 from montecarlo.policy.condition import Condition
 from montecarlo.policy.policy import CLOCK, DIE, Policy, Rule
 from montecarlo.policy.table import MAX_TABLE_CELLS, PolicyTable
+from montecarlo.tactics.decision_lists import DecisionList
 from montecarlo.tactics.play import Play, RuleOfThumb, Verdict, can_judge
 from montecarlo.tactics.prices import priced
 from montecarlo.tactics.problem import Problem, playing
@@ -23,6 +27,8 @@ from montecarlo.tactics.visits import Visits
 _TRIFLE, _WORTH_A_CLAUSE = 1e-4, 2e-3
 # A strategy within this share of the bound is not blended with another, since a blend needs a die.
 _NEAR_ENOUGH = 2e-3
+# The products that may go into trying every fixed tactic.
+_WORK_FOR_FIXED = 2e9
 # Solutions that are played, each with its share of 100.
 Blend = Sequence[tuple[Solution, int]]
 
@@ -40,7 +46,24 @@ class PerfectPlay(Play):
         self.means = self._named(means)
         self._payoff = self._weights @ means
         self._size = 1 if goal.is_of_chances else abs(goal.value(self.means)) or 1
-        self.variant = playing(problem.scenario, {key: self._policy(key) for key in self._game.choices})
+        self.variant = playing(
+            problem.scenario, problem.changes({key: self._policy(key) for key in self._game.choices})
+        )
+
+    @cached_property
+    def fixed(self) -> dict[str, Any]:
+        problem = self.problem
+        options = {key: each.options for key, each in self._game.choices.items()}
+        work = math.prod(map(len, options.values())) * self._priced.induction.work
+        if problem.sides != [1] or work > _WORK_FOR_FIXED:
+            return {}
+        best, most = {}, -np.inf
+        for uses in product(*options.values()):
+            lists = dict(zip(options, map(DecisionList.always, uses), strict=True))
+            means, _ = self._game.play(strategy_of(problem, lists, self._priced.strategy), precision=ROUGHLY)
+            if not self._excess(means) and self._weights @ means > most + _TRIFLE * self._size:
+                best, most = dict(zip(options, uses, strict=True)), self._weights @ means
+        return problem.changes(best) if self._payoff - most > _TRIFLE * self._size else {}
 
     @cached_property
     def visits(self) -> dict[str, Visits]:
@@ -86,7 +109,7 @@ class PerfectPlay(Play):
                 earned, excess = self._weights @ means, self._excess(means)
             loss = float(side * (self._payoff - earned))
             losses[side] = loss if abs(loss) > _TRIFLE * self._size else 0.0
-        return RuleOfThumb(tactics, losses, not excess)
+        return RuleOfThumb(problem.changes(tactics), losses, not excess)
 
     def _named(self, means: Array) -> dict[str, float]:
         return dict(zip(self.problem.goal.names, means.tolist(), strict=True))

@@ -106,6 +106,15 @@ class Problem:
             game = opened(scenario, list(signs))
         return cls(scenario, game, metrics, goal, {key: choices[key] for key in signs}, signs)
 
+    def changes(self, tactics: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these tactics that the scenario does not play already. A key may be a whole side's."""
+        given = [(key, Policy.of(tactic)) for key, tactic in tactics_of(self.scenario)]
+        return {
+            name: tactic
+            for name, tactic in tactics.items()
+            if any(policy != Policy.of(tactic) for key, policy in given if name in (key, shared_key(key)))
+        }
+
     @property
     def sides(self) -> list[int]:
         return sorted(set(self.signs.values()), reverse=True)

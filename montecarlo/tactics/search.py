@@ -61,7 +61,20 @@ class FoundPlay(Play):
         self._profile = self._searched(
             tuple(DecisionList(Policy.of(given[each.keys[0]])) for each in self._groups)
         )
-        self.variant = self._variant(self._profile)
+        found = {
+            key: each.policy
+            for group, each in zip(self._groups, self._profile, strict=True)
+            for key in group.keys
+        }
+        self.variant = playing(problem.scenario, problem.changes(found))
+
+    @cached_property
+    def fixed(self) -> dict[str, Any]:
+        is_worth_saying = self.problem.sides == [1] and self._unrefined != self._profile
+        tactics = self._tactics(self._unrefined) if is_worth_saying else {}
+        score = self._score(self._unrefined, self._fresh(9 * self._trials)) if tactics else None
+        is_plain = not any(isinstance(each, Policy) for each in tactics.values())
+        return tactics if is_plain and score and not score.excess else {}
 
     @cached_property
     def visits(self) -> dict[str, Visits]:
@@ -69,8 +82,7 @@ class FoundPlay(Play):
 
     @cached_property
     def rule_of_thumb(self) -> RuleOfThumb:
-        lists = zip(self._groups, self._profile, strict=True)
-        return RuleOfThumb({group.name: each.policy.simplest() for group, each in lists}, {})
+        return RuleOfThumb(self._tactics(self._profile), {})
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
@@ -91,6 +103,7 @@ class FoundPlay(Play):
         """Plain options first, since they are few and most often the answer, and then conditions."""
         sides, history = self.problem.sides, [profile]
         is_settled = self._answers(history)
+        self._unrefined = history[-1]
         for side in sides:
             history.append(self._refined(history[-1], side))
         if len(sides) > 1 and not (is_settled and self._answers(history)):
@@ -193,6 +206,10 @@ class FoundPlay(Play):
             "No pair of plain tactics was found that neither side would leave, so each side plays safe.",
         )
         return met(rows[payoffs.min(axis=1).argmax()], columns[payoffs.max(axis=0).argmin()])
+
+    def _tactics(self, profile: Profile) -> dict[str, Any]:
+        lists = zip(self._groups, profile, strict=True)
+        return self.problem.changes({group.name: each.policy.simplest() for group, each in lists})
 
     def _fresh(self, count: int) -> range:
         self._used += count

@@ -11,9 +11,9 @@ from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Check, Gap, Record, Sentence
 from montecarlo.engine.language.column import Column, condition, lift, where
 from montecarlo.engine.language.decisions import Sight, decide, option_at
-from montecarlo.engine.language.words import when
+from montecarlo.engine.language.words import when, words
 from montecarlo.errors import InputError
-from montecarlo.policy.policy import Policy
+from montecarlo.policy.policy import Policy, written_option
 
 _MAX_SIDES = 1000
 # From a parameter's key to its value, and the options that its type allows.
@@ -89,10 +89,11 @@ class Roller:
             earlier = sum(each.key == key for each in self._record.decisions)
             return self.roll("1d100", f"{key}: d100" + (f" {earlier + 1}" if earlier else ""))
 
-        taken = option_at(key, decide(key, side, tactic, options, sees or {}, legal or {}, roll), options)
+        place = decide(key, side, tactic, options, sees or {}, legal or {}, roll)
         if isinstance(tactic, Policy) and self._record.narrating:
+            taken = words(place, [written_option(option) for option in options])
             self.say(f"{who or f'side {side}'} chooses {key.rpartition('.')[2]} = {taken}")
-        return taken
+        return option_at(key, place, options)
 
     def say(self, text: str) -> None:
         """Add a sentence to a narrated trial. An f-string may hold columns.
