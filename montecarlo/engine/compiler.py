@@ -30,10 +30,15 @@ def compile(
 
 
 def compile_native(
-    given: Mapping[Node, Array], outputs: Sequence[tuple[Node, Array]], tokens: Array, *, fused: bool
+    given: Mapping[Node, Array],
+    outputs: Sequence[tuple[Node, Array]],
+    counted: Sequence[Node],
+    tokens: Array,
+    *,
+    fused: bool,
 ) -> NativeKernel:
     """The same as machine code, which is bound to its columns. An output's column may be a given one.
 
     It raises UnsupportedError if the nodes or this machine need numpy.
     """
-    return NativeKernel(given, outputs, tokens, fused)
+    return NativeKernel(given, outputs, counted, tokens, fused)

@@ -46,6 +46,7 @@ class Code(IntEnum):
     OR = auto()
     SELECT = auto()
     GATHER = auto()  # (table, place, last place)
+    COUNT = auto()  # (mask, the address of a total): adds the rows in which it holds
     ROLL = auto()  # (mask, tokens, the place of its first keys); literal: the Dice
 
 

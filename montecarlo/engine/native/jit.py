@@ -86,7 +86,7 @@ done:
   ret i64 0
 }}
 """
-_FIVE_WORDS = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 5)
+_FIVE_WORDS = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 5)
 _ONE_AT_A_TIME = threading.RLock()
 
 

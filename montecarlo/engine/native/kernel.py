@@ -1,7 +1,8 @@
 """Assembles instructions into threaded code: a list of entries, each a routine's address and its operands."""
 
 import ctypes
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -30,17 +31,28 @@ def aligned(rows: int, dtype: np.dtype[np.generic]) -> Array:
 class NativeKernel:
     """Machine code that writes `outputs` to their columns, from the columns of the `given` nodes.
 
+    It also counts the rows in which each of the `counted` conditions holds.
     Each instruction is a routine of its own, of which a process soon has all that it needs. If `fused`, the
     instructions between two rolls are one routine, which runs faster and takes longer to compile.
     """
 
     @gc_paused()
     def __init__(
-        self, given: Mapping[Node, Array], outputs: Sequence[tuple[Node, Array]], tokens: Array, fused: bool
+        self,
+        given: Mapping[Node, Array],
+        outputs: Sequence[tuple[Node, Array]],
+        counted: Sequence[Node],
+        tokens: Array,
+        fused: bool,
     ) -> None:
         lowering = Lowering(given, tokens)
-        for node in needed_for([node for node, _ in outputs], list(given)):
+        for node in needed_for([*(node for node, _ in outputs), *counted], list(given)):
             lowering.write(node)
+        # Where a call has come to, as an entry and a row, and then its counts.
+        self._at = (ctypes.c_int64 * (2 + len(counted)))()
+        for place, node in enumerate(counted, start=2):
+            if not node.is_exactly(0):
+                lowering.count(node, ctypes.addressof(self._at) + 8 * place).last_use = 0
         self.words, self._handed_over = lowering.words, lowering.handed_over
         self._slots, self._jit = _Slots(), jit()
         self._held = given, outputs, tokens, lowering.tables
@@ -58,24 +70,28 @@ class NativeKernel:
         self._code = np.array(code, np.uint64)
         for shape, places in entries.items():
             self._code[places] = self._jit.addresses[shape]
-        self._at = (ctypes.c_int64 * 2)()
         self._start = self._code.ctypes.data
+        self._outset: list[Any] = [self._start] + [0] * (1 + len(counted))
         self._fixed = self._start, self._start + self._code.nbytes, ctypes.addressof(self._at)
 
-    def __call__(self, rows: int, keys: Array, dice: DiceSource) -> None:
-        """Work on the first rows, and on to a multiple of GRAIN. `keys` has a row for each of `words`."""
+    def __call__(self, rows: int, keys: bytes, dice: Callable[[], DiceSource]) -> list[int]:
+        """Work on the first rows, and on to a multiple of GRAIN. It returns the counts.
+
+        `keys` has three 32-bit keys for each of `words`. `dice` gives the same dice to numpy.
+        """
         rows += -rows % GRAIN
         if self._handed_over:
-            own = dice.among(np.arange(rows))
+            own = dice().among(np.arange(rows))
             for draw, column in self._handed_over.items():
                 column[:rows] = own.roll(draw, _EVERY_ROW)
         at = self._at
-        at[0], at[1] = self._start, 0
-        while self._jit.run(*self._fixed, rows, keys.ctypes.data):
+        at[:] = self._outset
+        while self._jit.run(*self._fixed, rows, keys):
             draw, value, following = self._rolls[(at[0] - self._start) // 8]
-            totals = dice.among(np.arange(at[1], min(at[1] + BLOCK, rows))).roll(draw, _EVERY_ROW)
+            totals = dice().among(np.arange(at[1], min(at[1] + BLOCK, rows))).roll(draw, _EVERY_ROW)
             ctypes.memmove(value.word, totals.ctypes.data, totals.nbytes)
             at[0] = self._start + 8 * following
+        return at[2:]
 
     def _assembled(self, run: Sequence[Value], code: list[int]) -> Shape:
         """Add the run's operands to the code, and give a slot to each value that outlives it."""

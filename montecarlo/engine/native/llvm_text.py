@@ -56,7 +56,8 @@ class Function:
 
     def call(self, intrinsic: str, *args: Term) -> Term:
         a = args[0]
-        name = f"@llvm.{intrinsic}.v{a.lanes}{a.scalar.replace('double', 'f64').replace('float', 'f32')}"
+        scalar = {"double": "f64", "float": "f32"}.get(a.scalar, a.scalar)
+        name = f"@llvm.{intrinsic}.v{a.lanes}{scalar}" if a.lanes else f"@llvm.{intrinsic}.{scalar}"
         self.declared.add(f"declare {a.type} {name}({', '.join(arg.type for arg in args)})")
         return self.let(f"call {a.type} {name}({', '.join(map(str, args))})", a.scalar, a.lanes)
 
@@ -71,8 +72,12 @@ class Function:
     def select(self, test: Term, yes: Term, no: Term) -> Term:
         return self.let(f"select {test}, {yes}, {no}", yes.scalar, yes.lanes)
 
+    def packed(self, test: Term) -> Term:
+        """One number, with a bit for each lane."""
+        return self.let(f"bitcast {test} to i{test.lanes}", f"i{test.lanes}", 0)
+
     def any(self, test: Term) -> Term:
-        return self.apply("icmp ne", self.let(f"bitcast {test} to i{test.lanes}", f"i{test.lanes}", 0), 0)
+        return self.apply("icmp ne", self.packed(test), 0)
 
     def word(self, scalar: str = "i64") -> Term:
         """The entry's next word."""

@@ -70,6 +70,9 @@ class Lowering:
             )
         return value if value.width == width else self._cast(value, width)
 
+    def count(self, test: Node, address: int) -> Value:
+        return self.emit(Code.COUNT, BYTE, self._upright(test), _address(address))
+
     def emit(self, code: Code, width: int, *args: Value, literal: Any = None) -> Value:
         self.instructions.append(value := Value(code, width, args, literal))
         return value
@@ -94,6 +97,10 @@ class Lowering:
         if (mask := self._masks.get(node)) is None:
             mask = self._masks[node] = self._compared(Code.GREATER, node, 0), False
         return mask
+
+    def _upright(self, node: Node) -> Value:
+        mask, is_opposite = self._mask(node)
+        return self._once(Code.AND_NOT, BYTE, self._constant(-1, BYTE), mask) if is_opposite else mask
 
     def _compared(self, code: Code, node: Node, number: int) -> Value:
         width = width_of(node)
@@ -190,10 +197,8 @@ class Lowering:
         if (words := words_of(draw.dice)) is None:
             self.handed_over[draw] = np.full(self._rows, node.low, TYPES[width])
             return Value.of_column(self.handed_over[draw])
-        mask, is_opposite = self._mask(test)
-        if is_opposite:
-            mask = self._once(Code.AND_NOT, BYTE, self._constant(-1, BYTE), mask)
-        total = self.emit(Code.ROLL, width, mask, self._tokens, _address(len(self.words)), literal=draw.dice)
+        operands = self._upright(test), self._tokens, _address(len(self.words))
+        total = self.emit(Code.ROLL, width, *operands, literal=draw.dice)
         self.words += [(draw.label, word) for word in words]
         self.draws[total] = draw
         return total

@@ -87,6 +87,14 @@ class _Writer(Function):
     def write_select(self, _: str, mask: Term, yes: Term, no: Term) -> Term:
         return self.select(self.apply("icmp slt", mask, 0), yes, no)
 
+    def write_count(self, _: str, mask: Term, total: Term) -> Term:
+        bits = self.packed(self.apply("icmp slt", mask, 0))
+        count = self.resize(self.call("ctpop", bits), "i64", "zext")
+        self.body.append(
+            f"store {self.apply('add', self.let(f'load i64, {total}', 'i64', 0), count)}, {total}"
+        )
+        return mask
+
     def write_gather(self, scalar: str, table: Term, place: Term, last: Term) -> Term:
         # The rows that pad a block hold anything.
         place = self.resize(self.call("umin", place, last), "i64", "zext")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -26,6 +27,16 @@ _DROP_AT, _MIN_WORTH_DROPPING = 0.4, 1024
 _MAX_REPLAYED = 256
 
 
+@dataclass
+class _Run:
+    """The rows of one range of trials that are not in play."""
+
+    wanted: list[Any]
+    finished: list[Registers] = field(default_factory=list)
+    # A batch that has grown small waits at its step for a later one to come by.
+    waiting: dict[int, Registers] = field(default_factory=dict)
+
+
 class BatchRunner:
     """Runs a program's trials under one seed. After an OutgrownError it can restart, with wider ranges."""
 
@@ -48,39 +59,27 @@ class BatchRunner:
 
         `later` is how many more trials the caller will ask for.
         """
-        wanted = self._wanted + ([PLACE] if with_places else [])
-        finished: list[Registers] = []
-        # A batch that has grown small waits at its step for a later one to come by.
-        waiting: dict[int, Registers] = {}
+        run = _Run(self._wanted + ([PLACE] if with_places else []))
         for first in range(0, len(trials), self.batch_size):
-            places = np.arange(first, min(first + self.batch_size, len(trials)), dtype=np.uint32)
-            is_last = first + len(places) == len(trials)
-            batch = self._begun(places + trials.start) | ({PLACE: places} if with_places else {})
-            self._begun_so_far += len(places)
-            self._to_follow = later + len(trials) - first - len(places)
-            for step in range(self._program.step_limit):
-                batch = _without_finished(batch, wanted, finished)
-                if step in waiting:
-                    batch = _joined([waiting.pop(step), batch], batch)
-                if _rows(batch) and self._goes_native(batch, step, len(places)):
-                    batch = self._finished_natively(batch, step, waiting.values(), wanted, finished)
-                if not is_last and 0 < _rows(batch) < self.batch_size // 2:
-                    waiting[step] = batch
-                    break
-                if _rows(batch):
-                    self._advance(batch, step, waiting.values())
-                elif not waiting:
-                    break
-            else:
-                finished.append(batch)
-            if is_last or sum(map(_rows, finished)) >= self.batch_size:
-                rows, last = sum(map(_rows, finished)), _joined(finished, wanted)
-                finished.clear()
+            own = trials[first : first + self.batch_size]
+            is_last = first + len(own) == len(trials)
+            self._begun_so_far += len(own)
+            self._to_follow = later + len(trials) - first - len(own)
+            batch = self._unstarted(np.arange(own.start, own.stop, dtype=np.uint32))
+            if with_places:
+                batch[PLACE] = np.arange(first, first + len(own), dtype=np.uint32)
+            if self.is_native and not run.waiting:
+                batch = self._finished_natively(batch, START, run)
+            if _rows(batch):
+                self._play(self._begun(batch), run, may_wait=not is_last)
+            if is_last or sum(map(_rows, run.finished)) >= self.batch_size:
+                rows, last = sum(map(_rows, run.finished)), _joined(run.finished, run.wanted)
+                run.finished.clear()
                 yield self._player.retyped(last), rows
 
     def states_by_step(self, trials: Array) -> Iterator[Registers]:
         """What the metrics read, at the start and after each step, until all these trials have finished."""
-        batch = self._begun(trials)
+        batch = self._begun(self._unstarted(trials))
         for step in range(self._program.step_limit + 1):
             yield {name: batch[name] for name in self._wanted}
             if step == self._program.step_limit or not batch[ACTIVE].any():
@@ -97,10 +96,28 @@ class BatchRunner:
         self.scoring = MetricEvaluator(self._program, timelines=self._timelines)
         self._wanted = self._player.registers_for(self.scoring.inputs)
 
-    def _begun(self, trials: Array) -> Registers:
-        tokens = trial_tokens(self._seed, trials)
-        registers, _ = self._player.begin(len(trials), KeyedDice(self._seed, START, tokens))
-        return {**registers, TOKENS: tokens}
+    def _unstarted(self, trials: Array) -> Registers:
+        return {TOKENS: trial_tokens(self._seed, trials), ACTIVE: np.ones(len(trials), np.int8)}
+
+    def _begun(self, batch: Registers) -> Registers:
+        return batch | self._player.begin(_rows(batch), _dice(self._seed, START, batch))[0]
+
+    def _play(self, batch: Registers, run: _Run, *, may_wait: bool) -> None:
+        begun = _rows(batch)
+        for step in range(self._program.step_limit):
+            batch = _without_finished(batch, run.wanted, run.finished)
+            if step in run.waiting:
+                batch = _joined([run.waiting.pop(step), batch], batch)
+            if _rows(batch) and self._goes_native(batch, step, begun):
+                batch = self._finished_natively(batch, step, run)
+            if may_wait and 0 < _rows(batch) < self.batch_size // 2:
+                run.waiting[step] = batch
+                return
+            if _rows(batch):
+                self._advance(batch, step, run.waiting.values())
+            elif not run.waiting:
+                return
+        run.finished.append(batch)
 
     def _goes_native(self, batch: Registers, step: int, begun: int) -> bool:
         if self._may_be_native and not self.is_native:
@@ -112,18 +129,12 @@ class BatchRunner:
             self.is_native = forecast.repays_compiling(nodes, rest + following)
         return self.is_native
 
-    def _finished_natively(
-        self,
-        batch: Registers,
-        step: int,
-        others: Iterable[Registers],
-        wanted: list[Any],
-        finished: list[Registers],
-    ) -> Registers:
-        """Move all the rows to `finished`. It returns any that numpy has to play after all."""
+    def _finished_natively(self, batch: Registers, step: int, run: _Run) -> Registers:
+        """Finish all the rows in machine code. It returns any that numpy has to play after all."""
         while _rows(batch):
-            if self._native is None or self._native.names != batch.keys():
-                self._native = NativePlayer(self._player, self._seed, batch)
+            if self._native is None or (PLACE in self._native.columns) != (PLACE in batch):
+                labels = {name: batch[name].dtype for name in (TOKENS, PLACE) if name in batch}
+                self._native = NativePlayer(self._player, self._seed, labels)
             rows = min(self._native.capacity, _rows(batch))
             part = {name: column[:rows] for name, column in batch.items()}
             try:
@@ -132,16 +143,20 @@ class BatchRunner:
                 self.is_native = self._may_be_native = False
                 break
             if isinstance(last, Trouble):
-                # numpy raises the error that these rows meet, or widens the ranges for all.
-                is_troubled = np.isin(part[TOKENS], last.tokens[:_MAX_REPLAYED])
-                troubled, player = {name: column[is_troubled] for name, column in part.items()}, self._player
-                for number in range(step, last.step + 1):
-                    self._advance(troubled, number, [batch, *others])
-                assert self._player is not player
+                self._replay(part, step, last, [] if step == START else [batch, *run.waiting.values()])
             else:
-                finished.append({name: last[name].copy() for name in (*wanted, ACTIVE)})
+                run.finished.append({name: last[name].copy() for name in (*run.wanted, ACTIVE)})
                 batch = {name: column[rows:] for name, column in batch.items()}
         return batch
+
+    def _replay(self, batch: Registers, step: int, trouble: Trouble, others: list[Registers]) -> None:
+        """Let numpy raise the error that the troubled rows meet, or widen the ranges for all."""
+        is_troubled, player = np.isin(batch[TOKENS], trouble.tokens[:_MAX_REPLAYED]), self._player
+        troubled = {name: column[is_troubled] for name, column in batch.items()}
+        troubled = self._begun(troubled) if step == START else troubled
+        for number in range(max(step, 0), trouble.step + 1):
+            self._advance(troubled, number, others)
+        assert self._player is not player
 
     def _advance(self, batch: Registers, step: int, others: Iterable[Registers]) -> None:
         seconds = forecast.numpy_seconds(self._player.compiled_step(step).size, _rows(batch))

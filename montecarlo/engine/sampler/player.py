@@ -11,6 +11,7 @@ from montecarlo.engine.ir.node import Node
 from montecarlo.engine.program.program import ACTIVE, STEPS, Program
 from montecarlo.engine.program.termination import EndTest, Registers
 from montecarlo.engine.program.trace import raise_if_broken
+from montecarlo.engine.sampler.rng import START
 from montecarlo.engine.sampler.step import CompiledStep, Watch
 from montecarlo.engine.tape import DiceSource
 
@@ -33,14 +34,18 @@ class Player:
                 most, real = reach.get(part, (0, False))
                 reach[part] = max(most, -node.low, node.high), real or node.real
         limit = program.step_limit
-        self._parts = {
+        self.parts = {
             part: type_for(-most * limit, most * limit, real) for part, (most, real) in reach.items()
         }
+        # The type of each register.
+        self.types: dict[Any, np.dtype[Any]] = {name: program.spans[name].dtype for name in self._varying}
+        self.types.update(self.parts)
+        self.types |= {STEPS: type_for(0, limit), ACTIVE: np.dtype(np.int8)}
         self._counters = {name: type_for(*ends) for name, ends in program.counter_ranges.items()}
 
     def begin(self, rows: int, dice: DiceSource) -> tuple[Registers, dict[Node, Array]]:
-        registers: Registers = {part: np.zeros(rows, kind) for part, kind in self._parts.items()}
-        registers[STEPS] = np.zeros(rows, type_for(0, self.program.step_limit))
+        registers: Registers = {part: np.zeros(rows, kind) for part, kind in self.parts.items()}
+        registers[STEPS] = np.zeros(rows, self.types[STEPS])
         registers[ACTIVE] = np.ones(rows, np.int8)
         watched = self._make(self._start, self._start.tape_for(rows), registers, dice)
         self._fit(self._start, registers)
@@ -64,10 +69,10 @@ class Player:
         return extras
 
     def compiled_step(self, step: int) -> CompiledStep:
-        return self._steps[self.program.schedule[step]]
+        return self._start if step == START else self._steps[self.program.schedule[step]]
 
     def can_adopt(self, other: "Player") -> bool:
-        return (self._varying, self._parts.keys()) == (other._varying, other._parts.keys())
+        return (self._varying, self.parts.keys()) == (other._varying, other.parts.keys())
 
     def adopt(self, registers: Registers) -> None:
         """Take over the registers of a player whose ranges were narrower."""
@@ -76,21 +81,21 @@ class Player:
 
     def retyped(self, registers: Registers) -> Registers:
         """Some or all of the registers, in this player's types."""
-        kinds: dict[Any, Any] = self._parts | {name: self.program.spans[name].dtype for name in self._varying}
         return {
-            name: each.astype(kinds.get(name, each.dtype), copy=False) for name, each in registers.items()
+            name: each.astype(self.types.get(name, each.dtype), copy=False)
+            for name, each in registers.items()
         }
 
     def registers_for(self, names: Iterable[str]) -> list[Any]:
         """The registers that hold these names of the state."""
         wanted = dict.fromkeys(names)
-        parts = [part for part in self._parts if part[0] in wanted]
+        parts = [part for part in self.parts if part[0] in wanted]
         return [*(name for name in wanted if name not in self._counters), *parts]
 
     def totalled(self, registers: Registers, rows: int) -> Registers:
         """The registers, with each counter put together from its parts."""
         totals = {name: np.zeros(rows, kind) for name, kind in self._counters.items()}
-        for part in self._parts:
+        for part in self.parts:
             if part in registers:
                 name, scale = part
                 wide = np.promote_types(totals[name].dtype, np.int64)

@@ -20,6 +20,9 @@ _Keys = tuple[Array, Array, Array]
 _WORD = 1 << 32
 _ODD = np.array([0, 1, 1], np.uint32)
 _HALF = np.array(16, np.uint32)
+# Those of the "lowbias32" integer hash. A key is mixed in before each.
+_MULTIPLIERS = np.array([0x7FEB352D, 0x846CA68B, 0x7FEB352D], np.uint32)
+_TOKENS_IN_CACHE = 1 << 15
 # With so few trials, the calls would cost more than the dice.
 _MAX_DRAWN_TOGETHER = 4096
 
@@ -34,19 +37,21 @@ def _keys_of(words: Sequence[str]) -> Array:
     return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 3) | _ODD  # type: ignore[no-any-return]
 
 
-def step_keys(seed: int, step: int, words: Sequence[tuple[str, int]]) -> Array:
-    """A row of three keys for each label's word of that number."""
-    return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words])
+def step_keys(seed: int, step: int, words: Sequence[tuple[str, int]]) -> bytes:
+    """Three keys for each label's word of that number."""
+    return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words]).tobytes()
 
 
 def trial_tokens(seed: int, trials: Array) -> Array:
     """A distinct, well scrambled 32-bit word for each trial number."""
     tokens = trials.astype(np.uint32)
-    # The multipliers of the "lowbias32" integer hash, with a key mixed in before each.
-    for round_, multiplier in enumerate((0x7FEB352D, 0x846CA68B, 0x7FEB352D)):
-        tokens ^= _keys([f"{seed}/trial"], round_)[0, 0]
-        tokens *= multiplier
-        tokens ^= tokens >> 15
+    keys = _keys_of([f"{seed}/trial/{round_}" for round_ in range(len(_MULTIPLIERS))])[:, 0]
+    for first in range(0, len(tokens), _TOKENS_IN_CACHE):
+        some = tokens[first : first + _TOKENS_IN_CACHE]
+        for key, multiplier in zip(keys, _MULTIPLIERS, strict=True):
+            some ^= key
+            some *= multiplier
+            some ^= some >> 15
     return tokens
 
 
