@@ -31,6 +31,7 @@ Aim = str | Mapping[str, float] | None
 _MAX_METRICS_SHOWN = 6
 # Terms that cancel leave only rounding past this.
 _DECIMALS = 14
+_ALWAYS = 0.995
 
 
 def best_tactics(
@@ -160,10 +161,14 @@ class BestTactics:
         """Tell one trial, with each choice that is made in it."""
         return narrate(self.variant, self._options["seed"], whole("trial", trial, 0, MAX_TRIALS - 1))
 
-    def charts(self) -> dict[str, Chart]:
+    def charts(self, *, only_varied: bool = False) -> dict[str, Chart]:
         visits, verdicts = self.play.visits, self.play.verdicts
         keys = sorted(visits, key=lambda key: (visits[key].shares.max().round(1), key not in verdicts))
-        return {key: choice_chart(key, visits[key]) for key in keys}
+        return {
+            key: choice_chart(key, visits[key])
+            for key in keys
+            if not only_varied or visits[key].shares.max() < _ALWAYS
+        }
 
     def sheet(self) -> display.TextTable:
         play, compared = self.play, self.comparison.sheet()

@@ -20,10 +20,16 @@ from montecarlo.params.model import of_layers
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
 from montecarlo.params.roster.reader import read_roster
+from montecarlo.policy.policy import DIE, written_option
 from montecarlo.scenario import NameTable, Params, Scenario
+from montecarlo.tactics.problem import choices_of, shared_key, tactics_of
 
 _WIDEST, _NARROWEST, _WIDEST_SETTING = 140, 80, 50
 _MAX_CHOICES = 12
+_CONDITIONS = (
+    "A choice also takes a list of conditions on what it sees, of which the first that fits is used: "
+    '[{ when = "steps >= 5", use = ... }, ...]. `montecarlo best-tactics` finds the best.'
+)
 _MARKS = {
     "switch": "[switch] The rule text can be read more than one way.",
     "assumed": "[assumed] The rule text gives no number.",
@@ -94,6 +100,8 @@ def _scenario_text(scenario: Scenario, key: str) -> str:
     for name, members in groups.items():
         if members:
             lines += ["", name or "Parameters", *_two_columns(list(_rows(scenario, members, key)))]
+    if choices := _choice_rows(scenario, {each.key for each in listed}):
+        lines += ["", "Choices", *_two_columns(choices), "", *_wrapped(_CONDITIONS)]
     if not key:
         metrics = metrics_of(scenario).values()
         rows = [(info.label, ". ".join(filter(None, (info.meaning, info.caveat)))) for info in metrics]
@@ -102,6 +110,20 @@ def _scenario_text(scenario: Scenario, key: str) -> str:
     if not key:
         notes += [*scenario.notes(), "To see one part, or a table in full, add the start of its key."]
     return "\n".join([*lines, "", *(line for note in notes for line in _wrapped(note))]).rstrip()
+
+
+def _choice_rows(scenario: Scenario, keys: set[str]) -> list[tuple[str, str]]:
+    """Choices that offer and see the same are described once."""
+    rows, firsts = dict[str, tuple[str, str]](), dict[str, str]()
+    for key, choice in choices_of(scenario).items() if keys & dict(tactics_of(scenario)).keys() else ():
+        if key in keys:
+            seen = ", ".join((*choice.seen, DIE))
+            first = firsts.setdefault(seen, key)
+            sees = f"It sees {seen}." if first == key else f"It sees the same as {first}."
+            rows.setdefault(
+                shared_key(key), (key, f"{', '.join(map(written_option, choice.options))}. {sees}")
+            )
+    return sorted(rows.values(), key=lambda row: row[0].rpartition(".")[0])
 
 
 def _narrowed(listed: list[Parameter], key: str) -> list[Parameter]:

@@ -54,6 +54,14 @@ Precision = Annotated[
 MaxStates = Annotated[
     str | None, typer.Option("--max-states", metavar="N", help="The exact method's budget of states.")
 ]
+Tactics = Annotated[
+    str | None,
+    typer.Option(
+        "--tactics",
+        metavar="best",
+        help="Play each case with its best tactics. Or a table: '{choose=\"pace\"}'.",
+    ),
+]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
@@ -80,6 +88,8 @@ def run_keywords(**given: Any) -> dict[str, Any]:
         keywords[name] = parse_number(f"--{name.replace('_', '-')}", str(keywords[name]))
     if "method" in keywords:
         keywords["method"] = keywords["method"].casefold()
+    if "tactics" in keywords:
+        keywords["tactics"] = parse_value(keywords["tactics"])
     if "precision" in keywords:
         pairs = (split_setting(text, "--precision", "collapsed=0.001") for text in keywords["precision"])
         keywords["precision"] = {metric: parse_number("--precision", width) for metric, width in pairs}

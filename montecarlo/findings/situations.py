@@ -1,6 +1,7 @@
 """What is chosen in each situation, as a table and as a picture."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -34,6 +35,7 @@ def situation_table(visits: Mapping[str, Visits]) -> pd.DataFrame:
 
 def choice_chart(key: str, visits: Visits) -> Chart:
     """A map by the two things seen that say most about what is chosen."""
+    visits = _that_matter(visits)
     options = [written_option(each).strip('"') for each in visits.decision.options]
     binned = {name: _binned(visits, name) for name in visits.names[:_MAX_NAMES_TRIED] or [CLOCK]}
     across, up, weights = _telling(visits, binned)
@@ -44,19 +46,33 @@ def choice_chart(key: str, visits: Visits) -> Chart:
         np.where(is_met, weights.argmax(axis=2) + mixed / 2, np.nan),
         pd.Index(binned[up][1] if up else [""], name=up),
         pd.Index(binned[across][1], name=across),
-    ).loc[is_met.any(axis=1), is_met.any(axis=0)]
+    ).iloc[_span(is_met.any(axis=1)), _span(is_met.any(axis=0))]
     shares = sorted(((share, name) for share, name in zip(visits.shares, options, strict=True)), reverse=True)
-    usual = [f"{name} {100 * share:.0f}%" for share, name in shares if share >= 0.005]
+    usual = [f"{name} in {100 * share:.0f}%" for share, name in shares if share >= 0.005]
     headline = f"The best {key}, by {f'{up} and ' if up else ''}{across}"
-    sentence = f"For {key}, the best tactics take {phrases.listed(usual)} of the time."
+    sentence = f"The best {key} is {phrases.listed(usual)} of the situations met."
     if not shares[1:] or not shares[1][0]:
         headline = f"The best {key} is always {shares[0][1]}"
         sentence = f"{headline}."
-    remarks = ["A blank situation hardly comes up."] if cells.isna().any(axis=None) else []
+    remarks = (
+        ["Where blank, it hardly comes up or makes no difference."] if cells.isna().any(axis=None) else []
+    )
     if (mixed & is_met).any():
         remarks.append("Where starred, it depends on more than these: the commonest is shown.")
     draw = partial(plots.option_map, cells, options, is_ordered=visits.situation.is_numeric, key_title=key)
     return Chart(headline, Passage(sentence, tuple(remarks)), draw)
+
+
+def _that_matter(visits: Visits) -> Visits:
+    """Where every option is as good, as when all is already lost, the one taken says nothing."""
+    if not visits.regrets.size or not (weights := visits.weights * visits.regrets.any(axis=0)).any():
+        return visits
+    is_forced = np.sum(np.broadcast_arrays(weights, *visits.situation.legal)[1:], axis=0) < 2
+    return replace(visits, weights=np.where(is_forced, visits.weights, weights))
+
+
+def _span(is_met: Array) -> slice:
+    return slice(is_met.argmax(), len(is_met) - is_met[::-1].argmax())
 
 
 def _values(visits: Visits, name: str) -> Array:
@@ -69,11 +85,11 @@ def _binned(visits: Visits, name: str) -> tuple[Array, list[str]]:
     values = _values(visits, name)
     levels = np.unique(values)
     if len(levels) > _MAX_LEVELS:
-        ends = np.quantile(values, [0.001, 0.999], weights=visits.weights, method="inverted_cdf")
+        ends = np.quantile(values, [0.005, 0.995], weights=visits.weights, method="inverted_cdf")
         widths = (digit * 10**power for power in range(16) for digit in (1, 2, 5))
         width = next(each for each in widths if np.ptp(ends) / each < _MAX_LEVELS)
-        values = values // width * width
-        levels = np.unique(values)
+        low, high = ends // width * width
+        values, levels = (values // width * width).clip(low, high), np.arange(low, high + width / 2, width)
     return levels.searchsorted(values), [phrases.shown(level) for level in levels.tolist()]
 
 

@@ -36,6 +36,7 @@ def write_report(
     *,
     overrides: Mapping[str, Any] | None = None,
     method: Method | None = None,
+    tactics: str | Mapping[str, Any] | None = None,
     trials: int | None = None,
     seed: int | None = None,
     workers: int = 1,
@@ -53,6 +54,7 @@ def write_report(
     A single source that fails raises `InputError`. Of several, the rest are built and the failure is listed.
     """
     job = Job.of(source, out, method=method, trials=trials, seed=seed, workers=workers, progress=progress,
+                 tactics=tactics,
                  edition=edition, force=force, check=check)  # fmt: skip
     done = job.run(source, overrides or {})
     if len(done.reports) == 1 and done.reports[0].status == "failed":
@@ -82,6 +84,8 @@ class Job:
         if not isinstance(out, str | os.PathLike) or os.path.isfile(out):  # noqa: PTH113 (it never raises)
             raise InputError(f"{out}: This is not a folder. Give the name of a folder to write in.")
         replacing = {name: getattr(plan, name) for name in ("method", "trials", "seed") if name in given}
+        if plan.tactics:
+            replacing["tactics"] = given["tactics"]
         shared = {"workers": plan.workers, "progress": plan.progress}
         return cls(Path(os.path.expanduser(out)), _EDITIONS[edition], replacing, shared, force, check)  # noqa: PTH111
 

@@ -1,4 +1,4 @@
-"""The `sweep`, `compare`, `tune` and `sensitivity` commands."""
+"""The `sweep`, `compare`, `tune`, `sensitivity` and `best-tactics` commands."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
     from montecarlo.balance.base import BalanceResult
+    from montecarlo.balance.best_play import BestTactics
     from montecarlo.scenario import Scenario
 
 Over = Annotated[
@@ -29,11 +30,11 @@ Metrics = Annotated[
     typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
 ]
 Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Draw it too, to a .png or .svg file.")]
-_RUN_OPTIONS = ("method", "trials", "seed", "precision", "max_states", "workers", "scheduler")
+_RUN_OPTIONS = ("method", "tactics", "trials", "seed", "precision", "max_states", "workers", "scheduler")
 
 
 def register(app: typer.Typer) -> None:
-    for command in (sweep, compare, tune, sensitivity):
+    for command in (sweep, compare, tune, sensitivity, best_tactics):
         app.command()(command)
 
 
@@ -44,6 +45,7 @@ def sweep(
     metrics: Metrics = None,
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     precision: options.Precision = None,
@@ -75,6 +77,7 @@ def compare(
     metrics: Metrics = None,
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     precision: options.Precision = None,
@@ -110,6 +113,7 @@ def tune(
     at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     precision: options.Precision = None,
@@ -149,6 +153,7 @@ def sensitivity(
     ] = None,
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     precision: options.Precision = None,
@@ -167,11 +172,69 @@ def sensitivity(
     _show(answer, output_format, plot, metrics={name: answer.base._asdict() for name in answer.metrics})
 
 
+def best_tactics(
+    context: typer.Context,
+    scenario: options.ScenarioName,
+    choose: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="A choice to make, or a group such as a. Repeat for more."),
+    ] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="A choice that is made to spoil the goal.")
+    ] = None,
+    minimize: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC[=WEIGHT]", help="Make this lowest. Repeat for a sum.")
+    ] = None,
+    maximize: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC[=WEIGHT]", help="Make this highest. Repeat for a sum.")
+    ] = None,
+    at_most: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
+    ] = None,
+    at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
+    settings: options.Settings = None,
+    method: options.Method = None,
+    trials: options.Trials = None,
+    seed: options.Seed = None,
+    precision: options.Precision = None,
+    max_states: options.MaxStates = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    output_format: options.OutputFormat = Format.table,
+    plot: Plot = None,
+    plugins: options.Plugins = None,
+) -> None:
+    """Find how a scenario is best played. With no options, each side seeks what it usually wants."""
+    from montecarlo.balance.best_play import advised
+
+    base = options.load_scenario(scenario, settings, plugins)
+    arguments = {
+        "choose": choose,
+        "against": against,
+        "minimize": _weights("--minimize", minimize),
+        "maximize": _weights("--maximize", maximize),
+        "at_most": _limits(base, "--at-most", at_most),
+        "at_least": _limits(base, "--at-least", at_least),
+    }
+    answer = advised(base, {name: value for name, value in arguments.items() if value}, _keywords(context))
+    more = {}
+    if output_format is Format.json:
+        for name, figure in (("value", answer.value), ("gain", answer.gain)):
+            more[name] = {end: getattr(figure, end) for end in ("estimate", "ci_low", "ci_high")}
+        more |= {name: getattr(answer, name) for name in ("rule_of_thumb", "dominant", "dominated")}
+    _show(answer, output_format, plot, **more)
+
+
+def _weights(option: str, texts: list[str] | None) -> dict[str, float]:
+    terms = (text.partition("=") for text in texts or ())
+    return {metric.strip(): options.parse_number(option, weight or "1") for metric, _, weight in terms}
+
+
 def _keywords(context: typer.Context) -> dict[str, Any]:
     """The options of `run`. The plot's name is checked here too, before the work and not after it."""
     if (plot := context.params["plot"]) is not None and Path(plot).suffix.casefold() not in (".png", ".svg"):
         raise InputError(f"--plot takes a file that ends in .png or .svg, not {plot!r}.")
-    return options.run_keywords(**{name: context.params[name] for name in _RUN_OPTIONS})
+    return options.run_keywords(**{name: context.params.get(name) for name in _RUN_OPTIONS})
 
 
 def _limits(base: Scenario, option: str, texts: list[str] | None) -> dict[str, float]:
@@ -213,7 +276,7 @@ def _variant(
     return dict({fold(key): (key, value) for layer in layers for key, value in layer.items()}.values())
 
 
-def _show(answer: BalanceResult, output_format: Format, plot: str | None, **more: Any) -> None:
+def _show(answer: BalanceResult | BestTactics, output_format: Format, plot: str | None, **more: Any) -> None:
     table = answer.table
     if output_format is Format.json:
         rows = (table.reset_index() if table.index.name else table).astype(object)
@@ -243,7 +306,7 @@ def _show(answer: BalanceResult, output_format: Format, plot: str | None, **more
         _draw(answer, plot)
 
 
-def _draw(answer: BalanceResult, path: str) -> None:
+def _draw(answer: BalanceResult | BestTactics, path: str) -> None:
     from montecarlo import plots
     from montecarlo.disk.output import write_whole
 

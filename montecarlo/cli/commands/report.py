@@ -25,6 +25,7 @@ def report(
     out: Annotated[str, typer.Option("--out", metavar="DIR", help="The folder to write in.")] = "out",
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
@@ -47,7 +48,7 @@ def report(
 
     options.load_plugins(plugins)
     given = sources or None
-    running = options.run_keywords(method=method, trials=trials, seed=seed, workers=workers)
+    running = options.run_keywords(method=method, tactics=tactics, trials=trials, seed=seed, workers=workers)
     job = Job.of(given, out, edition=edition and edition.casefold(), force=force, check=check, **running)
     done = job.run(given, options.parse_settings(settings))
     _show(done, check)

@@ -26,6 +26,7 @@ def run(
     ] = None,
     settings: options.Settings = None,
     method: options.Method = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     precision: options.Precision = None,
@@ -38,6 +39,7 @@ def run(
     """Find a scenario's odds and averages."""
     keywords = options.run_keywords(
         method=method,
+        tactics=tactics,
         trials=trials,
         seed=seed,
         precision=precision,
@@ -92,6 +94,7 @@ def narrate(
     lowest: Annotated[
         str | None, typer.Option(metavar="METRIC", help="The first trial with the least of this.")
     ] = None,
+    tactics: options.Tactics = None,
     trials: options.Trials = None,
     seed: options.Seed = None,
     plugins: options.Plugins = None,
@@ -99,12 +102,14 @@ def narrate(
     """Tell one trial, roll by roll."""
     from montecarlo.engine.sampler import narrator
     from montecarlo.runner import api
-    from montecarlo.runner.options import MAX_TRIALS, checked_seed, whole
+    from montecarlo.runner.options import MAX_TRIALS, RunOptions, whole
 
     loaded = options.load_scenario(scenario, settings, plugins)
+    plan = RunOptions.of(options.run_keywords(seed=seed, tactics=tactics))
+    loaded = plan.tactics(loaded).scenario if plan.tactics else loaded
     if highest is None and lowest is None and trials is None:
         number = whole("--trial", trial or 0, 0, MAX_TRIALS - 1)
-        emit(narrator.narrate(loaded, checked_seed(seed), number))
+        emit(narrator.narrate(loaded, plan.seed, number))
     else:
-        result = api.run(loaded, **options.run_keywords(trials=trials, seed=seed))
+        result = api.run(loaded, **options.run_keywords(trials=trials, seed=plan.seed))
         emit(result.narrate(trial=trial, highest=highest, lowest=lowest))

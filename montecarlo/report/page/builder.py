@@ -13,10 +13,11 @@ from montecarlo.report.page import appendix
 from montecarlo.report.page.expectations import judge
 from montecarlo.report.page.model import Page, Section, Verdict
 from montecarlo.report.page.placeholders import fill
-from montecarlo.report.questions import changes, choices, marks, runs, timelines
+from montecarlo.report.questions import best_play, changes, choices, marks, runs, timelines
 from montecarlo.report.questions.context import Answer, Context, distinct
 from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
+from montecarlo.runner.options import RunOptions
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
 
@@ -41,6 +42,7 @@ _KINDS = {
     "compare": _Kind(changes.blank_comparison, changes.answer_comparison, "What does the change do?"),
     "tune": _Kind(choices.blank, choices.answer, "The best choice of {}"),
     "sensitivity": _Kind(changes.blank_sensitivity, changes.answer_sensitivity, "What matters most?"),
+    "best_tactics": _Kind(best_play.blank, best_play.answer, "How is it best played?"),
 }
 
 
@@ -135,7 +137,17 @@ def _section(title: str, text: Passage, own_finding: Passage, answer: Answer) ->
         own_finding if own_finding.text else answer.finding,
         bool(own_finding.text) or answer.is_summary,
     )
-    return Section(title, text, finding, leads, answer.how.words, answer.figures, answer.tables, answer.story)
+    return Section(
+        title,
+        text,
+        finding,
+        leads,
+        answer.how.words,
+        answer.figures,
+        answer.tables,
+        answer.story,
+        answer.code,
+    )
 
 
 def _kind(resolved: ResolvedQuestion) -> _Kind:
@@ -144,6 +156,9 @@ def _kind(resolved: ResolvedQuestion) -> _Kind:
 
 def _checked_blank(resolved: ResolvedQuestion) -> Numbers:
     blank, faults, measures = _kind(resolved).blank(resolved), Faults(), []
+    with faults.under(""):
+        if tactics := RunOptions.of(resolved.options).tactics:
+            tactics.game(resolved.base)
     for name in resolved.question.metric:
         with faults.under("metric"):
             measures.append(blank.measure(name))

@@ -32,6 +32,8 @@ class Section:
     tables: list[DataTable]
     # For a narration: each moment, and what happened in it.
     story: list[tuple[str, list[str]]] = field(default_factory=list)
+    # Lines for a scenario file.
+    code: str = ""
 
 
 @dataclass(frozen=True)

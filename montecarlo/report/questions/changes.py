@@ -35,12 +35,12 @@ def answer_comparison(context: Context) -> Answer:
     numbers = replace(numbers, metrics=NameTable({name: numbers.metrics[name] for name in names}))
     wanted = list(map(numbers.measure, names))
     chart = found.chart(numbers, wanted[: len(measures)])
-    table = _comparison_table(context.title, numbers, wanted)
+    table = comparison_table(context.title, numbers, wanted)
     how = how_found([found.method], context.plan, paired=True)
     return Answer(numbers, chart.sentence, [chart], [table], how, found.run_notes())
 
 
-def _comparison_table(title: str, numbers: Numbers, measures: list[Measure]) -> DataTable:
+def comparison_table(title: str, numbers: Numbers, measures: list[Measure]) -> DataTable:
     rows = [
         [
             numbers.label(each.metric),

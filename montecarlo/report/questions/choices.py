@@ -70,5 +70,5 @@ def _goal(question: Question, numbers: Numbers) -> Goal:
     )
     if question.target is not None:
         return Goal(*level("target", question.metric[0], question.target), limits)
-    info = numbers.measure(question.minimize or question.maximize).info
+    info = numbers.measure(str(question.minimize or question.maximize)).info
     return Goal(info, -math.inf if question.minimize else math.inf, limits)

@@ -37,6 +37,7 @@ class Answer:
     story: list[tuple[str, list[str]]] = field(default_factory=list)
     # Whether the finding says more than the figures' own sentences.
     is_summary: bool = False
+    code: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,11 +114,12 @@ def blank_numbers(
 
 def how_found(methods: Iterable[str], plan: RunOptions, *, paired: bool = False) -> How:
     used = set(methods) - {""}
+    played = " Each case is played with its own best tactics." if plan.tactics else ""
     if used == {"exact"}:
-        return How("Solved exactly.")
+        return How(f"Solved exactly.{played}")
     lead = "From" if used == {"sample"} else "Solved exactly where that can be done, and otherwise from"
     pairing = " Both sides met the same dice." if paired else ""
-    return How(f"{lead} {plan.trials:,} trials with seed {plan.seed}.{pairing}", is_sampled=True)
+    return How(f"{lead} {plan.trials:,} trials with seed {plan.seed}.{pairing}{played}", is_sampled=True)
 
 
 def joined(passages: Sequence[Passage]) -> Passage:

@@ -13,7 +13,7 @@ from montecarlo.runner.options import MAX_TRIALS, Method
 
 MAX_QUESTIONS = 200
 
-Kind = Literal["run", "sweep", "compare", "tune", "sensitivity", "narrate"]
+Kind = Literal["run", "sweep", "compare", "tune", "sensitivity", "narrate", "best_tactics"]
 Show = Literal["mean", "distribution", "at_least", "at_most", "timeline"]
 
 _TUNING = ("target", "minimize", "maximize", "at_most", "at_least")
@@ -23,6 +23,7 @@ _KEYS_OF: dict[str, tuple[str, ...]] = {
     "compare": ("metric", "variant"),
     "tune": ("metric", "marks", "over", "variants", *_TUNING),
     "sensitivity": ("metric", "only"),
+    "best_tactics": ("metric", "choose", "against", *_TUNING[1:]),
     "narrate": ("given", "highest", "lowest", "trial"),
 }
 
@@ -66,6 +67,17 @@ class Expectation(Params):
         return self
 
 
+class TacticsSpec(Params):
+    """The arguments of `best_tactics`."""
+
+    choose: tuple[str, ...] = ()
+    against: tuple[str, ...] = ()
+    minimize: str | dict[str, float] = ""
+    maximize: str | dict[str, float] = ""
+    at_most: dict[str, Amount] = {}
+    at_least: dict[str, Amount] = {}
+
+
 class Settings(Params):
     """What a study gives all its questions, and each question may give itself."""
 
@@ -76,9 +88,11 @@ class Settings(Params):
     method: Method | None = None
     trials: int | None = Field(None, ge=1, le=MAX_TRIALS)
     seed: int | None = Field(None, ge=0, le=1 << 128)
+    # "best", a TacticsSpec, or "given" for a question that does without its study's.
+    tactics: str | dict[str, Any] | None = None
 
 
-class Question(Settings):
+class Question(Settings, TacticsSpec):
     kind: Kind
     name: str = ""
     title: str = ""
@@ -96,10 +110,6 @@ class Question(Settings):
     variants: dict[str, Any] = {}
     variant: str | dict[str, Any] | None = None
     target: Amount | None = None
-    minimize: str = ""
-    maximize: str = ""
-    at_most: dict[str, Amount] = {}
-    at_least: dict[str, Amount] = {}
     only: tuple[str, ...] = ()
     highest: str = ""
     lowest: str = ""
@@ -128,6 +138,8 @@ class Question(Settings):
             faults.append("variant: Give the changes to try, as a table or the name of a house-rule file.")
         if self.kind == "tune" and len(given & {"target", "minimize", "maximize"}) != 1:
             faults.append("target: Give one of target, minimize and maximize.")
+        if self.kind == "tune" and not isinstance(self.minimize or self.maximize, str):
+            faults.append("minimize: A tune question aims at one metric, and takes no weights.")
         if (self.kind == "sensitivity" or "target" in given) and not self.metric:
             faults.append("metric: Name the metric that this is about.")
         if len(given & {"highest", "lowest", "trial"}) > 1:
