@@ -11,5 +11,6 @@ from .scenarios.march import March as March
 from .scenarios.race.race import Race as Race
 from .scenarios.race.racer import Racer as Racer
 from .scenarios.retreat import Retreat as Retreat
-from .scenarios.ski_run import Bystander as Bystander, SkiRun as SkiRun, Slope as Slope
+from .scenarios.ski_run import Bystander as Bystander, SkiRun as SkiRun
+from .movement.piste import Slope as Slope
 from .strategic.rules import Leg as Leg

@@ -48,7 +48,13 @@ class Conditions(Scenario):
         begins = dict(map(self.rules.condition, figure.conditions))
         dead = any(condition.fatal and not condition.turns for condition in begins.values())
         turns = {name: begins[name].turns if name in begins else 0 for name in self._conditions}
-        return {"hp": 0 if dead else figure.hp, "conditions": turns}
+        health = {"hp": 0 if dead else figure.hp, "conditions": turns}
+        return {**health, "dead": dead} if self.has_death else health
+
+    @property
+    def has_death(self) -> bool:
+        """Only a fatal condition kills: the text does not say what becomes of a figure at 0 hp."""
+        return any(condition.fatal for condition in self._conditions.values())
 
     def penalty(self, who: Actor) -> Column:
         """What comes off all his rolls. Different conditions stack."""
@@ -89,14 +95,14 @@ class Conditions(Scenario):
                 who.state.conditions[name] = maximum(who.state.conditions[name] - 1, 0)
                 with when(~who.has(name)):
                     if condition.fatal:
-                        who.state.hp = 0
+                        who.state.hp, who.state.dead = 0, True
                     dice.say(f"{who.name} dies" if condition.fatal else f"{who.name} is rid of '{name}'")
 
     def inflict(self, dice: Roller, who: Actor, name: str) -> None:
         """A condition that he already has starts afresh, unless it is counting down to his death."""
         condition, left = self._conditions[name], who.state.conditions[name]
         if condition.fatal and not condition.turns:
-            who.state.hp = 0
+            who.state.hp, who.state.dead = 0, True
             dice.say(f"{who.name} dies")
         elif condition.turns:
             who.state.conditions[name] = where((left > 0) & bool(condition.fatal), left, condition.turns)

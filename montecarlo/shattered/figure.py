@@ -10,7 +10,7 @@ from montecarlo.dice import Dice
 from montecarlo.errors import InputError
 from montecarlo.params.model import Countable
 from montecarlo.params.units import Feet
-from montecarlo.scenario import Params, param
+from montecarlo.scenario import Params, Tactic, param
 from montecarlo.shattered.rules import BaseRules
 from montecarlo.shattered.tables import MAX_POINTS, MAX_ROUNDS, MAX_UNITS
 
@@ -71,12 +71,12 @@ class Spell(Attack):
 class Tactics(Params):
     """What his player chooses."""
 
-    initiative: Literal["roll", "fast", "slow"] = param("roll", "His choice under the fast_slow rule")
-    advances: bool = param(True, "Whether he closes to his range, or holds his ground")
-    target: Literal["random", "weakest", "strongest"] = param(
+    initiative: Tactic[Literal["roll", "fast", "slow"]] = param("roll", "His choice under the fast_slow rule")
+    advances: Tactic[bool] = param(True, "Whether he closes to his range, or holds his ground")
+    target: Tactic[Literal["random", "weakest", "strongest"]] = param(
         "random", "Which foe in range he picks, by hp and armour left"
     )
-    take_cover: Literal["never", "when idle", "every round"] = param(
+    take_cover: Tactic[Literal["never", "when idle", "every round"]] = param(
         "never", "When he Takes Cover: with no one to attack, or also with each round's last action"
     )
     reconsiders: bool = param(True, "Whether he changes a declared action that has become useless")

@@ -23,6 +23,8 @@ _OPEN = Terrain()
 @dataclass(frozen=True, eq=False)
 class Fighter(Actor):
     side: Side
+    # Where an override finds him.
+    key: str
     # The name of what he starts behind, and the hp left to each such piece of his side.
     shelter: str
     shelters: Any
@@ -69,6 +71,7 @@ class Battlefield(Conditions):
                     who.character,
                     state,
                     side,
+                    who.key,
                     self.shelter_name(who.character),
                     s["shelters"][side],
                 )
@@ -113,7 +116,10 @@ class Battlefield(Conditions):
         if not foe.shelter or foe.figure.is_titan:
             return lift(False)
         stands = foe.shelters[foe.shelter] > 0 if self.shelter_of(foe).hp else True
-        return lift(foe.state.advance == 0) & stands & ~lift(attacker.state.past[foe.shelter])
+        met = lift(attacker.state.past[foe.shelter]) | (
+            bool(attacker.shelter) and foe.state.past[attacker.shelter]
+        )
+        return lift(foe.state.advance == 0) & stands & ~met
 
     def has_cover(self, foe: Fighter, attacker: Fighter, kind: str) -> Column:
         if foe.figure.is_titan:
@@ -129,19 +135,41 @@ class Battlefield(Conditions):
         return where(self.has_cover(foe, attacker, "soft"), self.rules.soft_cover, 0)
 
     def hits_shelter(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
-        """A weapon that can destroy a foe's cover goes for that first."""
-        wrecks = isinstance(attack, Weapon) and attack.wrecks and attack.damage.max > 0
-        return self.is_sheltered(foe, attacker) & (wrecks and bool(self.shelter_of(foe).hp))
+        """A weapon that can destroy a foe's cover goes for that first, if the cover hinders it."""
+        shelter = self.shelter_of(foe)
+        if not (isinstance(attack, Weapon) and attack.wrecks and attack.damage.max > 0 and shelter.hp):
+            return lift(False)
+        softens = shelter.cover == "soft" and self.rules.soft_cover_hinders == "all attacks"
+        return self.is_sheltered(foe, attacker) & (
+            attack.is_missile or softens or self.is_walled_off(attacker, foe)
+        )
+
+    def is_walled_off(self, who: Fighter, foe: Fighter) -> bool:
+        """Whether the foe's cover, while it is between them, keeps him from striking."""
+        way = self.way_in(who, foe)
+        return bool(way.barred or way.height)
+
+    def stops_blows(self, foe: Fighter, attacker: Fighter) -> Column:
+        """Whether the attacker has yet to climb or break the foe's cover."""
+        walled = self.is_sheltered(foe, attacker) & self.is_walled_off(attacker, foe)
+        return walled | self.hits_shelter(foe, attacker, attacker.figure.weapon)
+
+    def is_penned(self, who: Fighter, foe: Fighter, attack: Attack) -> Column:
+        """What stops a foe's blows stops his own too. He can still shoot out, or go for the foe's wall."""
+        if is_missile(attack) or not who.shelter:
+            return lift(False)
+        return self.stops_blows(who, foe) & (self.gap(who, foe) <= attack.range) & ~self.stops_blows(foe, who)
 
     def is_open_to(self, foe: Fighter, attacker: Fighter, attack: Attack) -> Column:
         """Whether he can be attacked with this, once in range."""
+        able = foe.standing & ~self.is_penned(attacker, foe, attack)
         if not foe.shelter and self.rules.taken_cover != "hard":
-            return foe.standing
+            return able
         if is_missile(attack):
             hidden = self.has_cover(foe, attacker, "hard")
         else:
             hidden = self.is_sheltered(foe, attacker) & bool(self.way_in(attacker, foe).barred)
-        return foe.standing & (~hidden | self.hits_shelter(foe, attacker, attack))
+        return able & (~hidden | self.hits_shelter(foe, attacker, attack))
 
     def way_in(self, who: Fighter, foe: Fighter) -> Traversal:
         """What it takes to come to blows with a foe behind a wall. One fights across lesser things."""

@@ -58,7 +58,12 @@ class Combat(Declarations):
     # Actions
 
     def play_wave(
-        self, dice: Roller, pending: Pending, forces: Forces, wave: list[tuple[Declaration, Column]]
+        self,
+        dice: Roller,
+        pending: Pending,
+        forces: Forces,
+        wave: list[tuple[Declaration, Column]],
+        most: int,
     ) -> None:
         """All take their first actions together, then their second. Any who fall still finish."""
         everyone = [who for force in forces.values() for who in force]
@@ -67,10 +72,10 @@ class Combat(Declarations):
             with when(due):
                 self.bleed(dice, plan.who)
         turns = [self.begin_turn(dice, plan, due) for plan, due in wave]
-        for slot in range(max(len(turn.plan.actions) for turn in turns)):
+        for slot in range(min(most, max(len(turn.plan.actions) for turn in turns))):
             for turn in turns:
                 if slot < len(turn.plan.actions):
-                    with when(turn.acts & (~turn.strays | (slot == 0))):
+                    with when(turn.acts & turn.plan.has_action[slot] & (~turn.strays | (slot == 0))):
                         self.act(dice, pending, turn, slot)
             self.take_effect(dice, pending, forces)
         for plan, due in wave:

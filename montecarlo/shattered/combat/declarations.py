@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from montecarlo.scenario import (
     Column,
     Roller,
+    State,
+    Value,
     any_of,
     clamp,
     lift,
@@ -19,8 +21,8 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import best_targets
-from montecarlo.shattered.combat.battlefield import Fighter
+from montecarlo.scenario.party import OTHER, best_targets
+from montecarlo.shattered.combat.battlefield import Fighter, Forces
 from montecarlo.shattered.combat.initiative import Initiative
 from montecarlo.shattered.figure import Attack, Weapon
 from montecarlo.shattered.rolls import here
@@ -31,6 +33,14 @@ NO_TARGET = -1
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 
+class Orders(NamedTuple):
+    """His tactics for one round. Each is a plain value if it is fixed, and is tested with `==`."""
+
+    advances: Any
+    take_cover: Any
+    target: Any
+
+
 @dataclass(eq=False)
 class Declaration:
     """The actions that one figure has declared for a round."""
@@ -39,6 +49,9 @@ class Declaration:
     allies: list[Fighter]
     foes: list[Fighter]
     intimidates: bool
+    orders: Orders
+    # For each action, whether he has it this round, and what he means to do with it.
+    has_action: list[Column]
     actions: list[Column]
     # The foe whom he has named, and the kind of action for which he named him.
     target: Column
@@ -63,6 +76,29 @@ def _once_an_action(rule: Rule) -> Rule:
 class Declarations(Initiative):
     """What a figure means to do, and whom he can do it to."""
 
+    def orders(self, dice: Roller, order: State, forces: Forces, who: Fighter) -> Orders:
+        """He chooses as the round's declarations begin. `order` is the state of initiative."""
+        foes, figure, chosen = forces[OTHER[who.side]], who.figure, dict[str, Value]()
+
+        def choose(name: str) -> Any:
+            return self.choose(dice, forces, who, name, lambda: chosen | self.order_seen(order, forces, who))
+
+        reach = 0 if figure.sidearm else min(attack.range for attack in figure.attacks.values())
+        advances = figure.tactics.advances
+        with when(who.standing):
+            if not isinstance(advances, bool):
+                with when(
+                    any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes) & (self.speed(who) > 0)
+                ):
+                    advances = choose("advances")
+            chosen["advancing"] = advances
+            take_cover = "never" if figure.is_titan else choose("take_cover")
+            chosen |= {
+                "covers_when_idle": take_cover != "never",
+                "covers_always": take_cover == "every round",
+            }
+            return Orders(advances, take_cover, choose("target") if len(foes) > 1 else "random")
+
     def declare(self, dice: Roller, plan: Declaration) -> None:
         """An attack names a foe who is already in range. One that follows a move takes whom it finds."""
         who = plan.who
@@ -78,23 +114,23 @@ class Declarations(Initiative):
 
     def intentions(self, plan: Declaration, first: int) -> list[Column]:
         """What his tactics call for with each action from this one on, as things stand."""
-        who, tactics, speed = plan.who, plan.who.figure.tactics, self.speed(plan.who)
+        who, orders, speed = plan.who, plan.orders, self.speed(plan.who)
         to_strike, to_cast = self.shortfalls(plan)
         casts, covered, actions = self.casts_left(who), lift(who.state.taking_cover), []
-        takes_cover = tactics.take_cover != "never" and not who.figure.is_titan
+        takes_cover, has_next = lift(orders.take_cover != "never"), [*plan.has_action[1:], lift(False)]
         for slot in range(first, len(plan.actions)):
             short = where(casts > 0, minimum(to_strike, to_cast), to_strike)
-            moves = (short > 0) & (short <= self.distance) & (tactics.advances and speed > 0)
+            moves = (short > 0) & (short <= self.distance) & (speed > 0) & orders.advances
             idle = (short > 0) & ~moves
             action = where(moves, MOVE, where((casts > 0) & (idle | (to_cast <= 0)), CAST, ATTACK))
-            if takes_cover:
-                due = tactics.take_cover == "every round" and slot == len(plan.actions) - 1
-                action = where(~covered & (idle | due), TAKE_COVER, action)
+            if possible(takes_cover):
+                due = ~has_next[slot] & (orders.take_cover == "every round")
+                action = where(takes_cover & ~covered & (idle | due), TAKE_COVER, action)
             if slot == int(plan.intimidates) and who.figure.remedies:
                 action = where((who.state.remedies > 0) & any_of(self.patients(plan)), TREAT, action)
             if slot == 0 and plan.intimidates:
                 action = where(any_of(self.hearers(plan)), INTIMIDATE, action)
-            actions.append(action)
+            actions.append(where(plan.has_action[slot], action, NOTHING))
             covered = (action == TAKE_COVER) | (covered & (idle | (action > TAKE_COVER)))
             casts = maximum(casts - ((action == CAST) & ~idle), 0)
             if possible(moves):
@@ -141,7 +177,7 @@ class Declarations(Initiative):
     def choose_target(self, dice: Roller, plan: Declaration, options: list[Column], label: str) -> Column:
         """Ties go by lot, so that a figure's place in the list counts for nothing."""
         strengths = (foe.state.hp + foe.state.armour_hp for foe in plan.foes)
-        return dice.choose(best_targets(plan.who.figure.tactics.target, options, strengths), label)
+        return dice.choose(best_targets(plan.orders.target, options, strengths), label)
 
     def options(self, plan: Declaration, action: Column) -> list[Column]:
         """For each foe, whether this action can be used on him now."""
@@ -231,4 +267,5 @@ class Declarations(Initiative):
         return (plan.target != NO_TARGET) & (plan.named_for == action)
 
     def _listed(self, actions: list[Column]) -> str:
-        return ", ".join(words(action, ACTIONS) for action in actions)
+        further = [*(f", {name}" for name in ACTIONS[:NOTHING]), ""]
+        return words(actions[0], ACTIONS) + "".join(words(action, further) for action in actions[1:])

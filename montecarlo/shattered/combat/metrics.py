@@ -6,6 +6,7 @@ from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
 from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS
 
 _WITH_DEFEATS = "The mean includes defeats, which leave 0 hp."
+_BY_CONDITIONS = "Only a fatal condition counts as death. A figure brought to 0 hp is a loss."
 
 
 def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
@@ -29,6 +30,10 @@ def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
                 f"{who.label}_hp": Metric(who.state.hp, f"{who.name}'s hp at the end", unit="hp"),
                 f"{who.label}_hits": Metric(who.state.hits, f"hits by {who.name}"),
             }
+            if battle.has_death:
+                found[f"{who.label}_dead"] = Metric(
+                    who.state.dead, f"the chance that {who.name} dies", caveat=_BY_CONDITIONS
+                )
     return found
 
 
@@ -44,6 +49,9 @@ def _of_force(battle: Battlefield, side: str, force: list[Fighter]) -> dict[str,
             sum(who.state.wasted for who in force), f"{side}'s declared actions that come to nothing"
         ),
     }
+    if battle.has_death:
+        dead = lift(sum(who.state.dead for who in force))
+        found["dead"] = Metric(dead, f"figures of {side} who die", caveat=_BY_CONDITIONS)
     if battle.scale == "mass":
         lost = sum((who.figure.hp - who.state.hp) * who.figure.troops // who.figure.hp for who in force)
         found["troops_lost"] = Metric(lost, f"troops that {side} loses, in step with its units' hp")

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from montecarlo.errors import gathered
 from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, param, possible, when
-from montecarlo.scenario.party import OTHER, SIDES, Side
+from montecarlo.scenario.party import OTHER, SIDES, WINNING, Side
 from montecarlo.shattered.combat import metrics, validation
 from montecarlo.shattered.combat.battlefield import Fighter, Forces
 from montecarlo.shattered.combat.combat import Combat
@@ -81,12 +81,12 @@ class Skirmish(Combat):
                 self.deploy(dice, pending, who)
             if who.label in now.challenging:
                 self.challenge(dice, pending, who)
-        plans = {who.label: self.plan(dice, forces, who, now) for who in everyone}
-        for wave in self.waves(s.initiative, forces, now.ambush):
+        plans = {who.label: self.plan(dice, s, forces, who) for who in everyone}
+        for wave, most in self.waves(s.initiative, forces, now.ambush):
             going = ~self.is_over(forces)
             turns = [(plans[who.label], who.standing & going & due) for who, due in wave]
             if turns := [(plan, due) for plan, due in turns if possible(due)]:
-                self.play_wave(dice, pending, forces, turns)
+                self.play_wave(dice, pending, forces, turns, most)
         events = {name: pending.take(name) > 0 for name in ("hero", "reinforcements", "magic")}
         self.redetermine(dice, s.initiative, forces, events)
 
@@ -97,11 +97,18 @@ class Skirmish(Combat):
             pending.add(("reinforcements",))
             dice.say(f"{who.name} is deployed as a reinforcement")
 
-    def plan(self, dice: Roller, forces: Forces, who: Fighter, now: Round) -> Declaration:
-        blank = [lift(NOTHING)] * self.actions_of(who, now.ambush)
-        allies, foes = forces[who.side], forces[OTHER[who.side]]
+    def plan(self, dice: Roller, s: State, forces: Forces, who: Fighter) -> Declaration:
+        has_action = self.actions_of(who, s.stage.ambush)
         plan = Declaration(
-            who, allies, foes, who.label in now.intimidating, blank, lift(NO_TARGET), lift(NOTHING)
+            who,
+            allies=forces[who.side],
+            foes=forces[OTHER[who.side]],
+            intimidates=who.label in s.stage.intimidating,
+            orders=self.orders(dice, s.initiative, forces, who),
+            has_action=has_action,
+            actions=[lift(NOTHING)] * len(has_action),
+            target=lift(NO_TARGET),
+            named_for=lift(NOTHING),
         )
         self.declare(dice, plan)
         return plan
@@ -117,6 +124,9 @@ class Skirmish(Combat):
 
     def step_limit(self) -> int:
         return self.max_rounds
+
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return WINNING
 
     def stage(self, step: int) -> Round:
         slots = [(label, who.character) for label, who in self.labelled().items()]

@@ -2,7 +2,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.shattered import Skirmish
-from tests.shattered.staging import POST, battle, exact, left, play
+from tests.shattered.staging import POST, battle, exact, labels, left, play
 
 ARMOURED = {**POST, "armour_hp": 20, "ac": 7}
 D12 = {"damage": "1d12"}
@@ -120,3 +120,41 @@ def test_a_wall_must_be_climbed_to_come_to_blows():
     assert left(play({}, walled, script, steps=3)) == (0, 98)
     assert left(play({"scaling_gear": True}, walled, script[2:], steps=2)) == (0, 98)
     assert left(play({"traits": ["flying"]}, walled, script[2:])) == (0, 98)
+
+
+WRECKER = {"weapon": {"wrecks": True}}
+
+
+@pytest.mark.parametrize("cover", ["wall", "fence", "structure"])
+def test_what_stops_his_foes_blows_stops_his_own(cover):
+    story = play(WRECKER, {"cover": cover}, [1, 1], steps=2)
+    assert labels(story) == ["a1 attack 1 damage"] * 2
+
+
+def test_a_defender_strikes_only_one_who_has_climbed_in_but_shoots_anyone():
+    assert labels(play({}, {"cover": "wall"}, [1])) == ["a1 climb 1"]
+    assert labels(play({}, {"cover": "wall"}, [8, 1])) == ["a1 climb 1", "b1 attack 1"]
+    assert labels(play({}, {"cover": "wall", "weapon": {"range": 6}}, [1, 1])) == [
+        "a1 climb 1",
+        "b1 attack 1",
+    ]
+    assert labels(play({"traits": ["flying"]}, {"cover": "wall"}, [1, 1])) == ["a1 attack 1", "b1 attack 1"]
+
+
+def test_two_behind_walls_come_to_blows_once_either_climbs_the_others():
+    assert labels(play({"cover": "wall"}, {"cover": "wall"}, [8, 1])) == ["a1 climb 1", "b1 attack 1"]
+
+
+def test_a_defender_who_advances_leaves_his_wall():
+    assert play(POST, {"cover": "wall"}, [], distance=4).state["b.0.advance"] == 4
+
+
+def test_a_wrecker_wastes_no_blows_on_cover_that_does_not_hinder_him():
+    archer = {"cover": "boulder", "weapon": {"range": 6}}
+    assert exact(battle(WRECKER, archer)).a_wins == pytest.approx(exact(battle({}, archer)).a_wins)
+
+
+def test_breaking_a_wall_costs_the_wrecker_only_the_first_blow():
+    # With one action each, the blow that fells the wall leaves the defender to strike first.
+    in_the_open = exact(battle({}, {}, besieger="b")).a_wins
+    assert exact(battle(WRECKER, {"cover": "wall"})).a_wins == pytest.approx(in_the_open)
