@@ -51,10 +51,12 @@ begin{0}:
   br label %swap{0}
 swap{0}:
   %n{0} = phi i64 [0, %begin{0}], [%after{0}, %swap{0}]
-  %at_a{0} = getelementptr i64, ptr %these, i64 %n{0}
-  %at_b{0} = getelementptr i64, ptr %those, i64 %n{0}
-  %row_a{0} = load i64, ptr %at_a{0}
-  %row_b{0} = load i64, ptr %at_b{0}
+  %at_a{0} = getelementptr i16, ptr %these, i64 %n{0}
+  %at_b{0} = getelementptr i16, ptr %those, i64 %n{0}
+  %short_a{0} = load i16, ptr %at_a{0}
+  %short_b{0} = load i16, ptr %at_b{0}
+  %row_a{0} = zext i16 %short_a{0} to i64
+  %row_b{0} = zext i16 %short_b{0} to i64
   %cell_a{0} = getelementptr i{0}, ptr %column, i64 %row_a{0}
   %cell_b{0} = getelementptr i{0}, ptr %column, i64 %row_b{0}
   %a{0} = load i{0}, ptr %cell_a{0}
@@ -65,7 +67,7 @@ swap{0}:
   %more{0} = icmp ult i64 %after{0}, %pairs
   br i1 %more{0}, label %swap{0}, label %onward
 """
-# In each column, given as its address and the bits of an entry, swaps these rows with those.
+# In each column, given as its address and the bits of an entry, swaps these rows with those. Rows are uint16.
 _SWAP = f"""
 define i64 @swap(ptr %columns, i64 %count, ptr %these, ptr %those, i64 %pairs) nounwind {{
 begin:

@@ -24,13 +24,18 @@ def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]
         sizes.append(int(column.max()) - lows[-1] + 1)
         if column.dtype.kind == "f" or math.prod(sizes) > _MAX_WORTH_PACKING:
             return list(columns), np.ones(rows, np.int64)
-    # The sums may wrap on the way, but each key fits.
-    keys: Array = np.zeros(rows, np.uint16 if math.prod(sizes) < _MAX_BINS else np.uint32)
+    keys: Array = np.zeros(rows, np.uint8)
+    reach = 1
     for column, low, size in zip(columns, lows, sizes, strict=True):
         if size > 1:
+            # The keys stay as narrow as they can. The sums may wrap on the way, but each key fits.
+            reach *= size
+            keys = keys.astype(np.min_scalar_type(reach), copy=False)
             keys *= size
-            keys += column.astype(keys.dtype)
-            keys -= low % (1 << 8 * keys.itemsize)
+            keys += column.view(keys.dtype) if column.itemsize == keys.itemsize else column.astype(keys.dtype)
+            if low:
+                keys -= low % (1 << 8 * keys.itemsize)
+    keys = keys if keys.itemsize > 1 else keys.astype(np.uint16)
     rest, counts = _counted(keys)
     rest, distinct = rest.astype(np.int64), []
     for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):

@@ -21,9 +21,10 @@ from montecarlo.engine.sampler.player import Player
 from montecarlo.engine.sampler.rng import START, TOKENS, KeyedDice, step_keys
 from montecarlo.engine.sampler.step import CompiledStep
 
-_MAX_ROWS, _MIN_ROWS, _BYTES_OF_STATE = 1 << 15, 1 << 12, 1 << 22
+# Swapping numbers the rows in 16 bits.
+_MAX_ROWS, _MIN_ROWS, _BYTES_OF_STATE = 1 << 16, 1 << 12, 1 << 22
 # Finished rows are swapped to the end once they are this share of those in play.
-_SWAP_AT = 0.15
+_SWAP_AT = 0.2
 _WORK_THAT_REPAYS_SWAPPING = 200_000  # idle rows times nodes
 _MAX_BYTES_OF_KEYS = 1 << 24
 
@@ -90,7 +91,8 @@ class NativePlayer:
 
     def _swap(self, these: Array, those: Array) -> None:
         if len(these):
-            jit().swap(self._swapped, len(self.columns), these.ctypes.data, those.ctypes.data, len(these))
+            rows = (each.astype(np.uint16).tobytes() for each in (these, those))
+            jit().swap(self._swapped, len(self.columns), *rows, len(these))
 
     def _new_keys(self, step: int, kernel: NativeKernel) -> bytes:
         keys = step_keys(self._seed, step, kernel.words)
