@@ -8,6 +8,7 @@ from typing import Any
 
 from montecarlo.engine.native.instructions import BLOCK, Shape, UnsupportedError
 from montecarlo.engine.native.routines import routine
+from montecarlo.engine.native.swaps import SWAP
 
 # Runs the entries from `at[0]` on the block that begins at row `at[1]`, and then all of them on each later
 # block. If a routine returns null, it leaves in `at` where that was, and returns 1.
@@ -46,48 +47,6 @@ done:
   ret i64 0
 }}
 """
-_SWAP_LOOP = """
-begin{0}:
-  br label %swap{0}
-swap{0}:
-  %n{0} = phi i64 [0, %begin{0}], [%after{0}, %swap{0}]
-  %at_a{0} = getelementptr i16, ptr %these, i64 %n{0}
-  %at_b{0} = getelementptr i16, ptr %those, i64 %n{0}
-  %short_a{0} = load i16, ptr %at_a{0}
-  %short_b{0} = load i16, ptr %at_b{0}
-  %row_a{0} = zext i16 %short_a{0} to i64
-  %row_b{0} = zext i16 %short_b{0} to i64
-  %cell_a{0} = getelementptr i{0}, ptr %column, i64 %row_a{0}
-  %cell_b{0} = getelementptr i{0}, ptr %column, i64 %row_b{0}
-  %a{0} = load i{0}, ptr %cell_a{0}
-  %b{0} = load i{0}, ptr %cell_b{0}
-  store i{0} %b{0}, ptr %cell_a{0}
-  store i{0} %a{0}, ptr %cell_b{0}
-  %after{0} = add i64 %n{0}, 1
-  %more{0} = icmp ult i64 %after{0}, %pairs
-  br i1 %more{0}, label %swap{0}, label %onward
-"""
-# In each column, given as its address and the bits of an entry, swaps these rows with those. Rows are uint16.
-_SWAP = f"""
-define i64 @swap(ptr %columns, i64 %count, ptr %these, ptr %those, i64 %pairs) nounwind {{
-begin:
-  br label %each
-each:
-  %place = phi i64 [0, %begin], [%next, %onward]
-  %at_column = getelementptr [2 x i64], ptr %columns, i64 %place, i64 0
-  %at_bits = getelementptr [2 x i64], ptr %columns, i64 %place, i64 1
-  %column = load ptr, ptr %at_column
-  %bits = load i64, ptr %at_bits
-  switch i64 %bits, label %begin64 [i64 8, label %begin8  i64 16, label %begin16  i64 32, label %begin32]
-{"".join(_SWAP_LOOP.format(bits) for bits in (8, 16, 32, 64))}
-onward:
-  %next = add i64 %place, 1
-  %more = icmp ult i64 %next, %count
-  br i1 %more, label %each, label %done
-done:
-  ret i64 0
-}}
-"""
 _FIVE_WORDS = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 5)
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -105,7 +64,7 @@ class Jit:
         )
         llvm.check_jit_execution()
         self._parse = llvm.parse_assembly
-        self._engine = llvm.create_mcjit_compiler(self._parse(_RUN + _SWAP), machine)
+        self._engine = llvm.create_mcjit_compiler(self._parse(_RUN + SWAP), machine)
         self._engine.finalize_object()
         self.run: Any = _FIVE_WORDS(self._engine.get_function_address("run"))
         self.swap: Any = _FIVE_WORDS(self._engine.get_function_address("swap"))

@@ -14,6 +14,7 @@ from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.native.instructions import GRAIN
 from montecarlo.engine.native.jit import jit
 from montecarlo.engine.native.kernel import NativeKernel, aligned
+from montecarlo.engine.native.swaps import swap_table
 from montecarlo.engine.program.program import ACTIVE, STEPS
 from montecarlo.engine.program.termination import Registers
 from montecarlo.engine.sampler import forecast
@@ -47,9 +48,7 @@ class NativePlayer:
         self.capacity = max(_MIN_ROWS, min(_MAX_ROWS, _BYTES_OF_STATE // size // GRAIN * GRAIN))
         self.columns = {name: aligned(self.capacity, kind) for name, kind in types.items()}
         self._troubled = aligned(self.capacity, np.dtype(np.int8))
-        self._swapped = np.array(
-            [(each.ctypes.data, 8 * each.itemsize) for each in self.columns.values()]
-        ).tobytes()
+        self._swapped = swap_table(self.columns.values(), spare=self._troubled)
         self._kernels: dict[tuple[CompiledStep, bool], NativeKernel] = {}
         self._keys: dict[int, bytes] = {}
         self._keys_kept = 0
@@ -92,7 +91,7 @@ class NativePlayer:
     def _swap(self, these: Array, those: Array) -> None:
         if len(these):
             rows = (each.astype(np.uint16).tobytes() for each in (these, those))
-            jit().swap(self._swapped, len(self.columns), *rows, len(these))
+            jit().swap(self._swapped.ctypes.data, len(self._swapped), *rows, len(these))
 
     def _new_keys(self, step: int, kernel: NativeKernel) -> bytes:
         keys = step_keys(self._seed, step, kernel.words)
