@@ -21,7 +21,7 @@ class EveryRoll(mc.Scenario):
 
     def step(self, s, dice):
         for target, seen in zip(TARGETS, s.seen, strict=True):
-            roll = success_roll(dice, self.rules, target, label=f"at {target}", who="he", to="try")
+            roll = success_roll(dice, target, f"at {target}", rules=self.rules, who="he", to="try")
             for key in ("succeeded", "failed", "critical", "fumbled", "missed_by"):
                 seen[key] = getattr(roll, key)
 

@@ -1,36 +1,39 @@
 """`Character` holds what a sheet gives, and `Stats` the values derived from it."""
 
 import math
-import re
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from montecarlo.dice import Dice
 from montecarlo.disk.spreadsheets import is_table_file
-from montecarlo.errors import InputError, InputWarning, some_of
+from montecarlo.errors import InputError, InputWarning
 from montecarlo.gurps.character.caveats import WHAT_IS_READ, Caveat, Source, Topic
-from montecarlo.gurps.character.damage import Damage, basic_damage
+from montecarlo.gurps.character.damage import TYPES, Damage, basic_damage, types_named
 from montecarlo.gurps.character.levels import MAX_LEVEL, SkillLevel, in_step
+from montecarlo.gurps.character.traits import (
+    TRAITS,
+    is_flight,
+    is_minor,
+    is_used,
+    split_name,
+    tolerances,
+    with_level,
+)
 from montecarlo.gurps.rules import BaseRules
 from montecarlo.params.model import Countable
 from montecarlo.params.names import fold
 from montecarlo.params.units import Pounds, Yards
-from montecarlo.params.values import without_cost
 from montecarlo.scenario import NameTable, Params, param
 
 Footwear = Literal["boots", "snowshoes", "skis", "bone skates", "ice skates", "high heels"]
 MAX_ATTRIBUTE, MAX_POINTS = 5000, 1_000_000
-TRAITS = (
-    "Perfect Balance", "Excellent Balance", "Combat Reflexes", "High Pain Threshold", "Fit", "Very Fit",
-    "Unfit", "Terrain Adaptation", "Sure-Footed", "Cannot Float",
-)  # fmt: skip
 SKILL_ATTRIBUTES = {
     "Skiing": "ht", "Skating": "ht", "Running": "ht", "Hiking": "ht", "Sports": "dx", "Climbing": "dx",
     "Survival": "per",
@@ -38,16 +41,10 @@ SKILL_ATTRIBUTES = {
 _SPECIALTIES = ("Arctic", "Jungle", "Swampland", "Snowshoeing", "Ice Hockey")
 # Real names that are one slip away from a name that the rules use.
 _NO_SLIPS = ("very unfit", "skinning")
-_MAX_TRAITS_NAMED = 8
 # Yards, from SM -2 to +3. Six steps of SM make ten times the height.
 _HEIGHTS = (1, 1.5, 2, 3, 5, 7)
 _SMALL_HEIGHTS = {-3: 2 / 3}
 _SLACK = 1e-9  # keeps 5 × 0.6, or a load converted from kilograms, from rounding the wrong way
-# What books print round a name: a list's caption, a skill's difficulty, a page, a cost, a full stop.
-_BOOK_MARKS = re.compile(
-    r"^(?:(?:dis)?advantages|perks|quirks|traits|skills): ?|\((?:[eah]|vh)\).*|\((?:p\. ?)?b\d+\)"
-    r"|[ :(]+[-+]?\d+ ?(?:points?|pts?|cp)\b\.?\)?|[.*†]+$"
-)
 _DEFAULT_RULES = BaseRules()
 # Each returns the character in the file that a text names, or None if the text names no file of its kind.
 # Readers build Characters, so `gurps/__init__.py` adds them here.
@@ -127,6 +124,9 @@ class Character(Countable):
     sm: int = param(0, "Size Modifier", low=-30, high=30)
     height: Yards | None = param(None, "How tall he stands; from his SM if left out", unit="yd", low=0.001)
     dr: int = param(0, "Damage Resistance", low=0, high=MAX_POINTS)
+    dr_bonus: NameTable[Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)]] = param(
+        NameTable(), "Added to his DR against one type of damage: mail of DR 4/2 has cr = -2"
+    )
     footwear: Footwear = param("boots", "What he has on his feet")
     skills: NameTable[Annotated[SkillLevel, Field(ge=-MAX_LEVEL, le=MAX_LEVEL)]] = param(
         NameTable(), 'Levels by name, as on his sheet: "Survival (Arctic)" = 12, Hiking = "HT+1"'
@@ -137,6 +137,8 @@ class Character(Countable):
     bought: Bought = Bought()
     # A record and no setting, so it is not listed. None for a character who was typed.
     from_sheet: tuple[Caveat, ...] | None = Field(default=None, repr=False)
+    # Likewise: those of his traits that the sheet marks as quirks or as social.
+    minor_traits: tuple[str, ...] = Field(default=(), repr=False)
 
     _topics: ClassVar[tuple[Topic, ...]] = ("all", "footing")
 
@@ -170,6 +172,14 @@ class Character(Countable):
                 raise
             raise InputError(f"{error} {WHAT_IS_READ}") from None
 
+    @field_validator("dr_bonus")
+    @classmethod
+    def _check_damage_types(cls, bonuses: NameTable[int]) -> NameTable[int]:
+        for name in bonuses:
+            if not types_named(name):
+                raise InputError(f"{name!r} is no damage type. Choose from {', '.join(TYPES)}.")
+        return bonuses
+
     @model_validator(mode="after")
     def _keep_levels_in_step(self) -> Self:
         per = self.iq + self.bought.per if self.per is None else self.per
@@ -194,17 +204,6 @@ class Character(Countable):
     def derived(self, scenario: Any) -> Mapping[str, Any]:
         stats = Stats(self, getattr(scenario, "rules", None))
         return {name: getattr(stats, name) for name in self.derived_from}
-
-
-@lru_cache(maxsize=4096)
-def split_name(name: str) -> tuple[str, str]:
-    """A skill's or trait's folded name and specialty.
-
-    >>> split_name("Survival (Arctic)")
-    ('survival', 'arctic')
-    """
-    base, _, specialty = _BOOK_MARKS.sub("", fold(without_cost(name))).partition("(")
-    return re.sub(r"/tl ?\d*\^?$", "", base).strip(), specialty.removesuffix(")")
 
 
 class Stats:
@@ -301,6 +300,23 @@ class Stats:
         """His target on any HT roll."""
         return self.character.ht + self.best_bonus(self.rules.fitness)
 
+    def dr_against(self, damage_type: str) -> int:
+        bonuses = self.character.dr_bonus.items()
+        return max(0, self.character.dr + sum(dr for name, dr in bonuses if damage_type in types_named(name)))
+
+    @cached_property
+    def flies(self) -> bool:
+        return any(map(is_flight, self.character.traits))
+
+    @cached_property
+    def injury_tolerances(self) -> set[str]:
+        return {kind for trait in self.character.traits for kind in tolerances(trait)}
+
+    def trait_level(self, name: str) -> int:
+        """His levels of Hard to Kill, Hard to Subdue or Extra Attack."""
+        found = filter(None, map(with_level, self.character.traits))
+        return sum(level for trait, level in found if trait == name)
+
     def best_bonus(self, by_trait: dict[str, int]) -> int:
         """The bonus of the best of these traits that he has. Levels of one thing do not add."""
         return max((bonus for trait, bonus in by_trait.items() if self.has_trait(trait)), default=0)
@@ -346,17 +362,20 @@ class Stats:
         notes = [each.said_of(who) for each in caveats if each.topic in topics and applies(each, self)]
         if "attack" in topics and {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
             notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")
+        if "fatigue" in topics and self.flies:
+            notes.append(f"The march has no rule for Flight, so {who} tires as he would on foot.")
         return notes
 
     def notes(self, who: str) -> list[str]:
         """What of his sheet no rule uses, and what looks like a slip of the pen."""
         known = [*TRAITS, *self.rules.fitness, *self.rules.balance]
-        ignored = [trait for trait in self.character.traits if split_name(trait)[0] not in map(fold, known)]
-        named = some_of(ignored, _MAX_TRAITS_NAMED)
-        notes = self.caveats(who, "all")
-        notes += (
-            [f"No rule here uses these traits of {who}, so they are ignored: {named}."] if ignored else []
-        )
+        in_tables = set(map(fold, (*self.rules.fitness, *self.rules.balance)))
+        ignored = [
+            trait
+            for trait in self.character.traits
+            if not is_used(trait) and split_name(trait)[0] not in in_tables
+        ]
+        notes = self.caveats(who, "all") + _of_ignored_traits(who, ignored, self.character.minor_traits)
         if self.basic_move == 0 and self.character.move is None:
             notes.append(f"The Basic Move of {who} is 0, but these rules give everyone Move 1 at least.")
         doubts = [(trait, _near_miss(split_name(trait)[0], known)) for trait in ignored]
@@ -370,6 +389,17 @@ class Stats:
             for typed, meant in doubts
             if meant
         ]
+
+
+def _of_ignored_traits(who: str, ignored: list[str], minor: tuple[str, ...]) -> list[str]:
+    named = [trait for trait in ignored if trait not in minor and not is_minor(trait)]
+    rest = len(ignored) - len(named)
+    others = f"{rest} {'quirk or other trait' if rest == 1 else 'quirks and other traits'}"
+    others += " with no bearing on marching, footing or fighting"
+    if not named:
+        return [f"Of the traits of {who}, the rules ignore only {others}."] if rest else []
+    listed = ", ".join(named) + (f"; and {others}" if rest else "")
+    return [f"No rule here uses these traits of {who}, so they are ignored: {listed}."]
 
 
 def _given(outright: int | None, derived: int) -> int:

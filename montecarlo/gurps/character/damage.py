@@ -13,6 +13,7 @@ from montecarlo.errors import InputError, UnknownNameError, suggest
 # What each type multiplies the damage that gets through armour by.
 WOUNDING = {"cr": 1, "cut": 1.5, "imp": 2, "pi-": 0.5, "pi": 1, "pi+": 1.5, "pi++": 2, "burn": 1}
 TYPES = tuple(WOUNDING)
+PIERCING = ("pi-", "pi", "pi+", "pi++")
 _LONG_NAMES = {
     "crushing": "cr", "cutting": "cut", "impaling": "imp", "piercing": "pi", "burning": "burn",
     "small piercing": "pi-", "large piercing": "pi+", "huge piercing": "pi++",
@@ -37,6 +38,13 @@ _BY_ST = {
     50: "5d+2 8d-1", 55: "6d 8d+1", 60: "7d-1 9d", 65: "7d+1 9d+2", 70: "8d 10d",
 }  # fmt: skip
 _REGULAR_FROM = 80
+
+
+def types_named(name: str) -> tuple[str, ...]:
+    """The types of damage that a word covers. Armour against piercing is against every size of it."""
+    plain = " ".join(name.casefold().split())
+    kind = _LONG_NAMES.get(plain, plain)
+    return PIERCING if kind == "pi" else (kind,) if kind in TYPES else ()
 
 
 def basic_damage(st: int) -> tuple[Dice, Dice]:

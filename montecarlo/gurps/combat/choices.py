@@ -7,7 +7,19 @@ from typing import Any
 from montecarlo.gurps.combat.defences import Guard
 from montecarlo.gurps.combat.lineup import Combatant, Force
 from montecarlo.gurps.ground.slips import STANDING, Actor
-from montecarlo.scenario import Column, Roller, State, Value, any_of, lift, possible, when, where
+from montecarlo.scenario import (
+    Column,
+    Roller,
+    State,
+    Value,
+    any_of,
+    lift,
+    maximum,
+    minimum,
+    possible,
+    when,
+    where,
+)
 from montecarlo.scenario.party import Side, is_conditional, tactic_taken
 
 # In a bigger fight he sees only each side's totals, since nothing so big is solved exactly.
@@ -41,6 +53,15 @@ class Chooser:
         tactic, key = getattr(me.fighter.tactics, name), f"{me.key}.tactics.{name}"
         return tactic_taken(dice, key, tactic, sees=self._sight(more), side=self.side, who=me.name, **how)
 
+    def _distance(self) -> Value:
+        """The yards to his nearest foe, where one of the two shoots and the other must close."""
+        me, found = self.me, []
+        starts = [me.distance_to(foe) + foe.distance_to(me) for foe in self.foes.combatants]
+        for yards, state in zip(starts, self.foes.states, strict=True):
+            left = maximum(yards - self.who.state.advance - state.advance, 0)
+            found.append(where(state.out, max(starts), left))
+        return minimum(*found)
+
     def _sight(self, more: Mapping[str, Value]) -> Callable[[], dict[str, Value]]:
         def sight() -> dict[str, Value]:
             states, foes = self.ours.states, self.foes.states
@@ -52,6 +73,7 @@ class Chooser:
                 if len(foes) == 1 or name in ("hp", "down", "exposed", "stunned"):
                     seen[f"foe_{name}"] = _in_all([each[name] for each in theirs], foes)
             seen |= more
+            seen["distance"] = self._distance()
             if len(states) + len(foes) > 2:
                 seen["foes_left"] = sum(~state.out for state in foes)
                 seen["allies_left"] = sum(~state.out for state in states) - 1
@@ -101,8 +123,8 @@ def chosen_guard(
 def _figure(state: State) -> dict[str, Value]:
     """All that bears on the rest of the fight, the most telling first."""
     later = (
-        "successes", "posture", "pain", "braced", "recovering", "reloading", "retreated", "parries", "blocks",
-        "tired", "slowed", "out",
+        "advance", "successes", "posture", "pain", "braced", "recovering", "reloading", "retreated", "parries", "blocks",
+        "backing", "run", "tired", "slowed", "out",
     )  # fmt: skip
     return {
         "hp": state.hp,

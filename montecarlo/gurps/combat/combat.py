@@ -1,56 +1,33 @@
 """The rules of a fight between two sides, for any scenario that has one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from montecarlo.gurps.combat.choices import Chooser, chosen_guard
-from montecarlo.gurps.combat.defences import Defences, Guard
-from montecarlo.gurps.combat.lineup import ALL_OUT, Combatant, FightState, Force, Sheet, Sides, Turn, all_out
-from montecarlo.gurps.combat.rules import FightRules
-from montecarlo.gurps.ground.slips import KNEELING, PRONE, STANDING, Actor
-from montecarlo.gurps.rolls import SuccessRoll, highest_success, success_roll
+from montecarlo.gurps.character.caveats import FIGHTING
+from montecarlo.gurps.combat.blows import UNBRACED, Blows, Intent
+from montecarlo.gurps.combat.choices import Chooser
+from montecarlo.gurps.combat.closing import gaits_of
+from montecarlo.gurps.combat.lineup import ALL_OUT, Combatant, FightState, Force, Sides, Turn, all_out
+from montecarlo.gurps.ground.slips import KNEELING, STANDING
 from montecarlo.scenario import (
     Column,
     Counter,
-    Picked,
     Roller,
     Value,
     any_of,
-    chosen,
     lift,
     maximum,
-    minimum,
     pick,
     possible,
     when,
     where,
     words,
 )
-from montecarlo.scenario.party import OTHER, best_targets, is_conditional, preferred
-
-# The defence that All-Out Defense adds to.
-UNBRACED, DODGE, PARRY, BLOCK = range(4)
+from montecarlo.scenario.party import OTHER, is_conditional
 
 
-class Blow(NamedTuple):
-    """An attack that has hit. `target` is the place of the foe, and `height` is added to his defence."""
-
-    attacker: Chooser
-    target: Column
-    critical: Column
-    height: Value
-    shock: Column
-    for_damage: Column | bool
-
-
-class Combat(Defences):
-    """Turns, attacks and wounds, one rule to a method. `me` is the fixed numbers of the actor `who`."""
-
-    rules: FightRules = FightRules()
-
-    # Turns
+class Combat(Blows):
+    """Turns, one rule to a method. `me` is the fixed numbers of the actor `who`."""
 
     def fresh_fighter(
         self,
@@ -80,6 +57,9 @@ class Combat(Defences):
             "dead": dead,
             **self._since_his_turn(),
             "reloading": 0,
+            "advance": 0,
+            "run": 0,
+            "backing": False,
             "turns_missed": 0,
             "seconds_down": Counter(),
             "attacks_lost": Counter(),
@@ -119,6 +99,7 @@ class Combat(Defences):
         shock = self.take_shock(who)
         for key, value in self._since_his_turn().items():
             state[key] = value
+        run, state.run = state.run, 0
         down = state.posture != STANDING
         state.seconds_down += down
         self.stay_conscious(dice, who)
@@ -128,7 +109,8 @@ class Combat(Defences):
         with when(~state.out & state.stunned):
             self.shake_off_stun(dice, who)
         steps_up = (state.posture == KNEELING) & ~who.footing.slippery & self.rules.kneeling_stands_as_step
-        with when(able & rising & steps_up):
+        stepped = rising & steps_up
+        with when(able & stepped):
             state.posture, state.floored = STANDING, False
             dice.say(f"{who.name} rises from his knees")
         rising &= ~steps_up
@@ -139,11 +121,15 @@ class Combat(Defences):
         with when(able & ~rising):
             if is_conditional(tactics.when_down):
                 state.successes = 0
-            self.act(dice, chooser, shock)
+            self.act(dice, chooser, shock, run, stepped)
 
-    def act(self, dice: Roller, chooser: Chooser, shock: Column) -> None:
-        who, state = chooser.who, chooser.who.state
-        manoeuvre = chooser.choose(dice, "manoeuvre", {"shock": shock}, options=chooser.me.manoeuvres)
+    def act(self, dice: Roller, chooser: Chooser, shock: Column, run: Column, stepped: Column) -> None:
+        """His manoeuvre. `run` is for `close`, and `stepped` says that rising has used his step."""
+        who, state, me = chooser.who, chooser.who.state, chooser.me
+        seen = {"shock": shock, "run": run}
+        # It matters only to someone who has ground to cover.
+        seen["stepped"] = stepped & any_of(yards > 0 for yards in self.yards_short(chooser))
+        manoeuvre = chooser.choose(dice, "manoeuvre", seen, options=me.manoeuvres)
         with when(manoeuvre == "all-out defence"):
             if possible():
                 self.brace(dice, chooser)
@@ -155,235 +141,67 @@ class Combat(Defences):
                 dice.say(f"{who.name} readies his weapon")
             with when(ready):
                 if possible():
-                    self.attack(dice, chooser, shock, *(manoeuvre == way for way in ALL_OUT))
+                    to_hit, for_damage = (manoeuvre == way for way in ALL_OUT)
+                    self.engage(
+                        dice, chooser, Intent(shock, to_hit, for_damage, me.attacks - 1), run, stepped
+                    )
 
-    # Attacks
-
-    def attack(
-        self, dice: Roller, chooser: Chooser, shock: Column, to_hit: Column | bool, for_damage: Column | bool
-    ) -> None:
-        """The last two say which kind of All-Out Attack it is, if either."""
-        who, me, foes = chooser.who, chooser.me, chooser.foes
-        rules, weapon = self.rules, me.fighter.weapon
-        intent = {"shock": shock, "all_out_to_hit": to_hit, "all_out_damage": for_damage}
-        heights = [me.height_modifier(foe, rules) for foe in foes.combatants]
-        open_to_attack = [
-            ~state.out & (height is not None) for state, height in zip(foes.states, heights, strict=True)
+    def engage(self, dice: Roller, chooser: Chooser, intent: Intent, run: Column, stepped: Column) -> None:
+        """He attacks the foe of his choice, or closes with him if a step will not do."""
+        who, me, rules = chooser.who, chooser.me, self.rules
+        able, short = self._open_to_attack(chooser), self.yards_short(chooser)
+        step = where(stepped, 0, rules.step_yards)
+        near = [
+            ok & (yards <= step) if possible(yards > 0) else ok for ok, yards in zip(able, short, strict=True)
         ]
-        in_reach = lift(True) if None not in heights else any_of(open_to_attack)
+        is_level = all(me.height_modifier(foe, rules) is not None for foe in chooser.foes.combatants)
+        in_reach = lift(True) if is_level else any_of(able)
         with when(~in_reach):
             dice.say(f"{who.name} can reach no one")
         with when(in_reach):
-            index = self.choose_foe(dice, chooser, open_to_attack, intent)
-            footing = Picked(index, [foe.footing for foe in foes.actors])
-            sheet: Sheet = Picked(index, foes.combatants)
-            level = weapon.skill + shock + where(to_hit, rules.all_out_to_hit, 0)
-            if weapon.ranged:
-                level += sheet.cover - sum(me.fighter.range > yards for yards in rules.ranges)
-            by_posture = 0 if weapon.ranged else self.posture_to_attack(who)
-            target = level + by_posture + who.footing.attack_modifier
-            # A posture that a wound put him in is not the ground's doing.
-            on_firm_ground = level + where(who.state.floored, by_posture, 0)
-            with when(target < rules.lowest_attack):
-                dice.say(f"{who.name} cannot attack at a target of {target}")
-                who.state.attacks_lost += on_firm_ground >= rules.lowest_attack
-            with when(target >= rules.lowest_attack):
-                who.state.exposed = to_hit | for_damage
-                who.state.reloading = weapon.every - 1
-                roll = success_roll(
-                    dice, rules, target, label=f"{who.label} attacks", who=who.name, to=f"hit {sheet.name}"
+            index = self.choose_foe(dice, chooser, able, near, intent, who.label)
+            yards = pick(index, short)
+            with when((yards > step) & ~stepped):
+                self.close(dice, chooser, yards, run, intent.shock)
+            with when(yards <= step):
+                self.advance(chooser, yards)
+                self.attack(dice, chooser, index, intent, who.label)
+                self.attack_again(dice, chooser, intent)
+
+    def attack_again(self, dice: Roller, chooser: Chooser, intent: Intent) -> None:
+        """Each Extra Attack, at any foe in reach, for as long as he is able."""
+        who = chooser.who
+        for number in range(2, chooser.me.attacks + 1):
+            intent, label = (
+                intent._replace(attacks_left=intent.attacks_left - 1),
+                f"{who.label}, attack {number}",
+            )
+            short = self.yards_short(chooser)
+            able = [ok & (yards == 0) for ok, yards in zip(self._open_to_attack(chooser), short, strict=True)]
+            with when(~who.state.out & ~who.state.stunned & any_of(able)):
+                self.attack(
+                    dice, chooser, self.choose_foe(dice, chooser, able, able, intent, label), intent, label
                 )
-                dice.say(words(roll.succeeded + roll.critical, (", and misses", "", ": a critical hit")))
-                who.state.attacks_lost += roll.failed & (roll.total <= highest_success(rules, on_firm_ground))
-                with when(roll.succeeded), chosen(index, foes.states) as state:
-                    foe = Actor(sheet.name, f"{who.label}'s foe", state, footing, sheet)
-                    height = pick(index, [height or 0 for height in heights])
-                    self.meet_blow(dice, foe, Blow(chooser, index, roll.critical, height, shock, for_damage))
-                self.slip(dice, who, f"{who.label} attacks: slip", shock)
+        for state in chooser.foes.states if chooser.me.attacks > 1 else ():
+            state.backing = False
 
-    def choose_foe(
-        self, dice: Roller, chooser: Chooser, able: Sequence[Column], intent: Mapping[str, Value]
-    ) -> Column:
-        """The place of his target among the foes. Equally good ones are equally likely."""
-        if len(able) == 1:
-            return lift(0)
-        states, numbers = chooser.foes.states, range(1, len(able) + 1)
-        first = chooser.choose(dice, "first_target", intent, options=(None, *numbers))
-        named = [ok & (first == number) for number, ok in zip(numbers, able, strict=True)]
-        with when(~any_of(named)):
-            fallen = (state.posture != STANDING for state in states)
-            target = chooser.choose(dice, "target", intent)
-            wanted = best_targets(target, able, (state.hp for state in states), fallen)
-        return dice.choose(preferred(named, wanted), f"{chooser.who.label} picks a foe")
+    def fighter_notes(self, sides: Sides) -> list[str]:
+        """Each fighter's weapon, what of his sheet no rule uses, and what keeps him from his foes."""
+        weapons, notes = [], []
+        for side, force in sides.items():
+            foes = sides[OTHER[side]]
+            for me, name in _kinds(force):
+                weapons.append(f"{name} {_armed(me)}")
+                notes += me.stats.caveats(name, *FIGHTING) + me.footings[0].notes(name)
+                if all(me.height_modifier(foe, self.rules) is None for foe in foes):
+                    notes.append(f"Every foe is too far above or below {name} for him to strike.")
+                if any(map(me.distance_to, foes)) and (barred := gaits_of(me, foes)[0].barred):
+                    notes.append(f"Those who shoot are safe from {name} beyond his reach, since {barred}.")
+        return list(dict.fromkeys([f"Weapons: {'; '.join(dict.fromkeys(weapons))}.", *notes]))
 
-    def posture_to_attack(self, who: Actor[Sheet]) -> Column:
-        rules = self.rules
-        return pick(who.state.posture, (0, rules.kneeling_attack, rules.sitting_attack, rules.prone_attack))
-
-    def meet_blow(self, dice: Roller, foe: Actor[Sheet], blow: Blow) -> None:
-        """The foe's defence, any damage, and then his fall or slip roll."""
-        if not possible():
-            return
-        state, label, attacker = foe.state, f"{foe.label} defends", blow.attacker
-        with when(~blow.critical & ~state.exposed):
-            modifier = blow.height + where(state.stunned | state.recovering, self.rules.stunned_defence, 0)
-            ranged = attacker.me.fighter.weapon.ranged
-            guard = self.guard_against(foe, ranged=ranged)
-            seen = _threat(attacker.place + 1, ranged, blow.for_damage, blow.shock)
-            for place in range(len(attacker.foes.actors)):
-                guard = chosen_guard(
-                    dice, guard, attacker.foe(place), blow.target == place, self.can_retreat(foe), seen
-                )
-            defence = self.defend(dice, foe, guard, modifier, label)
-            with when(foe.sheet.outnumbered):
-                state.retreated |= defence.tried_retreat
-                state.parries += defence.parried
-                state.blocks += defence.blocked
-        with when(~defence.succeeded):
-            self.strike(dice, attacker.me, foe, where(blow.for_damage, self.rules.all_out_damage, 0))
-        with when(~state.out):
-            self.recover(dice, foe, defence, label)
-
-    def brace(self, dice: Roller, chooser: Chooser) -> None:
-        """All-Out Defense goes to the defence that is best as he now is, against the foes who are left."""
-        who, foes = chooser.who, chooser.foes
-        in_melee = any_of(
-            ~state.out & (not foe.fighter.weapon.ranged)
-            for foe, state in zip(foes.combatants, foes.states, strict=True)
-        )
-        guard, may_retreat = self.guard_against(who, ranged=False), in_melee & self.can_retreat(who)
-        guard = chosen_guard(dice, guard, chooser, lift(True), may_retreat, _threat(0, ~in_melee, False, 0))
-        parries, blocks = self.choose_defence(
-            replace(guard, may_parry=in_melee & guard.may_parry), may_retreat & guard.retreats
-        )
-        who.state.braced = where(parries, PARRY, where(blocks, BLOCK, DODGE))
-
-    def guard_against(self, foe: Actor[Sheet], *, ranged: bool) -> Guard:
-        """The defences that his wounds, his manoeuvre and what he has already used leave him."""
-        state, usual, bonus = foe.state, foe.sheet.guard, self.rules.all_out_defence
-        return Guard(
-            dodge=self.weakened_dodge(foe) + where(state.braced == DODGE, bonus, 0),
-            parry=usual.parry
-            + self.rules.further_parry * state.parries
-            + where(state.braced == PARRY, bonus, 0),
-            block=usual.block + where(state.braced == BLOCK, bonus, 0),
-            may_parry=usual.may_parry & (not ranged),
-            may_block=usual.may_block & (state.blocks < self.rules.blocks_per_turn),
-            insists=usual.insists,
-            retreats=usual.retreats & (not ranged) & ~state.retreated & ~state.stunned,
-        )
-
-    def strike(self, dice: Roller, attacker: Combatant, foe: Actor[Sheet], bonus: Value) -> None:
-        """Roll damage, take off DR, and multiply what gets through."""
-        rules, damage = self.rules, attacker.fighter.weapon.damage
-        rolled = self.damage_roll(dice, attacker, f"{foe.label}: damage") + bonus
-        rolled = maximum(rolled, rules.least_crushing if damage.type == "cr" else rules.least_damage)
-        divisor, factor = (
-            Fraction(x).limit_denominator(1000) for x in (damage.divisor, rules.wounding[damage.type])
-        )
-        through = maximum(rolled - foe.sheet.dr * divisor.denominator // divisor.numerator, 0)
-        injury = maximum(through * factor.numerator // factor.denominator, through > 0)
-        dice.say(f"{attacker.name} rolls {rolled} {damage.type} for damage")
-        dice.say(words(injury > 0, (", which does no harm", f": {injury} injury")))
-        self.hurt(dice, foe, injury, f"{foe.label}: wound")
-
-    def damage_roll(self, dice: Roller, attacker: Combatant, label: str) -> Column:
-        return dice.roll(attacker.damage, label)
-
-    # Wounds
-
-    def unwounded(self, hp: Value, tired: Column | bool) -> dict[str, Any]:
-        """The state that these rules need. `pain` is the HP lost since his last turn began."""
-        return {"hp": hp, "tired": tired, "pain": 0, "stunned": False, "floored": False}
-
-    def hurt(self, dice: Roller, who: Actor[Sheet], injury: Column, label: str) -> None:
-        state, sheet = who.state, who.sheet
-        with when(injury > 0):
-            dice.say(f", which leaves {who.name} at {state.hp - injury} HP")
-        if self.rules.wounds == "simple":
-            state.hp = maximum(state.hp - injury, 0)
-            with when(state.hp <= 0):
-                self.put_out(dice, who, f"{who.name} is out of the fight")
-            return
-        before = self.multiples_below_zero(who)
-        state.hp = maximum(state.hp - injury, -self.rules.certain_death * sheet.hp)
-        with when(sheet.feels_shock):
-            state.pain = minimum(state.pain + injury, self.rules.most_shock * sheet.hp_a_shock)
-        self.face_death(dice, who, injury, before, label)
-        with when(~state.out & (injury * self.rules.major_wound_divisor > sheet.hp)):
-            self.major_wound(dice, who, f"{label}: knockdown")
-
-    def face_death(self, dice: Roller, who: Actor[Sheet], injury: Column, before: Column, label: str) -> None:
-        """An HT roll for each multiple of his HP below zero that he has just reached."""
-        reached = self.multiples_below_zero(who)
-        with when(reached >= self.rules.certain_death):
-            self.kill(dice, who, f"{who.name} is killed outright")
-        for earlier in range(self.rules.certain_death - 1):
-            with when((injury > earlier * who.sheet.hp) & (reached - before > earlier) & ~who.state.out):
-                if possible():
-                    roll = self.ht_roll(
-                        dice, who, who.sheet.ht, f"{label}: death {earlier + 1}", "stay alive"
-                    )
-                    with when(roll.failed):
-                        self.kill(dice, who, ", and dies")
-
-    def major_wound(self, dice: Roller, who: Actor[Sheet], label: str) -> None:
-        if not possible():
-            return
-        state = who.state
-        roll = self.ht_roll(dice, who, who.sheet.knockdown_target, label, "bear a major wound")
-        with when(roll.failed):
-            state.posture, state.successes, state.stunned, state.floored = PRONE, 0, True, True
-            dice.say(", and is knocked down and stunned")
-            with when(roll.fumbled | (roll.missed_by >= self.rules.knockout_margin)):
-                self.put_out(dice, who, ", and passes out")
-
-    def take_shock(self, who: Actor[Sheet]) -> Column:
-        """The modifier to this turn's attack and footing rolls."""
-        shock = who.state.pain // who.sheet.hp_a_shock
-        who.state.pain = 0
-        return lift(-shock)
-
-    def stay_conscious(self, dice: Roller, who: Actor[Sheet]) -> None:
-        with when((who.state.hp <= 0) & (self.rules.wounds == "full")):
-            if possible():
-                target = who.sheet.ht + self.rules.per_multiple_below_zero * self.multiples_below_zero(who)
-                roll = self.ht_roll(dice, who, target, f"{who.label} stays conscious", "stay conscious")
-                with when(roll.failed):
-                    self.put_out(dice, who, ", and passes out")
-
-    def shake_off_stun(self, dice: Roller, who: Actor[Sheet]) -> None:
-        if possible():
-            roll = self.ht_roll(dice, who, who.sheet.ht, f"{who.label} recovers", "recover from stun")
-            who.state.stunned = roll.failed
-            who.state.recovering = roll.succeeded & self.rules.stun_outlasts_recovery
-            dice.say(words(roll.failed, (", and comes to his senses", ", and is still stunned")))
-
-    def weakened_dodge(self, who: Actor[Sheet]) -> Column:
-        """Halved for low HP and again for low FP, before encumbrance, a shield and Combat Reflexes count."""
-        modifier = who.sheet.dodge_modifier
-        return self.weakened(who, who.sheet.guard.dodge - modifier) + modifier
-
-    def weakened(self, who: Actor[Sheet], score: Value) -> Column:
-        """Dodge or Move: halved and rounded up for low HP and for low FP, rounded down if he is slowed."""
-        if self.rules.wounds == "full":
-            for low in (who.state.tired, who.state.hp * self.rules.low_pool_divisor < who.sheet.hp):
-                score = where(low, (score + 1) // 2, score)
-        return where(who.state.slowed, score // 2, score)
-
-    def multiples_below_zero(self, who: Actor[Sheet]) -> Column:
-        return lift(maximum(-who.state.hp, 0) // who.sheet.hp)
-
-    def put_out(self, dice: Roller, who: Actor[Sheet], how: str) -> None:
-        who.state.out = True
-        dice.say(how)
-
-    def kill(self, dice: Roller, who: Actor[Sheet], how: str) -> None:
-        who.state.dead = True
-        self.put_out(dice, who, how)
-
-    def ht_roll(self, dice: Roller, who: Actor[Sheet], target: Value, label: str, to: str) -> SuccessRoll:
-        return success_roll(dice, self.rules, target, label=label, who=who.name, to=to)
+    def _open_to_attack(self, chooser: Chooser) -> list[Column]:
+        foes = zip(chooser.foes.combatants, chooser.foes.states, strict=True)
+        return [~state.out & (chooser.me.height_modifier(foe, self.rules) is not None) for foe, state in foes]
 
     def _since_his_turn(self) -> dict[str, Value]:
         return {
@@ -396,6 +214,24 @@ class Combat(Defences):
         }
 
 
-def _threat(attacker: int, missile: Value, for_damage: Value, shock: Value) -> dict[str, Value]:
-    """What a defender sees of a blow. The attacker's number is 0 while he only braces for one."""
-    return {"missile": missile, "foe_all_out_damage": for_damage, "attacker": attacker, "foe_shock": shock}
+def _kinds(force: Sequence[Combatant]) -> list[tuple[Combatant, str]]:
+    """One of each `count`, with a name for them all."""
+    groups: dict[tuple[str, str], list[Combatant]] = {}
+    for me in force:
+        groups.setdefault((me.key, str(me.fighter.weapon)), []).append(me)
+    return [
+        (
+            first,
+            f"each of {first.name} to {rest[-1].name}"
+            if rest and rest[-1].name != first.name
+            else first.name,
+        )
+        for first, *rest in groups.values()
+    ]
+
+
+def _armed(me: Combatant) -> str:
+    weapon = me.fighter.weapon
+    verb = "shoots" if weapon.ranged else "strikes"
+    named = f" with {weapon.name}" if weapon.name else ""
+    return f"{verb}{named} for {weapon.damage}" + (f", {me.attacks} times a turn" if me.attacks > 1 else "")

@@ -39,6 +39,8 @@ class Guard:
     # Whether he takes a parry or block that is open to him even when Dodge is better.
     insists: Column | bool
     retreats: Column | bool
+    # Whether he has already retreated from this attacker in this turn, and so keeps the bonus.
+    backing: Column | bool = False
 
     @classmethod
     def of(cls, stats: Stats, choice: DefenceChoice, retreats: Column | bool) -> "Guard":
@@ -80,16 +82,16 @@ class Defences(Footwork):
         rules, posture = self.rules, who.state.posture
         with when(self.can_retreat(who) & guard.retreats) as retreating:
             stuck, toppling = self.gear_roll(dice, who, f"{label}: retreat")
-        parries, blocks = self.choose_defence(guard, retreating)
+        parries, blocks = self.choose_defence(guard, retreating | guard.backing)
         score = where(parries, guard.parry, where(blocks, guard.block, guard.dodge))
         bonus = where(parries, rules.retreat_parry, where(blocks, rules.retreat_block, rules.retreat_dodge))
         by_posture = pick(posture, (0, rules.kneeling_defence, rules.sitting_defence, rules.prone_defence))
-        steps_back = retreating & ~stuck
+        steps_back = (retreating & ~stuck) | guard.backing
         target = score + modifier + who.footing.defence_modifier + by_posture + where(steps_back, bonus, 0)
         how = words(parries + 2 * blocks, ("dodge", "parry", "block")) + words(
             steps_back, ("", " as he retreats")
         )
-        roll = success_roll(dice, rules, target, label=label, who=who.name, to=how)
+        roll = success_roll(dice, target, label, rules=rules, who=who.name, to=how)
         dice.say(words(roll.succeeded, (", and fails", ", and succeeds")))
         rolled = roll.succeeded | roll.failed
         return Defence(rolled, roll.succeeded, rolled & parries, rolled & blocks, retreating, stuck, toppling)

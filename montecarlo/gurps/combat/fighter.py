@@ -42,7 +42,7 @@ class Fighter(Character):
         None, "What he stands on; the fight's if left out", names_from="rules.grounds"
     )
     elevation: Feet = param(0, "How high he stands", unit="ft", low=-10_000, high=10_000)
-    range: Yards = param(10, "How far he shoots, with a ranged weapon", unit="yd", low=0)
+    range: Yards = param(10, "How far off he starts, with a ranged weapon", unit="yd", low=0)
     cover: int = param(0, "Added to ranged attacks on him; write -2, not 2", low=-100, high=0)
     injury: int = param(0, "HP that he has lost before the fight", low=0, high=MAX_POINTS)
     fatigue: int = param(0, "FP that he has lost before the fight", low=0, high=MAX_POINTS)

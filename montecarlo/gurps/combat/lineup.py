@@ -1,20 +1,26 @@
 """Who is in a fight: each fighter's fixed numbers, the two forces, and the order of turns."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import groupby
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from montecarlo.errors import InputError
+from montecarlo.gurps.character.damage import PIERCING, Damage
+from montecarlo.gurps.character.levels import ATTRIBUTES
 from montecarlo.gurps.combat.defences import Guard
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import Actor
+from montecarlo.params.names import fold
 from montecarlo.scenario import Column, Picked, State, all_of
 from montecarlo.scenario.party import Member, Side, is_conditional, options_used
 
 ALL_OUT = ("all-out attack", "all-out damage")
+MAX_ATTACKS = 10
 _SLACK = 1e-9
 
 
@@ -27,16 +33,20 @@ class Combatant:
         footings: tuple[Footing, Footing],
         rules: FightRules,
         *,
-        foes: int = 1,
         raised: float = 0,
     ) -> None:
         fighter, stats, tactics = member.character, footings[0].stats, member.character.tactics
         self.label, self.name, self.key = member.slot, member.name, member.key
         self.fighter, self.footings, self.stats = fighter, footings, stats
-        # Against one foe he is attacked once a turn, so what he has used need not be remembered.
-        self.outnumbered = foes > 1
+        self.rules, self.sm = rules, fighter.sm
+        # A weapon that must be readied between attacks is no quicker for Extra Attack.
+        self.attacks = 1 + (stats.trait_level("Extra Attack") if fighter.weapon.every == 1 else 0)
+        if self.attacks > MAX_ATTACKS:
+            raise InputError(f"His {self.attacks} attacks a turn are past the limit of {MAX_ATTACKS}.")
         self.elevation = fighter.elevation + raised
-        self.hp, self.ht, self.dr = stats.hp, stats.ht_roll, fighter.dr
+        self.hp, self.ht = stats.hp, stats.ht_roll
+        self.death_target = self.ht + stats.trait_level("Hard to Kill")
+        self.conscious_target = self.ht + stats.trait_level("Hard to Subdue")
         self.cover = fighter.cover + footings[0].modifier("cover")
         self.damage = fighter.weapon.damage.rolled_with(stats.thrust, stats.swing)
         self.dodge_modifier = stats.defence_bonus - stats.encumbrance
@@ -67,9 +77,58 @@ class Combatant:
         passed = sum(left > band + _SLACK for band in rules.height_bands)
         return None if passed == len(rules.height_bands) else (passed + 1) * (1 if gap > 0 else -1)
 
+    def level(self, name: str) -> int:
+        stats = self.stats
+        if fold(name) in ATTRIBUTES:
+            return stats.per if fold(name) == "per" else int(getattr(self.fighter, fold(name)))
+        if (level := stats.skill(name)) is None:
+            raise InputError(f"{self.name} has no level in {name!r}. Give one under {self.key}.skills.")
+        return level
+
+    def size_modifier(self, foe: "Combatant") -> int:
+        return foe.sm if self.fighter.weapon.ranged else min(foe.sm - self.sm, self.rules.most_size_bonus)
+
+    def distance_to(self, foe: "Combatant") -> int:
+        """The yards that he starts from a foe whom he must close with, or else 0."""
+        return math.ceil(foe.fighter.range) if foe.fighter.weapon.ranged > self.fighter.weapon.ranged else 0
+
+    def protection(self, damage: Damage) -> "Protection":
+        rules, tolerances = self.rules, self.stats.injury_tolerances
+        dr = self.stats.dr_against(damage.type)
+        tables = {"Unliving": rules.unliving_wounding, "Homogenous": rules.homogenous_wounding}
+        factors = [
+            table[damage.type]
+            for kind, table in tables.items()
+            if kind in tolerances and damage.type in table
+        ]
+        factor = _fraction(min(factors, default=rules.wounding[damage.type]))
+        most = rules.diffuse_pierced if damage.type in ("imp", *PIERCING) else rules.diffuse_struck
+        return Protection(
+            dr=dr // _fraction(damage.divisor) if dr or damage.divisor >= 1 else rules.bare_dr,
+            times=factor.numerator,
+            over=factor.denominator,
+            is_capped="Diffuse" in tolerances,
+            cap=most,
+        )
+
     @property
     def quickness(self) -> tuple[float, int]:
         return self.stats.basic_speed, self.fighter.dx
+
+
+class Protection(NamedTuple):
+    """What his armour and his body make of one attack's damage."""
+
+    dr: int
+    # The wounding multiplier, as a fraction.
+    times: int
+    over: int
+    is_capped: bool
+    cap: int
+
+
+def _fraction(number: float) -> Fraction:
+    return Fraction(number).limit_denominator(1000)
 
 
 Sides = Mapping[Side, Sequence[Combatant]]
@@ -81,11 +140,11 @@ class Sheet(Protocol):
     name: str
     hp: Column
     ht: Column
-    dr: Column
+    death_target: Column
+    conscious_target: Column
     cover: Column
     guard: Guard
     dodge_modifier: Column
-    outnumbered: Column
     feels_shock: Column
     hp_a_shock: Column
     knockdown_target: Column
@@ -105,6 +164,7 @@ class Force:
 
     combatants: Sequence[Combatant]
     actors: Sequence[Actor[Sheet]]
+    lurching: Column
 
     @classmethod
     def of(cls, combatants: Sequence[Combatant], states: State, lurching: Column) -> "Force":
@@ -112,11 +172,16 @@ class Force:
             Actor(me.name, me.label, state, Picked(lurching, me.footings), Picked(0, [me]))
             for me, state in zip(combatants, states, strict=True)
         ]
-        return cls(combatants, actors)
+        return cls(combatants, actors, lurching)
 
     @property
     def states(self) -> list[State]:
         return [actor.state for actor in self.actors]
+
+    @property
+    def strikes_often(self) -> bool:
+        """Whether a foe may meet two attacks between his turns, and so must remember what he has used."""
+        return sum(me.attacks for me in self.combatants) > 1
 
 
 def all_out(states: Sequence[State] | State) -> Column:

@@ -7,12 +7,15 @@ from pydantic import Field, model_validator
 from montecarlo.errors import UnknownNameError, suggest
 from montecarlo.gurps.character.damage import TYPES, WOUNDING
 from montecarlo.gurps.combat.defences import DefenceRules
+from montecarlo.gurps.movement.rules import CrossingRules
 from montecarlo.params.units import Feet
 from montecarlo.scenario import NameTable, param
 
+_Multipliers = NameTable[Annotated[float, Field(ge=0, le=100)]]
 
-class FightRules(DefenceRules):
-    """Footing and defences, with attacks, damage and wounds."""
+
+class FightRules(DefenceRules, CrossingRules):
+    """Footing, movement and defences, with attacks, damage and wounds."""
 
     wounds: Literal["full", "simple"] = param(
         "full", "full: shock, stun, knockdown, unconsciousness and death. simple: out at 0 HP", kind="switch"
@@ -29,6 +32,8 @@ class FightRules(DefenceRules):
     kneeling_attack: int = param(-2, "Added to melee attacks while kneeling")
     sitting_attack: int = param(-2, "Added to melee attacks while sitting")
     prone_attack: int = param(-4, "Added to melee attacks while prone")
+    most_size_bonus: int = param(4, "The most that a larger foe's SM adds to a blow", low=0)
+    step_yards: int = param(1, "How far he may step as he attacks", unit="yd", low=0, high=100)
     further_parry: int = param(-4, "Added to Parry for each earlier parry since his turn")
     blocks_per_turn: int = param(1, "How often he can block between his turns", low=0, high=100)
     all_out_to_hit: int = param(4, "What All-Out Attack adds to hit")
@@ -52,10 +57,20 @@ class FightRules(DefenceRules):
 
     least_damage: int = param(1, "The least that a hit rolls for damage", low=0)
     least_crushing: int = param(0, "The least that a crushing hit rolls", low=0)
-    wounding: NameTable[Annotated[float, Field(ge=0, le=100)]] = param(
-        NameTable(WOUNDING),
-        "What damage that gets through DR is multiplied by",
+    bare_dr: int = param(1, "What DR 0 stops of an attack with an armour divisor under 1", low=0)
+    wounding: _Multipliers = param(NameTable(WOUNDING), "What damage that gets through DR is multiplied by")
+    unliving_wounding: _Multipliers = param(
+        NameTable({"imp": 1, "pi++": 1, "pi+": 1 / 2, "pi": 1 / 3, "pi-": 1 / 5}),
+        "The multipliers that differ for the Unliving",
     )
+    homogenous_wounding: _Multipliers = param(
+        NameTable({"imp": 1 / 2, "pi++": 1 / 2, "pi+": 1 / 3, "pi": 1 / 5, "pi-": 1 / 10}),
+        "The multipliers that differ for the Homogenous",
+    )
+    diffuse_pierced: int = param(
+        1, "The most that impaling or piercing does to the Diffuse", unit="HP", low=0
+    )
+    diffuse_struck: int = param(2, "The most that any other blow does to the Diffuse", unit="HP", low=0)
     most_shock: int = param(4, "The greatest penalty from shock", low=0, high=20)
     shock_hp_divisor: int = param(
         10, "Shock is -1 for each 1/this of his HP lost, and at most for each HP", low=1
@@ -73,7 +88,8 @@ class FightRules(DefenceRules):
 
     @model_validator(mode="after")
     def _check_damage_types(self) -> Self:
-        for name in self.wounding:
-            if name not in TYPES:
-                raise UnknownNameError(f"wounding: {name!r} is no damage type. {suggest(name, TYPES)}")
+        for key in ("wounding", "unliving_wounding", "homogenous_wounding"):
+            for name in getattr(self, key):
+                if name not in TYPES:
+                    raise UnknownNameError(f"{key}: {name!r} is no damage type. {suggest(name, TYPES)}")
         return self

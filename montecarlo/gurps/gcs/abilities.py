@@ -1,13 +1,15 @@
 """A sheet's skills and traits."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from montecarlo.gurps.character.caveats import Topic
-from montecarlo.gurps.character.character import SKILL_ATTRIBUTES, TRAITS
+from montecarlo.gurps.character.character import SKILL_ATTRIBUTES
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
+from montecarlo.gurps.character.traits import TRAITS, is_flight, split_name, tolerances, with_level
 from montecarlo.gurps.gcs.document import JsonObject, Row, walk
-from montecarlo.gurps.gcs.summary import Remarks
+from montecarlo.gurps.gcs.summary import PARTLY_USED, Remarks
 from montecarlo.params.names import NameTable, fold
 
 _WITH_GROUNDS = ("Terrain Adaptation", "Sure-Footed")
@@ -116,12 +118,22 @@ def trait_rows(sheet: JsonObject, others: list[Row]) -> list[Row]:
 
 def read_traits(rows: list[Row], remarks: Remarks) -> tuple[str, ...]:
     """The traits that rules use, then those that a house rule might. The rest are in his numbers already."""
-    used, unused = [], []
+    used, unused, levels = [], [], Counter[str]()
     for row in rows:
         if row.is_container or not row.name:
             continue
         if not row.in_use:
             remarks.ignore("traits switched off", row.name)
+        elif levelled := with_level(row.name):
+            levels[levelled[0]] += int(row.level) if row.level is not None else levelled[1]
+        elif tolerances(row.name) or fold(row.name).startswith("injury tolerance"):
+            kinds, rest = _tolerance_in_parts(row)
+            used += kinds
+            unused += rest
+        elif split_name(row.name)[0] == "flight":
+            flight = _with(row.name, [each.name for each in row.modifiers])
+            used += ["Flight"] if is_flight(flight) else []
+            unused += [] if is_flight(flight) else [flight]
         elif (names := _as_the_rules_name_it(row)) is not None:
             used += names
             if not names:
@@ -129,11 +141,39 @@ def read_traits(rows: list[Row], remarks: Remarks) -> tuple[str, ...]:
         elif "weapons" in row.node or any(amount for k in _COUNTED_FEATURES for _, amount in row.bonuses(k)):
             is_plain = _ALL_IN_HIS_NUMBERS.fullmatch(fold(row.name)) and not row.modifiers
             topic: Topic | None = None if is_plain else "all"
-            remarks.ignore("traits, beyond what they add to his numbers", row.name, topic)
+            remarks.ignore(PARTLY_USED, row.name, topic)
         else:
-            remarks.ignore("traits that no rule uses", row.name)
             unused.append(row.name)
+    for name in unused:
+        remarks.ignore("traits that no rule uses", name)
+    used += [f"{name} {level}" for name, level in levels.items() if level > 0]
     return tuple(dict.fromkeys([*used, *unused]))
+
+
+def minor_traits(rows: list[Row]) -> tuple[str, ...]:
+    """Quirks and social traits. Older sheets have no tags, and show a quirk only by its cost."""
+
+    def is_minor(row: Row) -> bool:
+        tags = set(map(fold, row.node.texts("tags") + row.node.texts("categories")))
+        return bool(tags & {"quirk", "social", "language"}) or row.node.child("calc").number("points") == -1
+
+    return tuple(
+        dict.fromkeys(row.name for row in rows if row.in_use and not row.is_container and is_minor(row))
+    )
+
+
+def _tolerance_in_parts(trait: Row) -> tuple[list[str], list[str]]:
+    """The kinds that change wounds, and a name for the rest. GCS has them in its name, modifiers or notes."""
+    modifiers = [each.name for each in trait.modifiers if not each.is_container]
+    texts = (" ".join([trait.name, *modifiers]), trait.notes)
+    kinds = next(filter(None, (tolerances(f"Injury Tolerance {text}") for text in texts)), [])
+    others = [name for name in modifiers if not tolerances(name)]
+    rest = [_with("Injury Tolerance" if kinds else trait.name, others)] if others or not kinds else []
+    return [f"Injury Tolerance ({kind})" for kind in kinds], rest
+
+
+def _with(name: str, modifiers: list[str]) -> str:
+    return f"{name} ({', '.join(modifiers)})" if modifiers else name
 
 
 def _as_the_rules_name_it(trait: Row) -> list[str] | None:

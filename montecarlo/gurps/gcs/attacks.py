@@ -23,7 +23,8 @@ _RIDER = re.compile(
 )
 _NOT_ALONE = re.compile(r"(follow[ -]?up|aura|explosi(on|ve))\b", re.IGNORECASE)
 _CARRIES = re.compile(r"follow[ -]?up(:| [0-9])", re.IGNORECASE)
-_WORTH_OF_A_PARRY = 2
+# A parry keeps blows off him, and so does distance.
+_WORTH_OF_A_GUARD = 2
 _MAX_YARDS = _MAX_TURNS = 100
 
 
@@ -48,6 +49,22 @@ class Attack:
     def ranged(self) -> bool:
         marked = self.node.text("type") == "ranged_weapon" or self.node.text("id").startswith("W")
         return marked or bool(self.node.text("range", "rate_of_fire"))
+
+    @property
+    def shots(self) -> str:
+        return self.node.child("calc").text("shots") or self.node.text("shots")
+
+    @property
+    def is_thrown(self) -> bool:
+        return self.ranged and (
+            self.shots.startswith("T") or fold(self.node.text("usage")).startswith("throw")
+        )
+
+    @property
+    def every(self) -> int:
+        """The turns from one attack to the next, for a weapon that is loaded for each."""
+        reload = re.fullmatch(r"[1T] ?\(([0-9]+)i?\)", self.shots)
+        return min(1 + int(reload[1]), _MAX_TURNS) if reload and self.ranged else 1
 
     @property
     def st_base(self) -> str:
@@ -261,8 +278,9 @@ def _rank(attack: Attack, has_shield: bool) -> tuple[bool, bool, float, int]:
     # Weak dice never do less than nothing, so their plain mean would sell them short.
     mean = dice.mean if dice.min >= 0 else dice.odds()[0].clip(0) @ dice.odds()[1]
     parries = attack.defence("parry") is not None and not is_shield(attack.owner)
-    worth = hits * mean * WOUNDING[attack.damage.type] * (_WORTH_OF_A_PARRY if parries else 1)
-    return not attack.ranged, not (has_shield and attack.hands == 2), round(float(worth), 9), attack.level
+    worth = hits * mean * WOUNDING[attack.damage.type] / attack.every
+    worth *= _WORTH_OF_A_GUARD if parries or attack.ranged else 1
+    return not attack.is_thrown, not (has_shield and attack.hands == 2), round(float(worth), 9), attack.level
 
 
 def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
@@ -276,8 +294,9 @@ def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
             remarks.ignore("what his weapon does besides", f"the rules for {kind} weapons", "attack")
     if node.text("rate_of_fire") not in ("", "1"):
         remarks.ignore("what his weapon does besides", f"rate of fire {node.text('rate_of_fire')}", "attack")
+    if attack.ranged and attack.every == 1 and attack.shots:
+        remarks.ignore("what his weapon does besides", f"running out of shots ({attack.shots})", "attack")
     reaches = re.findall(r"[0-9]+", node.child("calc").text("reach") or node.text("reach"))
-    reload = re.fullmatch(r"[1T] ?\(([0-9]+)i?\)", node.child("calc").text("shots") or node.text("shots"))
     return Weapon(
         name=attack.name,
         skill=attack.level,
@@ -285,7 +304,7 @@ def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
         reach=min(max(map(int, reaches), default=0), _MAX_YARDS),
         can_parry=attack.defence("parry") is not None,
         ranged=attack.ranged,
-        every=min(1 + int(reload[1]), _MAX_TURNS) if reload and attack.ranged else 1,
+        every=attack.every,
     )
 
 

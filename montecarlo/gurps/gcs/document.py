@@ -142,6 +142,14 @@ class Row:
         return self.node.child("calc").text("resolved_notes") or self.node.text("local_notes", "notes")
 
     @property
+    def level(self) -> float | None:
+        """None for a row that does not come in levels."""
+        calc = self.node.child("calc")
+        if "current_level" in calc:
+            return calc.number("current_level")
+        return self.node.number("levels") if "levels" in self.node or self.node.flag("can_level") else None
+
+    @property
     def is_container(self) -> bool:
         # From version 5 a capital letter at the head of the id is all that marks an empty container.
         marked = self.node.text("type").endswith("_container") or re.match(

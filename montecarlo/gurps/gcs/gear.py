@@ -1,8 +1,11 @@
 """What a sheet's character carries: its weight, his shield and his armour."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from montecarlo.gurps.character.damage import PIERCING, types_named
 from montecarlo.gurps.gcs.document import JsonObject, Row
 from montecarlo.gurps.gcs.summary import Remarks
 from montecarlo.params.units import measure
@@ -89,8 +92,23 @@ def _mentioned(shield: Row) -> int:
     return max(0, int(conditional)) or (int(noted[1]) if noted else 0)
 
 
-def torso_dr(sheet: JsonObject, in_use: list[Row], remarks: Remarks) -> int:
-    """The DR against everything of his torso or, if he has none, of the part that is most often hit."""
+def torso_dr(sheet: JsonObject, in_use: list[Row], remarks: Remarks) -> tuple[int, dict[str, int]]:
+    """His DR against everything, and what is added to it against each type of damage."""
+    dr, bonuses = 0.0, Counter[str]()
+    for kind, amount in _dr_by_kind(sheet, in_use, remarks).items():
+        names = re.split(r" ?[/,&] ?| and | or ", kind)
+        known = [name for name in names if types_named(name)]
+        if kind == "all":
+            dr += amount
+        elif amount and known != names:
+            remarks.ignore("DR against one kind of damage", f"{amount:+g} against {kind!r}", "attack")
+        for name in known:
+            bonuses["pi" if types_named(name) == PIERCING else types_named(name)[0]] += int(amount)
+    return max(0, int(dr)), {name: bonus for name, bonus in bonuses.items() if bonus}
+
+
+def _dr_by_kind(sheet: JsonObject, in_use: list[Row], remarks: Remarks) -> Mapping[str, float]:
+    """That of his torso or, if he has none, of the part that is most often hit."""
     settings = sheet.child("settings")
     body = settings.child("body_type" if "body_type" in settings else "hit_locations")
     parts = [part for part in body.rows("locations") if "dr" in part.child("calc")]
@@ -103,21 +121,18 @@ def torso_dr(sheet: JsonObject, in_use: list[Row], remarks: Remarks) -> int:
         )
     calc = part.child("calc")
     if not isinstance(calc.values["dr"], dict):
-        return max(0, int(calc.number("dr")))
-    against = calc.child("dr")
-    for kind in against.values:
-        if kind.casefold() != "all" and against.number(kind):
-            remarks.ignore(
-                "DR against one kind of damage", f"{against.number(kind):+g} against {kind!r}", "attack"
-            )
-    return max(0, int(sum(against.number(kind) for kind in against.values if kind.casefold() == "all")))
+        return {"all": calc.number("dr")}
+    found = defaultdict[str, float](float)
+    for kind in calc.child("dr").values:
+        found[kind.casefold()] += calc.child("dr").number(kind)
+    return found
 
 
 def doubt_limited_dr(who: str, dr: int, in_use: list[Row], remarks: Remarks) -> None:
     """GCS counts DR that is limited to cold, say, as if it stopped swords."""
     for row in in_use:
         limit = next((modifier for modifier in row.modifiers if modifier.name.startswith("Limited")), None)
-        if limit and (share := min(dr, _dr_of_features([row]))):
+        if limit and (share := min(dr, max(0, int(_dr_of_features([row])["all"])))):
             remarks.doubt(
                 who,
                 f"It gives him DR {dr}, but {share} of it is marked "
@@ -127,12 +142,9 @@ def doubt_limited_dr(who: str, dr: int, in_use: list[Row], remarks: Remarks) -> 
             )
 
 
-def _dr_of_features(in_use: list[Row]) -> int:
-    total = sum(
-        amount
-        for row in in_use
-        for feature, amount in row.bonuses("dr_bonus")
-        if {"torso", "all"} & {feature.text("location"), *feature.texts("locations")}
-        and feature.text("specialization").casefold() in ("", "all")
-    )
-    return max(0, int(total))
+def _dr_of_features(in_use: list[Row]) -> Mapping[str, float]:
+    found = defaultdict[str, float](float)
+    for feature, amount in (bonus for row in in_use for bonus in row.bonuses("dr_bonus")):
+        if {"torso", "all"} & {feature.text("location"), *feature.texts("locations")}:
+            found[feature.text("specialization").casefold() or "all"] += amount
+    return found

@@ -16,7 +16,7 @@ from montecarlo.errors import InputError, prefixed
 from montecarlo.gurps.character.character import Character, Stats, Weapon
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
 from montecarlo.gurps.gcs import dependencies, gear
-from montecarlo.gurps.gcs.abilities import read_skills, read_traits, trait_rows
+from montecarlo.gurps.gcs.abilities import minor_traits, read_skills, read_traits, trait_rows
 from montecarlo.gurps.gcs.attacks import Attack, as_weapon, choose, choose_parry, read_attacks, scores_of
 from montecarlo.gurps.gcs.document import MAX_BYTES, JsonObject, Row, is_equipped, parse_sheet, walk
 from montecarlo.gurps.gcs.summary import Remarks, SheetSummary, some_of
@@ -41,7 +41,7 @@ def build(sheet: JsonObject, file_name: str, weapon: str, remarks: Remarks) -> C
     builder.read_attributes()
     builder.read_strength()
     builder.read_load_and_skills()
-    builder.change(traits=read_traits(traits, remarks))
+    builder.change(traits=read_traits(traits, remarks), minor_traits=minor_traits(traits))
     builder.read_fighting(items, traits, skills, weapon)
     builder.list_the_rest(spells)
     builder.change(from_sheet=remarks.caveats(builder.him))
@@ -74,10 +74,12 @@ class _Builder:
         profile, in_use = self.sheet.child("profile"), self.in_use
         if not profile.text("name"):
             self.remarks.default("name", file_name, "the sheet has none, so it is the file's")
+        dr, dr_bonus = gear.torso_dr(self.sheet, in_use, self.remarks)
         self.change(
             name=profile.text("name") or file_name,
             sm=int(profile.number("SM") + sum(row.attribute_bonus("sm") for row in in_use)),
-            dr=gear.torso_dr(self.sheet, in_use, self.remarks),
+            dr=dr,
+            dr_bonus=dr_bonus,
         )
         gear.doubt_limited_dr(self.him.name, self.him.dr, in_use, self.remarks)
         self.remarks.default("height", f"{self.stats.height:.3g} yd", "it follows his SM")

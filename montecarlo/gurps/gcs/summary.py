@@ -8,13 +8,15 @@ from montecarlo import errors
 from montecarlo.display import TextTable, as_html, as_text
 from montecarlo.errors import InputWarning
 from montecarlo.gurps.character.caveats import Caveat, Source, Topic
-from montecarlo.gurps.character.character import TRAITS, Character, Stats, split_name, written
+from montecarlo.gurps.character.character import Character, Stats, written
 from montecarlo.gurps.character.levels import RelativeLevel
-from montecarlo.params.names import fold
+from montecarlo.gurps.character.traits import is_used
 
 _ENCUMBRANCE = ("none", "light", "medium", "heavy", "extra-heavy")
 _LIST_WIDTH = 70
 _MAX_NAMED = 6
+# A result names every one of these, however many there are.
+PARTLY_USED = "traits, beyond what they add to his numbers"
 
 
 @dataclass
@@ -56,7 +58,8 @@ class Remarks:
     def caveats(self, him: Character) -> tuple[Caveat, ...]:
         lists: dict[Topic, list[str]] = {}
         for (topic, kind), names in self._left_out.items():
-            lists.setdefault(topic, []).append(f"{kind}: {some_of(names)}")
+            listed = ", ".join(dict.fromkeys(names)) if kind == PARTLY_USED else some_of(names)
+            lists.setdefault(topic, []).append(f"{kind}: {listed}")
         return (
             *(
                 each.replace({"value": written(him, each.key)}) if each.key else each
@@ -120,6 +123,7 @@ def _rows(stats: Stats) -> list[tuple[str, str]]:
         **{name: getattr(stats, name) for name in ("move", "dodge", "thrust", "swing")},
         "sm": him.sm,
         "dr": him.dr,
+        **{f"dr_bonus.{kind}": f"{bonus:+}" for kind, bonus in him.dr_bonus.items()},
         "weapon": weapon.name,
         "weapon.skill": _level(weapon.skill),
         "weapon.damage": f"{weapon.damage}, which is {dice}" if weapon.damage.base else weapon.damage,
@@ -128,7 +132,7 @@ def _rows(stats: Stats) -> list[tuple[str, str]]:
         "shield.db": him.shield.db,
         "shield.block": stats.block,
     }
-    traits = [trait for trait in him.traits if split_name(trait)[0] in map(fold, TRAITS)]
+    traits = list(filter(is_used, him.traits))
     return [
         *((name, "none" if value is None else str(value)) for name, value in values.items()),
         *_listed("traits", traits),

@@ -34,13 +34,14 @@ class Footing:
     ) -> None:
         self.rules = rules
         self.footwear = character.footwear
-        self.has_gear = self.footwear in _GEAR_SKILLS
         self._lurching = lurching
         self._unloaded = Stats(character, rules)
+        self.flies = self._unloaded.flies
+        self.has_gear = self.footwear in _GEAR_SKILLS and not self.flies
         # The grounds as they lie, and then as they hinder him.
         self.surfaces = surfaces([ground] if isinstance(ground, str) else ground, self._unloaded, rules)
         self.hindrances = {name: self._as_met(name, each) for name, each in self.surfaces.items()}
-        if self.footwear == "high heels":
+        if self.footwear == "high heels" and not self.flies:
             heels = Ground(kind="high heels", cost=rules.high_heel_cost, bad_footing=rules.high_heel_footing)
             self.hindrances["high heels"] = heels
         self.snow_load = sum(self._load_of(name, each) for name, each in self.surfaces.items())
@@ -140,6 +141,8 @@ class Footing:
         for trait in _GROUND_TRAITS:
             if "" in self.stats.trait_specialties(trait):
                 notes.append(f"The {trait} of {who} names no ground, so it is taken to suit any.")
+        if self.flies:
+            notes.append(f"With Flight, {who} ignores the ground. He goes at the Move on his sheet.")
         if "mud" in self.surfaces:
             notes.append("Plain 'mud' is taken to be shallow. For more, write 'deep mud' or '10 in of mud'.")
         if self.snow_load:
@@ -178,6 +181,8 @@ class Footing:
         return sum(amounts) if self.rules.footing_combines == "sum" else max(amounts, default=0)
 
     def _as_met(self, name: str, ground: Ground) -> Ground:
+        if self.flies:
+            return Ground(kind=ground.kind)
         rules, changes = self.rules, dict[str, object]()
         if ground.kind == "snow":
             footing = rules.snow_footing if rules.snow == "realistic" else ground.bad_footing or 0
@@ -197,9 +202,8 @@ class Footing:
         return ground.model_copy(update=changes) if changes else ground
 
     def _load_of(self, name: str, ground: Ground) -> float:
-        wades = (
-            ground.kind == "snow" and not self.has_gear and not self._has("Terrain Adaptation", name, ground)
-        )
+        on_top = self.has_gear or self.flies or self._has("Terrain Adaptation", name, ground)
+        wades = ground.kind == "snow" and not on_top
         return self.rules.snow_load * (ground.depth or 0) if wades and self.rules.snow == "realistic" else 0
 
     def _has(self, trait: str, name: str, ground: Ground) -> bool:

@@ -112,7 +112,7 @@ class Footwork(Scenario):
         who.state.injury += injury
 
     def footing_roll(self, dice: Roller, who: Actor[Any], target: Value, label: str, to: str) -> SuccessRoll:
-        return success_roll(dice, self.rules, target, label=label, who=who.name, to=to)
+        return success_roll(dice, target, label, rules=self.rules, who=who.name, to=to)
 
     def footings(
         self, character: Character, ground: str | Sequence[str], key: str, his_key: str

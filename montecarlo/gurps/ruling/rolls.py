@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.movement.gait import Gait, braking_target, top_ski_speed
-from montecarlo.gurps.movement.rules import STEADY_PACES, CrossingRules, SkiRules
+from montecarlo.gurps.movement.rules import STEADY_PACES, SkiRules
 from montecarlo.gurps.rolls import success_roll
 from montecarlo.scenario import Column, Counter, Metric, Roller, Scenario, State, lift
 
 
-class RulingRules(SkiRules, CrossingRules, FightRules):
+class RulingRules(SkiRules, FightRules):
     """Every rule of the footing text, so that any scenario's rules will do."""
 
 
@@ -107,7 +107,7 @@ class _EachOnce(Scenario):
 
     def step(self, s: State, dice: Roller) -> None:
         for target in self.targets:
-            roll = success_roll(dice, self.rules, target, label=f"at {target}", who="he", to="succeed")
+            roll = success_roll(dice, target, f"at {target}", rules=self.rules, who="he", to="succeed")
             for result in _RESULTS:
                 s[f"{result} {target}"] += getattr(roll, result)
 

@@ -9,7 +9,6 @@ from pydantic import model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import InputError, InputWarning, gathered, under_key
-from montecarlo.gurps.character.caveats import FIGHTING
 from montecarlo.gurps.combat.combat import Combat
 from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
 from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn_order
@@ -124,12 +123,9 @@ class Fight(Combat):
         return WINNING
 
     def notes(self) -> Sequence[str]:
-        notes = self._collapses()
+        notes = self.fighter_notes(self._sides) + self._collapses()
         for side in SIDES:
             for me in self._sides[side]:
-                notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
-                if all(me.height_modifier(foe, self.rules) is None for foe in self._sides[OTHER[side]]):
-                    notes.append(f"Every foe is too far above or below {me.name} for him to strike.")
                 if me.fighter.fatigue and self.rules.wounds == "simple":
                     notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
                 elif me.fighter.fatigue and not me.stats.fp:
@@ -194,7 +190,7 @@ class Fight(Combat):
             )
         with under_key(key):
             raised = rise * self.yards_apart if self.higher == side else 0
-            return Combatant(member, footings, self.rules, foes=foes, raised=raised)
+            return Combatant(member, footings, self.rules, raised=raised)
 
 
 def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, State]]) -> dict[str, Metric]:

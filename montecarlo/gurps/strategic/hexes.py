@@ -78,7 +78,7 @@ class StrategicMovement(Scenario):
         for number in range(1, 1 + rules.rolls_per_hex + rules.rolls_per_uphill * max(leg.slope, 0)):
             with when(~self.has_collapsed(who)):
                 label = f"{who.label} HT roll {number}"
-                roll = success_roll(dice, rules, target, label=label, who=who.name, to=f"hold pace {speed}")
+                roll = success_roll(dice, target, label, rules=rules, who=who.name, to=f"hold pace {speed}")
                 with when(roll.failed & self._tires(who)):
                     self.tire(dice, who)
                 with when(roll.fumbled):
@@ -104,7 +104,7 @@ class StrategicMovement(Scenario):
         if rules.terrain_modifies == "injury":
             target += self.terrain_modifier(leg)
         against = target - fumble.missed_by // rules.stumble_margin
-        roll = success_roll(dice, rules, against, label=label, who=f"{who.name} stumbles and", to="land well")
+        roll = success_roll(dice, against, label, rules=rules, who=f"{who.name} stumbles and", to="land well")
         with when(roll.failed):
             who.state.injury += rules.stumble_injury
             dice.say(f", and takes {rules.stumble_injury} injury")
