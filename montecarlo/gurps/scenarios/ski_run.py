@@ -213,7 +213,7 @@ class SkiRun(Travel):
                 continue
             target, name = footing.stats.dodge + footing.defence_modifier, bystander.name or label
             roll = success_roll(
-                dice, self.rules, target, label=f"{one.prefix}{label} dodges", who=name, to="dodge the spray"
+                dice, target, f"{one.prefix}{label} dodges", rules=self.rules, who=name, to="dodge the spray"
             )
             with when(roll.failed):
                 seconds = maximum(dice.roll(self.rules.spray_blindness, f"{one.prefix}{label} is blinded"), 0)
