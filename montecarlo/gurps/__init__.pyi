@@ -4,6 +4,7 @@ from .combat.fighter import Fighter as Fighter, Tactics as Tactics
 from .ground.kinds import Ground as Ground
 from .ground.slips import KNEELING as KNEELING, PRONE as PRONE, SITTING as SITTING, STANDING as STANDING
 from .movement.course import Stretch as Stretch
+from .rolls import quick_contest as quick_contest, success_roll as success_roll
 from .ruling.ruling import Ruling as Ruling
 from .scenarios.crossing import Crossing as Crossing
 from .scenarios.fight import Fight as Fight

@@ -101,7 +101,9 @@ def test_notes_list_ignored_traits_and_doubt_only_slips():
     ).notes("Jo")
     assert "ignored: Perfect Balence, Very Unfit, Low Pain Threshold." in notes[0]
     assert [note.split("'")[3] for note in notes[1:]] == ["Perfect Balance", "Skiing"]
-    assert "and 4 more" in stats(traits=[f"Quirk {n}" for n in range(12)]).notes("Jo")[0]
+    many = [*(f"Quirk {n}" for n in range(12)), "Wealth", *(f"Extra Legs {n}" for n in range(12))]
+    note = stats(traits=many).notes("Jo")[0]
+    assert (note.count("Extra Legs"), "Quirk 1" in note, "13 quirks" in note) == (12, False, True)
     assert "Move 1 at least" in stats(basic_move=0).notes("Jo")[0]
     assert "does not follow ST" in stats(thrust="2d").caveats("Jo", "attack")[0]
     assert not stats(thrust="2d").notes("Jo")

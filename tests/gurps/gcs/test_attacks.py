@@ -2,9 +2,10 @@
 
 import pytest
 
+import montecarlo as mc
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.gurps.character.character import Stats
-from tests.gurps.gcs.files import attack, bonus, item, read, shield, skill, sword
+from tests.gurps.gcs.files import attack, bonus, item, read, save, sheet, shield, skill, sword
 
 DEFENCES = ("dodge", "parry", "block")
 FISTS = {"name": "Natural Attacks", "weapons": [attack("Punch", 13, "1d-2 cr", st="thr", parry="9")]}
@@ -52,14 +53,26 @@ def test_a_db_that_the_sheet_only_mentions_is_added(tmp_path, mention):
     assert "leave out the DB 2" in account
 
 
-def test_the_best_melee_usage_is_chosen_and_follows_st(tmp_path):
-    rifle = item("AK-98", weapons=[attack("", 15, "5d+1 pi", range="500/3,100")])
-    him, account = read(tmp_path, traits=[FISTS], equipment=[rifle, sword()])
+def test_the_best_usage_is_chosen_and_follows_st(tmp_path):
+    pistol = item("Derringer", weapons=[attack("", 15, "1d pi", range="50/300")])
+    him, account = read(tmp_path, traits=[FISTS], equipment=[pistol, sword()])
     assert (him.character.weapon.name, him.character.weapon.skill, damage(him)) == (
         "Broadsword (Swung)", 14, "1d+3",
     )  # fmt: skip
     assert damage(Stats(him.character.replace({"st": 14}))) == "2d+1"
-    assert all(other in account for other in ("AK-98: skill 15", "Broadsword (Thrust)", "Punch"))
+    assert all(other in account for other in ("Derringer: skill 15", "Broadsword (Thrust)", "Punch"))
+
+
+@pytest.mark.parametrize(
+    ("shots", "chosen"),
+    [("30+1(3)", "Rifle"), ("1(15)", "Broadsword (Swung)"), ("T(1)", "Broadsword (Swung)")],
+)
+def test_he_shoots_a_better_weapon_unless_it_is_slow_or_thrown(tmp_path, shots, chosen):
+    rifle = item("Rifle", weapons=[attack("", 15, "9d pi", range="500/3,100", shots=shots)])
+    path = save(tmp_path, sheet(traits=[FISTS], equipment=[sword(), rifle]))
+    fight = mc.load("gurps.fight", {"a": path})
+    assert (fight.a.weapon.name, fight.a.weapon.ranged) == (chosen, chosen == "Rifle")
+    assert any(chosen in note for note in fight.notes())
 
 
 @pytest.mark.parametrize("name", ["AK-98", "3d Printed Gun", "D-30"])

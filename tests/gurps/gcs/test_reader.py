@@ -121,10 +121,10 @@ def test_an_overloaded_character_is_extra_heavy_and_still_moves(tmp_path):
     assert "more than he can carry" in account
 
 
-def test_dr_is_the_torsos_against_everything(tmp_path):
-    him, account = read(tmp_path, dr={"all": 4, "crushing": -2})
-    assert him.character.dr == 4
-    assert "-2 against 'crushing'" in account
+def test_dr_is_the_torsos_against_each_type_of_damage(tmp_path):
+    him, account = read(tmp_path, dr={"all": 4, "crushing": -2, "Piercing/Cutting": 5, "cold": 3})
+    assert [him.dr_against(kind) for kind in ("imp", "cr", "cut", "pi-", "pi++")] == [4, 2, 9, 9, 9]
+    assert "+3 against 'cold'" in account
 
 
 def test_dr_without_a_torso_or_without_locations(tmp_path):

@@ -151,7 +151,7 @@ def test_height(changes, modifier):
 def test_past_six_feet_there_is_no_melee():
     fight = Fight().replace({"b.elevation": 6.5, "max_seconds": 2})
     assert exact(fight)["unfinished"] == 1
-    assert "too far above or below a" in fight.notes()[0]
+    assert "too far above or below a" in " ".join(fight.notes())
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,9 @@ def test_all_out_defence_starts_on_his_turn():
 @pytest.mark.parametrize(("yards", "penalty"), [(2, 0), (3, 1), (4, 2), (5, 2), (10, 4), (100, 10)])
 def test_a_shot_is_at_range_footing_and_cover(yards, penalty):
     archer = {"a.weapon": {"ranged": True, "skill": 24}, "a.range": yards, "b.cover": -1}
-    story = duel(archer | B_WAITS | {"ground": "dense vegetation"}, rolls=[18])
+    story = duel(
+        archer | {"ground": "dense vegetation", "b.tactics.manoeuvre": "all-out defence"}, rolls=[18]
+    )
     assert targets(story) == [24 - 2 - 2 - 1 - penalty]
 
 
@@ -244,4 +246,4 @@ def test_refusals(changes, message):
 
 @pytest.mark.parametrize("changes", [{"a.fatigue": 9} | SIMPLE, {"yards_apart": 2}])
 def test_what_has_no_effect_is_noted(changes):
-    assert "has no effect" in Fight().replace(changes).notes()[0]
+    assert "has no effect" in Fight().replace(changes).notes()[-1]
