@@ -24,16 +24,16 @@ _NOT_ALOFT = re.compile(r"gliding|space ?flight only")
 _QUIRK = re.compile(r"quirks?\b|@.*quirk.*@$")
 # Traits of standing, learning and temper. One that is not here is named in results, in case it matters.
 _MINOR = re.compile(
-    r"(?:languages?|cultural (?:familiarit\w+|adaptability)|(?:high |low )?(?:status|tl)|(?:\w+ )?rank|reputation"
-    r"|wealth|(?:very )?wealthy|comfortable|struggling|poor|dead broke|filthy rich|debt|independent income"
-    r"|social (?:regard|stigma|chameleon)|legal (?:enforcement powers|immunity)|clerical investment|duty"
-    r"|sense of duty|secret(?: identity)?|contacts?(?: group)?|patrons?|enem(?:y|ies)|dependents?"
-    r"|claim to hospitality|appearance|attractive|(?:very )?(?:handsome|beautiful)|ugly|hideous|charisma|voice"
-    r"|honest face|honesty|truthfulness|greed|miserliness|jealousy|lecherousness|gluttony|curious|incurious"
-    r"|shyness|stubbornness|selfish|intolerance|odious personal habits?|compulsive \w+|hidebound|callous"
-    r"|cannot (?:learn|speak)|mute|bad smell|taboo trait|eidetic memory|empathy|intuition|common sense"
-    r"|light sleeper|deep sleeper|doesn.t (?:sleep|eat or drink)|unaging|longevity|extended lifespan|dislikes?"
-    r"|likes)(?:$|[ :,])"
+    r"(?:languages?|cultural (?:familiarit\w+|adaptability)|(?:high |low )?(?:status|tl)|(?:\w+ )?rank"
+    r"|reputation|wealth|(?:very )?wealthy|comfortable|struggling|poor|dead broke|filthy rich|debt"
+    r"|independent income|social (?:regard|stigma|chameleon)|legal (?:enforcement powers|immunity)"
+    r"|clerical investment|duty|sense of duty|secret(?: identity)?|contacts?(?: group)?|patrons?|enem(?:y"
+    r"|ies)|dependents?|claim to hospitality|appearance|attractive|(?:very )?(?:handsome|beautiful)|ugly"
+    r"|hideous|charisma|voice|honest face|honesty|truthfulness|greed|miserliness|jealousy|lecherousness"
+    r"|gluttony|curious|incurious|shyness|stubbornness|selfish|intolerance|odious personal habits?"
+    r"|compulsive \w+|hidebound|callous|cannot (?:learn|speak)|mute|bad smell|taboo trait|eidetic memory"
+    r"|empathy|intuition|common sense|light sleeper|deep sleeper|doesn.t (?:sleep|eat or drink)|unaging"
+    r"|longevity|extended lifespan|dislikes?|likes)(?:$|[ :,])"
 )
 
 

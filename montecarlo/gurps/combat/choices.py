@@ -123,8 +123,8 @@ def chosen_guard(
 def _figure(state: State) -> dict[str, Value]:
     """All that bears on the rest of the fight, the most telling first."""
     later = (
-        "advance", "successes", "posture", "pain", "braced", "recovering", "reloading", "retreated", "parries", "blocks",
-        "backing", "run", "tired", "slowed", "out",
+        "advance", "successes", "posture", "pain", "braced", "recovering", "reloading", "retreated",
+        "parries", "blocks", "backing", "run", "tired", "slowed", "out",
     )  # fmt: skip
     return {
         "hp": state.hp,
