@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from montecarlo.dice import Dice
+from montecarlo.dice.dice import Dice, nudged
 from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.findings import phrases
 from montecarlo.params.inventory import Parameter, parameters, value_at
@@ -91,7 +91,7 @@ def _neighbours(value: Any, each: Parameter) -> Iterator[tuple[str, str, str, An
             for place, words, direction, new in _neighbours(item, each):
                 yield f".{index + 1}{place}", words, direction, (*value[:index], new, *value[index + 1 :])
     elif isinstance(value, Dice):
-        for direction, dice in (("down", value - 1), ("up", value + 1)):
+        for direction, dice in (("down", nudged(value, -1)), ("up", nudged(value, 1))):
             yield "", f"{value} → {dice}", direction, dice
     elif isinstance(value, int | float) and not isinstance(value, bool):
         size = step_size(value, whole=float not in each.types and isinstance(value, int), high=each.high)

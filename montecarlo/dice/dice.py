@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import warnings
 from contextvars import ContextVar
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from montecarlo.dice import draws, odds
-from montecarlo.dice.formula import MAX_TOTAL, Formula
+from montecarlo.dice.formula import Formula
+from montecarlo.dice.limits import MAX_TOTAL
 from montecarlo.dice.notation import parse
-from montecarlo.errors import InputError
+from montecarlo.dice.tables import tested
+from montecarlo.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from pydantic_core import CoreSchema
 
 MAX_ROLLS = 250_000_000  # a gigabyte of totals
+_ROWS_IN_A_NOTEBOOK = 60
 # True while the engine records a scenario's rules.
 IN_RULES = ContextVar("in_rules", default=False)
 OWN_LUCK = (
@@ -28,7 +33,7 @@ OWN_LUCK = (
 
 
 class Dice:
-    """A roll, written as at the table: `3d6`, `1d-2`, `6dx2`, `4d6kh3`, `d%`, `(1d4+1)*10` or a number.
+    """A roll, written as at the table: `3d6`, `1d-2`, `4d6kh3`, `4dF`, `2d6ro1`, `6d10!cs>=8`, `3d6<=12`.
 
     >>> Dice("2D + 1")
     Dice('2d+1')
@@ -38,15 +43,17 @@ class Dice:
 
     __slots__ = ("_formula", "_plan", "_shorthand", "_written")
     _written: Formula
-    _formula: Formula  # its pools sorted, so that equal dice draw alike
+    _formula: Formula  # its terms sorted, so that equal dice draw alike
     _shorthand: bool
     _plan: draws.DrawPlan | None
 
     def __new__(cls, text: str | int | Dice) -> Dice:
-        written, shorthand = parse(_as_text(text))
+        written, shorthand, doubts = parse(_as_text(text))
+        for doubt in doubts:
+            warnings.warn(doubt, InputWarning, stacklevel=2)
         self = super().__new__(cls)
         object.__setattr__(self, "_written", written)
-        object.__setattr__(self, "_formula", Formula(tuple(sorted(written.pools)), written.constant))
+        object.__setattr__(self, "_formula", written.ordered())
         object.__setattr__(self, "_shorthand", shorthand)
         object.__setattr__(self, "_plan", None)
         return self
@@ -80,6 +87,31 @@ class Dice:
 
         totals, chances = self.odds()
         return pd.Series(chances.copy(), index=pd.Index(totals.copy(), name="total"), name="probability")
+
+    def chance(
+        self, *, at_least: float | None = None, at_most: float | None = None, exactly: float | None = None
+    ) -> float:
+        """The probability that the total is within the bounds. A test such as `3d6<=12` needs none.
+
+        >>> Dice("1d20").chance(at_least=11, at_most=15), Dice("1d4>=4").chance()
+        (0.25, 0.25)
+        """
+        totals, chances = self.odds()
+        tests = ((np.greater_equal, at_least), (np.less_equal, at_most), (np.equal, exactly))
+        bounds = [(test, bound) for test, bound in tests if bound is not None]
+        if wrong := [bound for _, bound in bounds if not isinstance(bound, Real) or bound != bound]:
+            raise InputError(f"A total is compared with a number, not {wrong[0]!r}.")
+        if not bounds and not self._formula.test:
+            raise InputError(f"Say which totals of {self} you mean: give at_least, at_most or exactly.")
+        met = np.all([test(totals, bound) for test, bound in bounds] or [totals == 1], axis=0)
+        return 1.0 if met.all() else min(float(chances[met].sum()), 1.0)
+
+    def plot(self, *others: str | int | Dice, view: str = "exactly", ax: Axes | None = None) -> Axes:
+        """Draw the chance of "exactly", "at_least" or "at_most" each total, beside those of any others."""
+        from montecarlo.dice import views
+
+        rolls = {str(dice): dice._written for dice in (self, *map(Dice, others))}
+        return views.Comparison(rolls, view).plot(ax)
 
     def roll(self, n: int, seed: int | None = None) -> NDArray[np.int32]:
         """An array of `n` totals. The same `n` and seed give the same array."""
@@ -126,6 +158,12 @@ class Dice:
     def __repr__(self) -> str:
         return f"Dice({str(self)!r})"
 
+    def _repr_html_(self) -> str:
+        from montecarlo import display
+        from montecarlo.dice import views
+
+        return display.as_html(views.Comparison({str(self): self._written}).sheet(_ROWS_IN_A_NOTEBOOK))
+
     def __reduce__(self) -> tuple[type[Dice], tuple[str]]:
         return type(self), (str(self),)
 
@@ -148,6 +186,18 @@ class Dice:
                 _serialise, return_schema=core_schema.str_schema()
             ),
         )
+
+
+def nudged(dice: Dice, by: int) -> Dice:
+    """The dice with a bonus. A test stays a test, and gets it on its right side.
+
+    >>> nudged(Dice("3d6<=12"), 1), nudged(Dice("1d8"), -1)
+    (Dice('3d6<=13'), Dice('1d8-1'))
+    """
+    if not (table := dice._written.test) or not table.test:
+        return dice + by
+    left, relation, right = table.test
+    return Dice(Formula((tested(left, relation, right.plus(Formula(constant=by))),)).notation())
 
 
 def _serialise(value: object) -> str:

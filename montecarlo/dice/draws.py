@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from montecarlo.dice.formula import Formula, Pool
+from montecarlo.dice.formula import Formula, Pool, Tabled
 from montecarlo.errors import InputError
 
 Uniform = Callable[[int, int], NDArray[Any]]
@@ -19,6 +19,7 @@ _BYTE_VALUES = 256
 # numpy takes an array more quickly than a Python number.
 _BYTES = [np.array(value, np.uint8) for value in range(_BYTE_VALUES)]
 _MAX_FROM_16_BITS = 4096  # past this, too many 16-bit words could be rejected
+_SLICES, _PLACES = 1 << 15, 1 << 31
 _BLOCK = 1 << 18  # rolls whose working arrays stay in the processor's cache
 
 # glibc hands freed memory back to the system, and pays page faults to get it again, until it has seen one
@@ -58,9 +59,12 @@ class DrawPlan:
             packing = _packing(pool)
             self._pools.append((pool, pool.times % wrap, list(enumerate(packing, word))))
             word += len(packing)
+        self._tables = [
+            _Inverse(term, word + 2 * place, self._unsigned) for place, term in enumerate(formula.tabled)
+        ]
 
     def draw(self, uniform: Uniform) -> NDArray[Any]:
-        if not self._pools:
+        if not self._pools and not self._tables:
             return np.full(len(uniform(0, 1)), self._offset).view(self._signed)
         total = None
         for pool, times, words in self._pools:
@@ -74,6 +78,8 @@ class DrawPlan:
             if times != 1:
                 part *= times
             total = self._add(total, part)
+        for table in self._tables:
+            total = self._add(total, table.draw(uniform))
         assert total is not None
         total += self._offset
         return total.view(self._signed)
@@ -101,6 +107,28 @@ class DrawPlan:
         for held in ranking if rank_kept else ():
             total = self._add(total, held)
         return total
+
+
+class _Inverse:
+    """Draws from a table by inverting its running total of chances, to within 2**-46.
+
+    One word picks a slice of the chances. Only in the few slices that hold an edge does the second matter.
+    """
+
+    def __init__(self, term: Tabled, word: int, kind: np.dtype[Any]) -> None:
+        totals, chances = term.table.odds
+        self._word, self._totals = word, (totals * term.times).astype(kind)
+        self._edges = np.rint(chances.cumsum()[:-1] * (_SLICES * _PLACES)).astype(np.int64)
+        places = np.searchsorted(self._edges, np.arange(_SLICES + 1) * _PLACES, "right")
+        self._by_slice, self._has_edge = self._totals[places], places[1:] != places[:-1]
+
+    def draw(self, uniform: Uniform) -> NDArray[Any]:
+        slices, places = uniform(self._word, _SLICES).astype(np.intp), uniform(self._word + 1, _PLACES)
+        totals: NDArray[Any] = self._by_slice.take(slices)
+        unsure = self._has_edge.take(slices).nonzero()
+        exact = slices[unsure] * _PLACES + places[unsure]
+        totals[unsure] = self._totals[np.searchsorted(self._edges, exact, "right")]
+        return totals
 
 
 def _packing(pool: Pool) -> list[int]:
@@ -138,7 +166,7 @@ def roll(formula: Formula, rolls: int, bits: np.random.SFC64) -> NDArray[np.int3
     totals, plan = np.empty(rolls, dtype=np.int32), DrawPlan(formula)
     for start in range(0, rolls, _BLOCK):
         block = totals[start : start + _BLOCK]
-        block[:] = plan.draw(partial(_next_word, bits, len(block))) if formula.pools else formula.least
+        block[:] = plan.draw(partial(_next_word, bits, len(block))) if formula.terms else formula.least
     return totals
 
 

@@ -7,14 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from montecarlo.dice.distribution import Distribution, added
 from montecarlo.dice.formula import Formula, Pool
-
-Odds = tuple[NDArray[np.int64], NDArray[np.float64]]
 
 
 @lru_cache(maxsize=256)
-def odds(formula: Formula) -> Odds:
-    """The possible totals, ascending, and their probabilities; read-only, since they are shared."""
+def odds(formula: Formula) -> Distribution:
+    """The possible totals and their probabilities; read-only, since they are shared."""
+    total = _of_plain_dice(Formula(tuple(formula.pools), formula.constant))
+    for table, times in formula.tabled:
+        totals, chances = (column[:: 1 if times > 0 else -1] for column in table.odds)
+        total = added(total, Distribution(totals * times, chances))  # type: ignore[arg-type]
+    total.totals.flags.writeable = total.chances.flags.writeable = False
+    return total
+
+
+def _of_plain_dice(formula: Formula) -> Distribution:
     chances = np.ones(1)
     possible = np.ones(1, dtype=np.bool_)  # kept apart, because 1000d6's least chances underflow to 0
     for pool in sorted(formula.pools, key=lambda pool: (not pool.drops, abs(pool.times))):
@@ -26,16 +34,14 @@ def odds(formula: Formula) -> Odds:
             for _ in range(pool.size):
                 chances = _spread(chances, pool.sides, stride) / pool.sides
     totals = formula.least + formula.step * np.flatnonzero(possible).astype(np.int64)
-    chances = chances[possible]
-    totals.flags.writeable = chances.flags.writeable = False
-    return totals, chances
+    return Distribution(totals, chances[possible])
 
 
 def mean(formula: Formula) -> float:
     total = formula.constant + sum(sum(pool.ends) for pool in formula.pools if not pool.drops) / 2
-    for pool in formula.pools:
-        if pool.drops:
-            totals, chances = odds(Formula((pool,)))
+    for term in formula.terms:
+        if not isinstance(term, Pool) or term.drops:
+            totals, chances = odds(Formula((term,)))
             total += float((totals * chances).sum())
     return total
 

@@ -194,6 +194,16 @@ def test_dice(tmp_path):
     assert output("dice", "2d-1 pi+") == output("dice", "2d-1")
 
 
+def test_dice_side_by_side_and_over_a_range(tmp_path):
+    tests = output("dice", "3d6<=12", "2d10", "<=", "12", "--plot", tmp_path / "tests.svg")
+    assert all(part in tests for part in ("74.07%", "64.00%", "two 10-sided dice is at most 12"))
+    rows = list(csv.DictReader(io.StringIO(output("dice", "2d6", "1d12", "--format", "csv"))))
+    assert [float(rows[9][name]) for name in ("total", "2d6", "1d12")] == pytest.approx([10, 1 / 6, 1 / 4])
+    curve = output("dice", "3d6<=8..16", "1d20<=10", "--format", "csv", "--plot", tmp_path / "curve.svg")
+    rows = [list(map(float, row)) for row in list(csv.reader(io.StringIO(curve)))[1:]]
+    assert (rows[0], rows[-1]) == (pytest.approx([8, 56 / 216, 0.5]), pytest.approx([16, 212 / 216, 0.5]))
+
+
 def test_dice_keep_their_tails():
     rows = list(csv.DictReader(io.StringIO(output("dice", "100d100", "--format", "csv"))))
     assert (rows[0]["total"], rows[-1]["total"]) == ("100", "10000")

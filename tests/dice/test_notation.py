@@ -1,6 +1,7 @@
 import copy
 import pickle
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, ValidationError
 
 from montecarlo.dice import Dice, plain_text
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, InputWarning
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 
@@ -49,6 +50,23 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=3
         ("2d20KH", "2d20kh1", 1, 20, 13.825),
         ("3d6kl3", "3d6", 3, 18, 10.5),
         ("100d100", "100d100", 100, 10_000, 5050),
+        ("d{0, 2..6}", "1d{0,2..6}", 0, 6, 20 / 6),
+        ("4df+2", "4dF+2", -2, 6, 2),
+        ("2d6ro<=2+5", "2d6ro<=2+5", 7, 17, 40 / 3),
+        ("4d6rr=1", "4d6rr1", 8, 24, 16),
+        ("4dFrr=-1", "4dFrr=-1", 0, 4, 2),
+        ("2d6!6kl1", "2d6!kl1", 1, 5, 2.2),
+        ("6d10cs≥8", "6d10cs>=8", 0, 6, 1.8),
+        ("3d20dl1dh1", "3d20dl1dh1", 1, 20, 10.5),
+        ("4d6dl1dl1", "4d6kh2", 2, 12, 12110 / 1296),
+        ("{d20, 10}k", "{1d20,10}kh1", 10, 20, 12.75),
+        ("3d <= 10+2", "3d6<=12", 0, 1, 160 / 216),
+        ("2d6 > 1d12", "2d6>1d12", 0, 1, 0.5),
+        ("2d6==7", "2d6=7", 0, 1, 1 / 6),
+        ("(1d6!)>=9", "(1d6!)>=9", 0, 1, 4 / 36),
+        ("2d6cs6>=1", "(2d6cs6)>=1", 0, 1, 11 / 36),
+        ("3d6<=18", "3d6<=18", 1, 1, 1),
+        ("(1d20>=11)x7+1", "(1d20>=11)*7+1", 1, 8, 4.5),
         ("0d+1", "1", 1, 1, 1),
         ("3d1", "3", 3, 3, 3),
         ("5", "5", 5, 5, 5),
@@ -72,10 +90,40 @@ def test_reads_dice_as_people_write_them(text, canonical, least, greatest, mean)
         ("2dl0", "'2d10'"),
         ("1d2O", "'1d20'"),
         ("1d0", "one side"),
-        ("d1!", "exploding"),
+        ("d1!", "for ever"),
+        ("1d6rr<=6", "for ever"),
+        ("1d6rr6!", "all rolled again"),
+        ("6d10>7", "(6d10)>=8, or (6d10)>=7 to include 7. To count dice, write 6d10cs>=7 or 6d10cs>=8."),
+        ("1d20+5<15", "1d20+5<=14, or 1d20+5<=15"),
+        ("12>3d6", "11>=3d6, or 12>=3d6"),
+        ("2d6ro<2", "2d6ro<=2 to include 2, or 2d6ro<=1"),
+        ("6d10!>8", "6d10!>=8 to include 8, or 6d10!>=9"),
+        ("6d10cs>7", "6d10cs>=7 to include 7, or 6d10cs>=8"),
+        ("4d6r1", "ro1 for once, or rr1"),
+        ("4d6r<2", "2d6ro<=2"),
+        ("4d6ro", "one number"),
+        ("1d6!>=1d8", "(1d6!)>="),
+        ("1d6!>=9", "(1d6!)>=9"),
+        ("1d6! >= 5", "1d6!>=5 for dice that explode on 5 or more, or (1d6!)>=5"),
+        ("4d6kh3ro1", "order"),
+        ("5d10x", "5d10!"),
+        ("1<=1d6<=4", "one test"),
+        ("{4d6}kh3", "leave the braces out"),
+        ("{1d6,1d8", "not closed"),
+        ("d{}", "d{0,0,1,2}"),
+        ("d{6..1}", "1..6"),
+        ("3d6<=8..16", "`montecarlo dice`"),
+        ("d{1..1001}", "1,000 listed"),
+        ("1d1001ro1", "1,000 sides"),
+        ("1d100!>=2", "200 likely explosions"),
+        ("200d{1..1000}", "100,000 steps"),
+        ("2d{0,1,1000000000}", "100,000 steps"),
+        ("100d100ro1kh50", "work"),
+        ("90d6!kh3", "100 dice"),
+        ("1d6cs>=99999999999999999999", "1,000,000,000"),
+        ("{" * 21 + "1" + ",1}" * 21, "20 brackets"),
         ("1d6/2", "division"),
         ("1.5d6", "whole numbers"),
-        ("4dF", "4d3-8"),
         ("2-12", "such as 2d6,"),
         ("2\u20137", "such as 1d6+1,"),
         ("2024-01-06", "date"),
@@ -109,6 +157,30 @@ def test_refusals_name_the_cause(text, says):
     with pytest.raises(InputError, match=says and re.escape(says)) as refusal:
         Dice(text)
     assert len(str(refusal.value)) < 300
+
+
+@pytest.mark.parametrize(
+    ("text", "rewrites", "mean"),
+    [
+        ("5d10x10", ["5d10*10", "5d10!"], 275),
+        ("2d6>=6", ["(2d6)>=6", "2d6cs>=6"], 26 / 36),
+        ("4dF>=1", ["(4df)>=1", "4dfcs>=1"], 31 / 81),
+    ],
+)
+def test_a_spelling_that_tools_read_differently_warns_once(text, rewrites, mean):
+    with pytest.warns(InputWarning, match=" .* ".join(map(re.escape, rewrites))):
+        dice = Dice(text)
+    # Any other warning is an error.
+    assert dice == Dice(rewrites[0]) == Dice(str(dice)) != Dice(rewrites[1])
+    assert (dice.mean, (dice + 1).mean) == pytest.approx((mean, mean + 1))
+
+
+@pytest.mark.parametrize(
+    "text", ["3dx6", "1d10x10", "5d10x5", "5d10×10", "2d6>=7", "1d20>=11", "2d20kh1>=11"]
+)
+def test_a_spelling_that_tools_agree_on_does_not_warn(text):
+    with warnings.catch_warnings(action="error"):
+        assert Dice(text).mean > 0
 
 
 def test_dice_are_values():
@@ -154,8 +226,10 @@ def test_plain_text_leaves_words_alone():
 
 
 PIECES = [*"0123456d%+-x*() !l", "kh", "kl", "dl", "2d6", "d20", "3d", "100", "999999", "\u2212", "×"]
+PIECES += [*"{},<=>F", "d{0,2}", "..", "ro", "rr", "cs", ">=", "<=", "!!", "4d6", "ro1", "{d4,d6}", ">=3"]
 
 
+@pytest.mark.filterwarnings("ignore::montecarlo.errors.InputWarning")
 @seeded
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_any_text_gives_dice_or_an_input_error(text):
