@@ -73,7 +73,7 @@ def advised(
 
     if options.get("tactics") is not None:
         raise InputError("best_tactics takes no `tactics`: give `choose` and the goal as its own arguments.")
-    plan = RunOptions.of({"method": "auto", **options})
+    plan = RunOptions.of({"method": "auto", **options}, arguments)
     play = best_play(scenario, arguments, plan.method, plan.seed, plan.max_states)
     checking = {"seed": plan.seed, "method": "auto" if play.means else "sample", "max_states": None}
     return BestTactics(play, tuple(cautions(play)), {**options, **checking}, metrics)

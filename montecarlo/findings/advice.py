@@ -18,6 +18,10 @@ def outcome(play: Play, best: Figures, given: Figures) -> str:
     if not problem.choices:
         return "No choice comes up here, so there is nothing to improve."
     names = [name for name in dict.fromkeys((*problem.goal.names, UNFINISHED)) if name in best]
+    if play.variant == problem.scenario:
+        said = phrases.listed(_said(problem.metrics[name], best[name]) for name in problem.goal.names)
+        lead = "No tactics do" if play.means else "The search found no tactics that do"
+        return f"{lead} better than those given, with which {said}."
     parts = [
         f"{_said(problem.metrics[name], best[name])} (as given, {_brief(problem.metrics[name], given, name)})"
         for name in names

@@ -1,7 +1,7 @@
 """The options of `run`, with their defaults, limits and checks."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
@@ -69,10 +69,11 @@ class RunOptions:
     tactics: "Adaptation | None" = _option(None, lambda given: given)
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
+    def of(cls, given: Mapping[str, Any], siblings: Iterable[str] = ()) -> Self:
+        """`siblings` are the caller's own keywords, for which an unknown one may be a slip."""
         known = {each.name: each.metadata for each in fields(cls)}
         if unknown := [name for name in given if name not in known]:
-            raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], known)}")
+            raise InputError(f"There is no option {unknown[0]!r}. {suggest(unknown[0], [*known, *siblings])}")
         if given.get("trials") is None:
             given = {**given, "trials": DEFAULT_TRIALS if given.get("precision") is None else DEFAULT_CAP}
         plan = cls(**{name: each["check"](given.get(name, each["default"])) for name, each in known.items()})

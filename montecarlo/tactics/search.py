@@ -199,11 +199,15 @@ class FoundPlay(Play):
         trials = self._fresh(9 * self._trials)
         payoffs = table()
         for pool, own in ((rows, payoffs), (columns, -payoffs.T)):
-            shares = maximin(own)
-            pool.append(tuple(mixed(lists, shares) for lists in zip(*pool, strict=True)))
+            # The die is rolled afresh at each choice, which can spoil a blend of conditions.
+            plain = [place for place, each in enumerate(pool) if not any(part.clauses for part in each)]
+            for places in dict.fromkeys((tuple(range(len(own))), tuple(plain) or (0,))):
+                shares, parts = maximin(own[list(places)]), (pool[place] for place in places)
+                pool.append(tuple(mixed(lists, shares) for lists in zip(*parts, strict=True)))
         payoffs = table()
         self.notes += (
-            "No pair of plain tactics was found that neither side would leave, so each side plays safe.",
+            "Every tactic tried has an answer, so each side takes the one whose worst case is best. It "
+            "rolls d100 where it pays to be hard to guess.",
         )
         return met(rows[payoffs.min(axis=1).argmax()], columns[payoffs.max(axis=0).argmin()])
 
