@@ -43,18 +43,20 @@ def write_report(
     edition: Literal["all", "html", "markdown"] | None = None,
     force: bool = False,
     check: bool = False,
+    challenge: bool = False,
     progress: bool = True,
 ) -> Reports:
     """Write a report on a scenario, a study file, a manifest, a folder of files, or a list of those.
 
     With no source it writes the first report, as HTML only. `method`, `trials` and `seed` replace a study's
     own. A report whose inputs are unchanged is skipped, unless `force` is true or its scenario is your own
-    class. `check` writes nothing, and says whether the Markdown editions in `out` are current.
+    class. `check` writes nothing, and says whether the Markdown editions in `out` are current. `challenge`
+    tries to overturn each expectation, as if every question had `challenge = true`.
 
     A single source that fails raises `InputError`. Of several, the rest are built and the failure is listed.
     """
     job = Job.of(source, out, method=method, trials=trials, seed=seed, workers=workers, progress=progress,
-                 tactics=tactics,
+                 tactics=tactics, challenge=challenge,
                  edition=edition, force=force, check=check)  # fmt: skip
     done = job.run(source, overrides or {})
     if len(done.reports) == 1 and done.reports[0].status == "failed":
@@ -76,6 +78,7 @@ class Job:
     def of(
         cls, source: Any, out: Any, *, edition: str | None, force: bool, check: bool, **options: Any
     ) -> "Job":
+        challenge = options.pop("challenge", False)
         given: Any = {name: value for name, value in options.items() if value is not None}
         plan = RunOptions.of(given)
         edition = edition or ("markdown" if check else "html" if source is None else "all")
@@ -86,6 +89,8 @@ class Job:
         replacing = {name: getattr(plan, name) for name in ("method", "trials", "seed") if name in given}
         if plan.tactics:
             replacing["tactics"] = given["tactics"]
+        if challenge:
+            replacing["challenge"] = True
         shared = {"workers": plan.workers, "progress": plan.progress}
         return cls(Path(os.path.expanduser(out)), _EDITIONS[edition], replacing, shared, force, check)  # noqa: PTH111
 

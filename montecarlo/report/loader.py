@@ -92,7 +92,8 @@ def _resolved(asked: Question, study: Study, folder: Path, options: Mapping[str,
     faults = Faults(asked.faults())
     given = (options, dict(asked), dict(study), DEFAULTS)
     running = {key: next(each[key] for each in given if each.get(key) is not None) for key in DEFAULTS}
-    running["tactics"] = next((each["tactics"] for each in given if each.get("tactics") is not None), None)
+    for key in ("tactics", "challenge"):
+        running[key] = next((each[key] for each in given if each.get(key) is not None), None)
     if asked.kind == "best_tactics" and asked.method is None and running["method"] == "sample":
         running["method"] = "auto"  # only the question itself can ask for a search where it could be solved
     question = asked.model_copy(update={**running, "labels": {**study.labels, **asked.labels}})

@@ -38,6 +38,13 @@ def report(
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and exit 1 if a Markdown edition is stale.")
     ] = False,
+    challenge: Annotated[
+        bool,
+        typer.Option(
+            "--challenge",
+            help="Try each expectation under other readings, assumptions, cut-offs and tactics.",
+        ),
+    ] = False,
     plugins: options.Plugins = None,
 ) -> None:
     """Write reports with figures. With no source, it writes the first report.
@@ -49,7 +56,8 @@ def report(
     options.load_plugins(plugins)
     given = sources or None
     running = options.run_keywords(method=method, tactics=tactics, trials=trials, seed=seed, workers=workers)
-    job = Job.of(given, out, edition=edition and edition.casefold(), force=force, check=check, **running)
+    flags = {"force": force, "check": check, "challenge": challenge}
+    job = Job.of(given, out, edition=edition and edition.casefold(), **flags, **running)
     done = job.run(given, options.parse_settings(settings))
     _show(done, check)
     raise typer.Exit(done.exit_status)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from montecarlo.errors import InputError, under_key
@@ -13,6 +14,7 @@ from montecarlo.report.page import appendix
 from montecarlo.report.page.expectations import judge
 from montecarlo.report.page.model import Page, Section, Verdict
 from montecarlo.report.page.placeholders import fill
+from montecarlo.report.page.robustness import Robustness, asked_of
 from montecarlo.report.questions import best_play, changes, choices, marks, runs, timelines
 from montecarlo.report.questions.context import Answer, Context, distinct
 from montecarlo.report.study.faults import Faults
@@ -81,6 +83,8 @@ def validate(
 def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], None]) -> Page:
     answers, titles = [], []
     done: dict[Hashable, Result] = {}
+    known: dict[Hashable, Any] = {}
+    challengers: list[Callable[[Verdict], Verdict]] = []
     validated = plan.validated or validate(plan, plan.questions)
     for number, (resolved, (blank, quoted)) in enumerate(
         zip(plan.questions, validated, strict=True), start=1
@@ -91,9 +95,12 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
         )
         titles.append(resolved.question.title.strip() or kind.title.format(varied))
         with under_key(f"question {number}"):
-            answer = kind.answer(
-                Context(resolved, titles[-1], blank, distinct(quoted), {**options, **resolved.options}, done)
+            context = Context(
+                resolved, titles[-1], blank, distinct(quoted), {**options, **resolved.options}, done
             )
+            answer = kind.answer(context)
+            tests = Robustness(context, answer.numbers, kind.answer, known)
+            challengers += [partial(tests.challenged, each) for each in resolved.question.expect]
             answers.append(_headlined(answer, resolved.question.headlines))
         advance(1)
     words = _words(plan, plan.questions, [answer.numbers for answer in answers])
@@ -105,7 +112,7 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
         title=plan.title,
         intro=words.intro,
         recommendation=words.recommendation,
-        verdicts=words.verdicts,
+        verdicts=[challenge(each) for challenge, each in zip(challengers, words.verdicts, strict=True)],
         sections=sections,
         changes=changes,
         readings=appendix.readings(plan),
@@ -197,6 +204,7 @@ def _words(
             words.findings.append(filled(f"question {number}: finding", question.finding, own))
             for place, expectation in enumerate(question.expect, start=1):
                 with faults.under(f"question {number}: expect.{place}"):
+                    asked_of(expectation, question, resolved.scenarios[0])
                     words.verdicts.append(judge(expectation, own, question.metric))
     faults.raise_any()
     return words

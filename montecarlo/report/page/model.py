@@ -6,7 +6,7 @@ from typing import Literal
 from montecarlo.display import TextTable
 from montecarlo.findings.finding import Chart, DataTable, Passage
 
-Status = Literal["held", "broken", "too close to call"]
+Status = Literal["held", "broken", "too close to call", "overturned"]
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ def _checked_amount(given: Any) -> Any:
 
 # A number, or a chance written as "2%".
 Amount = Annotated[float | str, BeforeValidator(_checked_amount)]
+# What may overturn an expectation: true for every kind of change, or some kinds and parameters by name.
+Challenges = bool | tuple[str, ...] | None
 
 
 class MarkSpec(Params):
@@ -59,11 +61,20 @@ class Expectation(Params):
     where: str = ""
     at_most: Amount | None = None
     at_least: Amount | None = None
+    # In place of bounds: the case that beats its rivals.
+    lowest: str = ""
+    highest: str = ""
+    challenge: Challenges = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.at_most is None and self.at_least is None:
+        is_bounded = self.at_most is not None or self.at_least is not None
+        if not (is_bounded or self.lowest or self.highest):
             raise InputError('Give it a bound, such as at_most = "2%" or at_least = 5.')
+        if is_bounded + bool(self.lowest) + bool(self.highest) > 1:
+            raise InputError(
+                "Give it bounds, or `lowest`, or `highest`. Each makes an expectation of its own."
+            )
         return self
 
 
@@ -90,6 +101,7 @@ class Settings(Params):
     seed: int | None = Field(None, ge=0, le=1 << 128)
     # "best", a TacticsSpec, or "given" for a question that does without its study's.
     tactics: str | dict[str, Any] | None = None
+    challenge: Challenges = None
 
 
 class Question(Settings, TacticsSpec):
