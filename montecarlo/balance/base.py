@@ -9,8 +9,9 @@ import pandas as pd
 from montecarlo import display
 from montecarlo.balance.measurement import ZERO, Estimates
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo
-from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart
+from montecarlo.findings.notes import by_case
 from montecarlo.params.inventory import parameters
 from montecarlo.runner import summary
 from montecarlo.scenario import NameTable, Scenario
@@ -33,8 +34,15 @@ class BalanceResult(ABC):
     failure = ""
 
     def __init__(
-        self, scenario: Scenario, metrics: Mapping[str, MetricInfo], found: Sequence[Estimates], seed: int
+        self,
+        scenario: Scenario,
+        metrics: Mapping[str, MetricInfo],
+        found: Sequence[Estimates],
+        seed: int,
+        cells: Sequence[CaseKey] = (),
     ) -> None:
+        """`cells` name the cases that were `found`, or the first of them."""
+        self._notes = {cell: each.notes for cell, each in zip(cells, found, strict=False) if each.method}
         self.scenario = scenario
         self.metrics = dict(metrics)
         self._ran = [figures for figures in found if figures.method]
@@ -73,9 +81,9 @@ class BalanceResult(ABC):
             notes.append(summary.assumptions(assumed))
         return tuple(dict.fromkeys(notes))
 
-    def run_notes(self) -> list[str]:
-        """What the scenarios and their runs had to say."""
-        notes = list(dict.fromkeys(note for figures in self._ran for note in figures.notes))
+    def run_notes(self, numbers: Numbers | None = None) -> list[str]:
+        """What the scenarios and their runs had to say. `numbers` may have an author's labels for them."""
+        notes = by_case(numbers or self.numbers, self._notes)
         if (more := len(notes) - _MAX_SCENARIO_NOTES) > 1:
             notes[_MAX_SCENARIO_NOTES:] = [
                 f"There are {more:,} more such notes. Run one case to see its own."

@@ -137,7 +137,7 @@ class Comparison(BalanceResult):
         contrast: Contrast,
         seed: int,
     ) -> None:
-        super().__init__(base, metrics, [contrast.base, contrast.variant], seed)
+        super().__init__(base, metrics, [contrast.base, contrast.variant], seed, [(BASE,), (VARIANT,)])
         # None if the rules forbid it.
         self.variant = variant
         self._name, self.contrast = name, contrast

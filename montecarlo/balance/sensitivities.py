@@ -134,9 +134,9 @@ class Sensitivity(BalanceResult):
         seed: int,
         masks: Mapping[str, Mask],
     ) -> None:
-        # The notes of scenarios that nobody asked for would only distract.
-        variants = [replace(contrast.variant, estimates={}, notes=()) for _, contrast in tried]
-        super().__init__(scenario, {info.name: info}, [base, *variants], seed)
+        # The figures and notes of scenarios that nobody asked for would only distract.
+        variants = [replace(contrast.variant, estimates={}) for _, contrast in tried]
+        super().__init__(scenario, {info.name: info}, [base, *variants], seed, [(BASE,)])
         self.base = base[info.name]
         self._metric, self._masks = info, masks
         self._tried = _ranked(tried, info.name)

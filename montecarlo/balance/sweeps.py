@@ -69,7 +69,7 @@ class Sweep(BalanceResult):
         found: Sequence[Estimates],
         seed: int,
     ) -> None:
-        super().__init__(scenario, metrics, found, seed)
+        super().__init__(scenario, metrics, found, seed, [cell.key for cell in cells])
         self._cells, self._found = cells, found
         by_cell = {cell.key: figures for cell, figures in zip(cells, found, strict=True)}
         self.numbers = filled(blank_numbers(scenario, axes_of(cells), metrics), by_cell)

@@ -94,7 +94,7 @@ class Tuning(BalanceResult):
         standings: Sequence[Standing],
         seed: int,
     ) -> None:
-        super().__init__(scenario, goal.metrics, found, seed)
+        super().__init__(scenario, goal.metrics, found, seed, [cell.key for cell in cells])
         self._goal, self._cells, self._found, self._seed = goal, cells, found, seed
         self.standings = standings
         self._winner = standings[0] if standings[0].verdict == verdicts.BEST else None

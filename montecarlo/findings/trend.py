@@ -9,7 +9,7 @@ from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.phrases import brief, full, listed, shown, subject
 from montecarlo.stats import Estimate
 
-_MAX_SPELT_OUT = 3
+_MAX_SPELT_OUT, _MAX_STEPS_TABLED = 3, 12
 _FLOAT_ERROR = 1e-9
 
 Point = tuple[CaseKey, Estimate]
@@ -31,6 +31,11 @@ def above(one: Estimate, other: Estimate) -> bool:
 
 def is_numeric(numbers: Numbers, key: str) -> bool:
     return all(isinstance(value, int | float) and not isinstance(value, bool) for value in numbers.axes[key])
+
+
+def tabled_steps(last: int) -> list[int]:
+    """The steps of a timeline that its table shows, and so the only ones that a sentence may quote."""
+    return sorted({*range(0, last, -(-last // _MAX_STEPS_TABLED) or 1), last})
 
 
 def trend(numbers: Numbers, measure: Measure) -> Trend:
@@ -80,8 +85,8 @@ def _headline(numbers: Numbers, series: Series, points: list[Point], verb: str) 
 def _sentence(numbers: Numbers, measure: Measure, series: Series, points: list[Point], verb: str) -> str:
     x, info, lines = numbers.label(next(iter(numbers.axes))), measure.info, list(series.values())
     if numbers.is_timeline and len(lines) == 1:
-        last_step = len(lines[0]) - 1
-        moments = sorted({-(-last_step // share) for share in (10, 3, 1)})
+        steps = tabled_steps(len(lines[0]) - 1)
+        moments = sorted({steps[-(-(len(steps) - 1) // share)] for share in (12, 3, 1)})
         return f"is {listed(_at(numbers, measure, lines[0][step]) for step in moments)}"
     if verb and len(lines) == 1:
         return f"{verb} from {_at(numbers, measure, lines[0][0])} to {_at(numbers, measure, lines[0][-1])}"

@@ -1,5 +1,6 @@
 """Lengths, weights and times as people write them: 10, "10 in", "25 cm", "1 1/2 ft", "5' 6\\""."""
 
+import math
 import re
 import unicodedata
 from fractions import Fraction
@@ -44,6 +45,7 @@ _KINDS = (
 _AMOUNT = r"(?:(\d+)[ -]+)?(\d+)/(\d+)|(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*[.,]?\d+)"
 _TERM = re.compile(rf"\s*(?:{_AMOUNT})\s*([^\d\s.,/-]*)\.?,?")
 _LONGEST = 60
+_TYPED_UNITS = ("ft", "in", "km", "m", "cm", "mm", "kg", "g", "s")
 
 
 def measure(text: str, unit: str) -> float:
@@ -68,6 +70,30 @@ def measure(text: str, unit: str) -> float:
             raise UnknownNameError(f"{term[5]!r} in {text!r} is no unit for this. {suggest(term[5], sizes)}")
         total += _amount(text, term) * sizes[term[5] or unit]
     return float(sign * total / sizes[unit])
+
+
+def amount_text(value: float, unit: str) -> str:
+    """An amount to read. One that is round only in another unit was typed in that, and is shown so.
+
+    >>> amount_text(measure("14 kg", "lb"), "lb"), amount_text(12.5, "lb"), amount_text(1 / 3, "yd/s")
+    ('14 kg (30.9 lb)', '12.5 lb', '0.3333 yd/s')
+    """
+
+    def is_round(amount: float) -> bool:
+        return math.isclose(amount, round(amount, 3), rel_tol=1e-11)
+
+    if is_round(value) or math.isclose(value, float(f"{value:.6g}"), rel_tol=1e-11):
+        return f"{value:.15g} {unit}".rstrip()
+    sizes = next((kind for kind in _KINDS if unit in kind), {})
+    for other in filter(sizes.__contains__, _TYPED_UNITS):
+        amount = float(value * sizes[unit] / sizes[other])
+        if is_round(amount) and abs(amount) >= 1:
+            return f"{amount:.10g} {other} ({_rounded(value, 3)} {unit})"
+    return f"{_rounded(value, 4)} {unit}".rstrip()
+
+
+def _rounded(value: float, digits: int) -> str:
+    return f"{value:.{digits}g}" if abs(value) < 10 ** (digits - 1) else f"{value:.0f}"
 
 
 def plain_number(text: str) -> float | None:

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from montecarlo.balance.cases import Case, cases_of, each_warning_once
+from montecarlo.disk.text import read_text
 from montecarlo.errors import InputError, UnknownNameError, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
+from montecarlo.files.house_rules import listed_files
 from montecarlo.files.loader import ScenarioSource
 from montecarlo.files.misplaced import homes, sifted
 from montecarlo.files.paths import beside
@@ -73,7 +75,25 @@ def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]
     with faults.under(""):
         plan = replace(plan, validated=validate(plan, questions))
     faults.raise_any()
-    return plan
+    return replace(plan, files=_house_rule_files(study, plan, path.parent))
+
+
+def _house_rule_files(study: Study, plan: StudyPlan, folder: Path) -> list[tuple[str, str]]:
+    """The name and text of each that the study names, and of those that they include."""
+    names: list[str] = []
+    for question in (each.question for each in plan.questions):
+        names += (study.house_rules if question.house_rules is None else question.house_rules) or ()
+        for variant in filter(None, (question.variant, *question.variants.values())):
+            named = (
+                variant
+                if isinstance(variant, str)
+                else split_off(variant, ["house_rules"])[0].get("house_rules")
+            )
+            names += listed_files(named)
+    paths = [
+        path for name in dict.fromkeys(names) for path, _ in load_house_rules(beside(folder, name)).layers
+    ]
+    return list(dict.fromkeys((path.name, "\n".join(read_text(path).splitlines()) + "\n") for path in paths))
 
 
 def _salvaged(top: Mapping[str, Any], faults: Faults) -> Study:

@@ -36,7 +36,7 @@ class Scenario(Params):
     scenario_name: ClassVar[str] = "Scenario"
     # What a story calls one step.
     step_name: ClassVar[str] = "step"
-    # The keys of the parameters that `explore` shows first. With none, it chooses for itself.
+    # The keys of the parameters that matter most: `explore` shows them first, and a report by each finding.
     main_parameters: ClassVar[tuple[str, ...]] = ()
     # Advice for when the exact method refuses.
     to_shrink: ClassVar[str] = (

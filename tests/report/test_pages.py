@@ -18,9 +18,9 @@ def test_the_first_report(tmp_path):
     source, words = page.read_text("utf-8"), words_of(page)
     assert "<span" not in words
     assert page == tmp_path / "index.html"
-    captions = re.findall(r'<figcaption>(.*?)</figcaption>\s*<img alt="Chart\. \w', source, re.DOTALL)
-    assert len(captions) == source.count("<img") >= 6
-    assert all(re.search(r"\d", caption) for caption in captions)
+    described = re.findall(r'<img alt="Chart\. ([^"]*)', source)
+    assert len(described) == source.count("<img") >= 6
+    assert all(re.search(r"\d", each) for each in described)
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', source))
     # Joe's collapse at ST 10, 9 and 8, and a fall at DX 10: 3d6 over 13, and over 11.
     for figure in ("9.99% and 0.11%", "21.7% and 0.63%", "39.1% and 2.76%", "16.2% to fall", "37.5%"):

@@ -19,7 +19,7 @@ def test_a_sweep_is_told_drawn_and_tabled(tmp_path):
     assert fatigue.to_dict() == pytest.approx({pace: 4 * ways / 216 for pace, ways in MISSES.items()})
     assert "rises from 0.65 at pace 3 to 1.5 at pace 5" in text
     assert (report.folder / "figure-1-1.png").read_bytes().startswith(b"\x89PNG")
-    places = [text.index(f"## {part}") for part in ("Findings", "Figures", "Tables", "Readings")]
+    places = [text.index(f"## {part}") for part in ("Findings", "Readings", "Inputs")]
     assert places == sorted(places)
 
 

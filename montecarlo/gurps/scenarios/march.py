@@ -49,6 +49,18 @@ class March(StrategicMovement):
     """A strategic march: an HT roll every hex, with fatigue for each failure. The default is Joe's run."""
 
     scenario_name: ClassVar = "gurps.march"
+    main_parameters: ClassVar = (
+        "pace",
+        "character.st",
+        "character.ht",
+        "character.dx",
+        "route.1.hexes",
+        "route.1.terrain",
+        "route.1.road",
+        "rests",
+        "rules.terrain_modifies",
+        "rules.fatigue_edition",
+    )
     step_name: ClassVar = "hex"
     to_shrink: ClassVar = "To shrink it, march fewer characters together."
 

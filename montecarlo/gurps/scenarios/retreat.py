@@ -18,6 +18,16 @@ class Retreat(Defences):
     """A standing character meets one hit and tries to retreat. The default is on snowshoes in deep snow."""
 
     scenario_name: ClassVar = "gurps.retreat"
+    main_parameters: ClassVar = (
+        "ground",
+        "character.footwear",
+        "character.dx",
+        "character.ht",
+        "defence",
+        "retreat",
+        "rules.snow",
+        "rules.snow_gear_footing",
+    )
     step_name: ClassVar = "second"
 
     character: Character = param(Character(footwear="snowshoes"), "Who is attacked")

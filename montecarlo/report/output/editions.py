@@ -1,6 +1,5 @@
 """A page as files: HTML, Markdown with PNG figures, and CSV tables. None holds a date or a path."""
 
-import base64
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
@@ -10,8 +9,8 @@ import pandas as pd
 
 from montecarlo import plots
 from montecarlo.disk.output import csv_text
-from montecarlo.display import TextTable
 from montecarlo.findings.finding import Chart
+from montecarlo.report.output.markup import FILTERS, TABLE_WIDTHS, encoded
 from montecarlo.report.page.model import Page
 from montecarlo.version import __version__
 
@@ -22,10 +21,7 @@ if TYPE_CHECKING:
 HTML, MARKDOWN = "index.html", "README.md"
 # Narrow enough that a figure's smallest words can be read on a phone.
 _FIGURE_INCHES = 4.9
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&$#~!{}@]|:(?=//|\w+:)|(?<=www)\.")
-_INTERVAL = re.compile(r"\([-−+]?[\d.,]+%? to [-−+]?[\d.,]+%?\)")
-_LIST_MARK = re.compile(r"^(\d*)([-+=](?!\d)|(?<=\d)[.)](?=\s|$))")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_WAY_BACK = re.compile(rb'<nav class="back">.*?</nav>')
 
 
 def render(page: Page, editions: Sequence[str], *, pictures: bool = True) -> dict[str, bytes]:
@@ -35,17 +31,25 @@ def render(page: Page, editions: Sequence[str], *, pictures: bool = True) -> dic
     for name, figure in _figures(page):
         drawing = cache(partial(_drawn, figure))
         if "html" in editions:
-            svg[name] = base64.b64encode(_encoded(plots.to_svg(drawing()))).decode()
+            svg[name] = plots.to_svg(drawing())
         if "markdown" in editions:
             files[f"{name}.png"] = plots.to_png(drawing()) if pictures else b""
+    tables = {
+        f"table-{number}-{place}.csv": _csv(table.data)
+        for number, section in enumerate(page.sections, start=1)
+        for place, table in enumerate(section.tables, start=1)
+    }
     if "html" in editions:
-        files[HTML] = _rendered("page.html", page=page, svg=svg)
+        files[HTML] = _rendered("page.html", page=page, svg=svg, tables=tables)
     if "markdown" in editions:
         files[MARKDOWN] = re.sub(rb"\n{3,}", b"\n\n", _rendered("page.md", page=page)).rstrip() + b"\n"
-        for number, section in enumerate(page.sections, start=1):
-            for place, table in enumerate(section.tables, start=1):
-                files[f"table-{number}-{place}.csv"] = _csv(table.data)
+        files |= tables
     return files
+
+
+def standing_alone(page: bytes) -> bytes:
+    """A page that takes the place of the index has none to lead back to."""
+    return _WAY_BACK.sub(b"", page, count=1)
 
 
 def index(entries: Sequence[Any]) -> bytes:
@@ -68,43 +72,11 @@ def _csv(data: pd.DataFrame) -> bytes:
     # Eight digits are far more than a reader needs, and few enough to be the same on every machine.
     text = csv_text(data.map(lambda cell: float(f"{cell:.8g}") if isinstance(cell, float) else cell))
     # Excel reads UTF-8 only after a byte-order mark.
-    return _encoded(text if text.isascii() else f"\ufeff{text}")
-
-
-def markdown_text(text: Any) -> str:
-    r"""Text on one line that Markdown shows as typed.
-
-    >>> print(markdown_text("1. a|b <i>"))
-    1\. a\|b &lt;i&gt;
-    """
-    entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-    escaped = _MARKUP.sub(lambda mark: entities.get(mark[0], f"\\{mark[0]}"), " ".join(str(text).split()))
-    return _LIST_MARK.sub(r"\1\\\2", escaped)
-
-
-def _markdown_table(sheet: TextTable) -> str:
-    rule = ["---:" if place in sheet.figures else "---" for place in range(len(sheet.header))]
-    header, *rows = ([markdown_text(cell) for cell in row] for row in (sheet.header, *sheet.rows))
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
-def _quiet_intervals(text: str) -> Any:
-    """The figure should catch the eye before its interval does."""
-    from markupsafe import Markup, escape
-
-    return Markup(_INTERVAL.sub(r'<span class="interval">\g<0></span>', str(escape(text))))
-
-
-def _paragraphs(text: str) -> list[str]:
-    return [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]
-
-
-def _encoded(text: str) -> bytes:
-    return _UNPRINTABLE.sub("\ufffd", text).encode()
+    return encoded(text if text.isascii() else f"\ufeff{text}")
 
 
 def _rendered(template: str, **values: Any) -> bytes:
-    return _encoded(_templates().get_template(template).render(version=__version__, **values))
+    return encoded(_templates().get_template(template).render(**values))
 
 
 @cache
@@ -119,7 +91,6 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(
-        md=markdown_text, md_table=_markdown_table, paragraphs=_paragraphs, quiet=_quiet_intervals
-    )
+    environment.filters.update(FILTERS)
+    environment.globals.update(version=__version__, table_widths=TABLE_WIDTHS)
     return environment

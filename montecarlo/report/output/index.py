@@ -18,7 +18,7 @@ def write_index(out: Path, reports: Sequence[Report], *, alone: bool) -> Path:
     folders = [Folder(path) for path in dict.fromkeys([*(each.folder for each in reports), *earlier])]
     listed = [folder for folder in folders if folder.path in problems or _has_page(folder)]
     if len(listed) == 1 and not problems:
-        page = (listed[0].path / HTML).read_bytes()
+        page = editions.standing_alone((listed[0].path / HTML).read_bytes())
     else:
         page = editions.index([_entry(folder, problems.get(folder.path)) for folder in listed])
     Folder(out).write({HTML: page}, {})

@@ -6,6 +6,7 @@ from weakref import finalize
 from montecarlo.display import TextTable
 from montecarlo.findings.phrases import listed, shown
 from montecarlo.params.inventory import Parameter, parameters
+from montecarlo.params.units import amount_text
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
 from montecarlo.scenario.base import Scenario
 
@@ -21,7 +22,7 @@ _LISTED: dict[int, list[Parameter]] = {}
 def changes(plan: StudyPlan) -> list[TextTable]:
     """The rules that differ from the text's, whether throughout a question or in some of its cases."""
     rows = _rows(
-        plan, lambda each: _is_rule(each) and each.in_force != each.default and each.value is not None
+        plan, lambda each: is_rule(each) and each.in_force != each.default and each.value is not None
     )
     return [_sheet("Where these rules differ from the text's", rows)] if rows else []
 
@@ -43,12 +44,14 @@ def inputs(plan: StudyPlan) -> list[TextTable]:
             first[name] = number, base
             where = "" if plan.lists_rules else f", as in question {number}"
             title = f"Every setting of {name}{where}"
-            own = [each for each in _listed(base) if each.value not in (*_EMPTY, each.default)]
+            own = [each for each in parameters_of(base) if each.value not in (*_EMPTY, each.default)]
             if plan.lists_rules:
                 sheets.append(_listing("Changed from the defaults", own))
-            sheets.append(_listing(title, [each for each in _listed(base) if not _is_rule(each)]))
+            sheets.append(_listing(title, [each for each in parameters_of(base) if not is_rule(each)]))
             if plan.lists_rules:
-                sheets.append(_listing("Every number of the rules", list(filter(_is_rule, _listed(base)))))
+                sheets.append(
+                    _listing("Every number of the rules", list(filter(is_rule, parameters_of(base))))
+                )
         elif changed := differences(first[name][1], base):
             rows.append([str(number), f"against question {first[name][0]}", changed])
         rows += [[str(number), *case] for case in _named_cases(resolved)]
@@ -57,11 +60,14 @@ def inputs(plan: StudyPlan) -> list[TextTable]:
 
 
 def differences(base: Scenario, other: Scenario, ignored: Sequence[str] = ()) -> str:
-    before, after = ({each.key: each.value for each in _listed(one)} for one in (base, other))
+    before = {each.key: each.value for each in parameters_of(base)}
+    after = {each.key: each for each in parameters_of(other)}
     changed = [
-        f"{key} = {shown(value)}"
-        for key, value in after.items()
-        if key not in ignored and value != before.get(key) and (key in before or value not in _EMPTY)
+        f"{key} = {value_text(each.value, each)}"
+        for key, each in after.items()
+        if key not in ignored
+        and each.value != before.get(key)
+        and (key in before or each.value not in _EMPTY)
     ]
     if gone := [key for key, value in before.items() if key not in after and value not in _EMPTY]:
         changed.append(f"without {listed(dict.fromkeys('.'.join(key.split('.')[:3]) for key in gone))}")
@@ -76,7 +82,7 @@ def _named_cases(resolved: ResolvedQuestion) -> Iterator[tuple[str, str]]:
                 (each.scenario for each in resolved.cases if each.scenario and each.labels[key] == value),
                 None,
             )
-            if case and isinstance(value, str) and all(each.key != key for each in _listed(case)):
+            if case and isinstance(value, str) and all(each.key != key for each in parameters_of(case)):
                 yield value, differences(resolved.base, case, list(resolved.axes)) or "nothing"
 
 
@@ -85,14 +91,16 @@ def _rows(plan: StudyPlan, wanted: Callable[[Parameter], bool]) -> list[list[str
     found: dict[tuple[str, ...], list[str]] = {}
     for number, resolved in enumerate(plan.questions, start=1):
         scenarios = resolved.scenarios + ([resolved.base] if resolved.question.kind == "compare" else [])
-        keys = {each.key: each for case in scenarios for each in _listed(case) if wanted(each)}
+        keys = {each.key: each for case in scenarios for each in parameters_of(case) if wanted(each)}
         values: dict[str, list[str]] = {key: [] for key in keys}
-        for each in (each for case in scenarios for each in _listed(case) if each.key in keys):
-            values[each.key].append(_value(each.in_force, each))
+        for each in (each for case in scenarios for each in parameters_of(case) if each.key in keys):
+            values[each.key].append(value_text(each.in_force, each))
         for key, each in keys.items():
             tried = list(dict.fromkeys(values[key]))
             here = tried[0] if len(tried) == 1 else f"tried as {' / '.join(tried)}"
-            found.setdefault((key, here, _value(each.default, each), each.meaning), []).append(str(number))
+            found.setdefault((key, here, value_text(each.default, each), each.meaning), []).append(
+                str(number)
+            )
     return [
         [key, here, usual, "all" if len(numbers) == len(plan.questions) else ", ".join(numbers), meaning]
         for (key, here, usual, meaning), numbers in found.items()
@@ -107,26 +115,27 @@ def _sheet(title: str, rows: list[list[str]]) -> TextTable:
 
 
 def has_rules(plan: StudyPlan) -> bool:
-    return any(_is_rule(each) for resolved in plan.questions for each in _listed(resolved.base))
+    return any(is_rule(each) for resolved in plan.questions for each in parameters_of(resolved.base))
 
 
 def _listing(title: str, listing: Sequence[Parameter]) -> TextTable:
-    rows = [[each.key, _value(each.in_force, each), each.meaning] for each in listing]
+    rows = [[each.key, value_text(each.in_force, each), each.meaning] for each in listing]
     return TextTable(title, ["parameter", "value", "meaning"], rows)
 
 
-def _value(value: object, parameter: Parameter) -> str:
+def value_text(value: object, parameter: Parameter) -> str:
     if value is None:
         return "not set"
-    has_unit = isinstance(value, int | float) and not isinstance(value, bool)
-    return f"{shown(value)} {parameter.unit if has_unit else ''}".rstrip()
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return amount_text(value, parameter.unit)
+    return shown(value)
 
 
-def _is_rule(parameter: Parameter) -> bool:
+def is_rule(parameter: Parameter) -> bool:
     return parameter.key.startswith("rules.")
 
 
-def _listed(scenario: Scenario) -> list[Parameter]:
+def parameters_of(scenario: Scenario) -> list[Parameter]:
     """Remembered by identity, since a user's scenario need not be hashable."""
     if id(scenario) not in _LISTED:
         _LISTED[id(scenario)] = parameters(scenario)

@@ -1,20 +1,25 @@
 """Answers a plan's questions, and sets the answers out as a page."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+import pandas as pd
+
+from montecarlo.display import TextTable
 from montecarlo.errors import InputError, under_key
 from montecarlo.findings import phrases
 from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
-from montecarlo.findings.finding import Passage
+from montecarlo.findings.finding import DataTable, Passage
 from montecarlo.params.names import fold
 from montecarlo.report.page import appendix
 from montecarlo.report.page.expectations import judge
 from montecarlo.report.page.model import Page, Section, Verdict
-from montecarlo.report.page.placeholders import fill
+from montecarlo.report.page.placeholders import Quote, fill
 from montecarlo.report.page.robustness import Robustness, asked_of
+from montecarlo.report.page.setup import setup
 from montecarlo.report.questions import best_play, changes, choices, marks, runs, timelines
 from montecarlo.report.questions.context import Answer, Context, distinct
 from montecarlo.report.study.faults import Faults
@@ -24,8 +29,8 @@ from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
 
 _SAMPLED = (
-    "A range in brackets is a 95% interval. The figure comes from simulated trials, and the true value very "
-    "likely lies in that range."
+    "A figure with a range in brackets comes from playing the rules many times over. The true value lies in "
+    "such a range 19 times in 20, so figures whose ranges overlap may be much the same."
 )
 _MAX_NOTES = 12
 
@@ -56,6 +61,10 @@ class _Words(NamedTuple):
     texts: list[Passage]
     findings: list[Passage]
     verdicts: list[Verdict]
+    # The recommendation's first paragraph.
+    gist: Passage
+    # For each question, its figures that any of these words give.
+    quotes: list[list[Quote]]
 
 
 def validate(
@@ -104,10 +113,18 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
             answers.append(_headlined(answer, resolved.question.headlines))
         advance(1)
     words = _words(plan, plan.questions, [answer.numbers for answer in answers])
-    sections = list(map(_section, titles, words.texts, words.findings, answers))
+    shared = [note for note in dict.fromkeys(answers[0].notes) if all(note in each.notes for each in answers)]
+    sections = [
+        replace(section, setup=setup(resolved, answer.numbers), notes=_notes(answer.notes, shared))
+        for section, resolved, answer in zip(
+            map(_section, titles, words.texts, words.findings, words.quotes, answers),
+            plan.questions,
+            answers,
+            strict=True,
+        )
+    ]
     changes = appendix.changes(plan)
     is_as_written = not changes and appendix.has_rules(plan)
-    notes = list(dict.fromkeys(note for answer in answers for note in answer.notes))[:_MAX_NOTES]
     return Page(
         title=plan.title,
         intro=words.intro,
@@ -122,9 +139,18 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
             if is_as_written
             else []
         )
-        + notes,
+        + _notes(shared),
         sampled=_SAMPLED if any(answer.how.is_sampled for answer in answers) else "",
+        headline=str(words.gist if words.gist.text else sections[0].finding),
+        files=plan.files,
     )
+
+
+def _notes(notes: Sequence[str], said: Sequence[str] = ()) -> list[str]:
+    own = [note for note in dict.fromkeys(notes) if note not in said]
+    if (more := len(own) - _MAX_NOTES) > 1:
+        own[_MAX_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
+    return own
 
 
 def _headlined(answer: Answer, headlines: Sequence[str]) -> Answer:
@@ -139,10 +165,12 @@ def _headlined(answer: Answer, headlines: Sequence[str]) -> Answer:
     return replace(answer, figures=figures)
 
 
-def _section(title: str, text: Passage, own_finding: Passage, answer: Answer) -> Section:
+def _section(
+    title: str, text: Passage, own_finding: Passage, quotes: Sequence[Quote], answer: Answer
+) -> Section:
     finding, leads = (
         own_finding if own_finding.text else answer.finding,
-        bool(own_finding.text) or answer.is_summary,
+        bool(own_finding.text) or answer.is_summary or not answer.figures,
     )
     return Section(
         title,
@@ -151,10 +179,28 @@ def _section(title: str, text: Passage, own_finding: Passage, answer: Answer) ->
         leads,
         answer.how.words,
         answer.figures,
-        answer.tables,
+        [*answer.tables, *_untabled(quotes, answer)],
         answer.story,
         answer.code,
     )
+
+
+def _untabled(quotes: Sequence[Quote], answer: Answer) -> list[DataTable]:
+    """A table of the figures that the prose gives and the question's own tables leave out, if any."""
+    numbers, shown = (
+        answer.numbers,
+        {cell for each in answer.tables for row in each.sheet.rows for cell in row},
+    )
+    missing = {(each.cell, each.measure.info.name): each for each in quotes if each.figure not in shown}
+    if not missing or answer.story:
+        return []
+    rows, data = [], []
+    for (cell, name), each in missing.items():
+        rows.append([*map(phrases.shown, map(numbers.name, cell)), each.measure.info.meaning, each.figure])
+        data.append((*cell, name, *numbers.read(cell, each.measure)))
+    header = [*map(numbers.label, numbers.axes), "what", "chance or average"]
+    sheet = TextTable("Other figures that the text gives", header, rows, figures=[len(header) - 1])
+    return [DataTable(sheet, pd.DataFrame(data, columns=[*numbers.axes, "metric", *Estimate._fields]))]
 
 
 def _kind(resolved: ResolvedQuestion) -> _Kind:
@@ -189,19 +235,26 @@ def _words(
     faults = Faults()
     named = _named(questions, numbers, faults)
 
-    def filled(place: str, text: str, own: Numbers | None) -> Passage:
+    quotes: list[list[Quote]] = [[] for _ in questions]
+    places = {fold(_name(each)): place for place, each in enumerate(questions)}
+
+    def filled(place: str, text: str, own: int | None = None) -> Passage:
         with faults.under(place):
-            return fill(text, named, own)
+            found: list[Quote] = []
+            passage = fill(text, named, None if own is None else numbers[own], found)
+            for each in found:
+                quotes[places[fold(each.question)] if each.question or own is None else own].append(each)
+            return passage
         return Passage()
 
-    words = _Words(
-        filled("intro", plan.intro, None), filled("recommendation", plan.recommendation, None), [], [], []
-    )
+    intro, recommendation = filled("intro", plan.intro), filled("recommendation", plan.recommendation)
+    first = re.split(r"\n\s*\n", plan.recommendation.strip())[0] if recommendation.text else ""
+    words = _Words(intro, recommendation, [], [], [], filled("recommendation", first), quotes)
     for number, (resolved, own) in enumerate(zip(questions, numbers, strict=True), start=1):
         if isinstance(resolved, ResolvedQuestion) and own is not None:
             question = resolved.question
-            words.texts.append(filled(f"question {number}: text", question.text, own))
-            words.findings.append(filled(f"question {number}: finding", question.finding, own))
+            words.texts.append(filled(f"question {number}: text", question.text, number - 1))
+            words.findings.append(filled(f"question {number}: finding", question.finding, number - 1))
             for place, expectation in enumerate(question.expect, start=1):
                 with faults.under(f"question {number}: expect.{place}"):
                     asked_of(expectation, question, resolved.scenarios[0])
@@ -210,12 +263,16 @@ def _words(
     return words
 
 
+def _name(resolved: ResolvedQuestion | str) -> str:
+    return resolved if isinstance(resolved, str) else resolved.question.name
+
+
 def _named(
     questions: Sequence[ResolvedQuestion | str], numbers: Sequence[Numbers | None], faults: Faults
 ) -> Mapping[str, Numbers | None]:
     named: dict[str, Numbers | None] = {}
     for number, (resolved, own) in enumerate(zip(questions, numbers, strict=True), start=1):
-        name = resolved if isinstance(resolved, str) else resolved.question.name
+        name = _name(resolved)
         if fold(name) in map(fold, named):
             faults.add(f"question {number}", f"name: An earlier question is called {name!r}. Choose another.")
         elif name:

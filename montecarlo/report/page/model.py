@@ -1,5 +1,6 @@
 """The content of a report page, independent of the output format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -25,7 +26,7 @@ class Section:
     title: str
     text: Passage
     finding: Passage
-    # Whether the finding says more than the figures' own sentences.
+    # Whether the finding is shown, in place of the figures' own sentences.
     leads: bool
     how: str
     figures: list[Chart]
@@ -34,6 +35,16 @@ class Section:
     story: list[tuple[str, list[str]]] = field(default_factory=list)
     # Lines for a scenario file.
     code: str = ""
+    # The main settings, as names and values.
+    setup: list[tuple[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def caption(self, figure: Chart) -> Passage:
+        """What the finding above the figure has not said."""
+        if not self.leads:
+            return figure.sentence
+        said = (*self.text.caveats, *self.finding.caveats)
+        return Passage("", tuple(each for each in figure.sentence.caveats if each not in said))
 
 
 @dataclass(frozen=True)
@@ -47,12 +58,11 @@ class Page:
     changes: list[TextTable]
     readings: list[TextTable]
     inputs: list[TextTable]
+    # Those that hold for every question.
     notes: list[str]
     # What the ranges in brackets mean, if any figure was sampled.
     sampled: str
-
-    @property
-    def headline(self) -> str:
-        """What an index says of it."""
-        lead = self.recommendation if self.recommendation.text else self.sections[0].finding
-        return str(lead)
+    # What an index says of it.
+    headline: str
+    # The name and text of each house-rule file that it uses.
+    files: Sequence[tuple[str, str]] = ()

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from montecarlo.errors import InputError, suggest
 from montecarlo.findings import phrases
-from montecarlo.findings.estimates import Numbers
+from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Passage
 from montecarlo.params.names import NameTable, fold
 
@@ -14,8 +15,23 @@ _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _REFERENCE = re.compile(r"([^\[\]]+)(?:\[(.*)\]\s*)?", re.DOTALL)
 
 
-def fill(text: str, questions: Mapping[str, Numbers | None], own: Numbers | None = None) -> Passage:
-    """Replace each {question.metric[cell]}. A question that is None has faults of its own, and is let be."""
+class Quote(NamedTuple):
+    """A figure that the prose gives."""
+
+    # The name of its question, or "" for the one whose words these are.
+    question: str
+    cell: CaseKey
+    measure: Measure
+    figure: str
+
+
+def fill(
+    text: str, questions: Mapping[str, Numbers | None], own: Numbers | None, quotes: list[Quote]
+) -> Passage:
+    """Replace each {question.metric[cell]}, and add its figure to `quotes`.
+
+    A question that is None has faults of its own, and is let be.
+    """
     faults: list[str] = []
     caveats: list[str] = []
 
@@ -25,7 +41,7 @@ def fill(text: str, questions: Mapping[str, Numbers | None], own: Numbers | None
         try:
             if match[1] is None:
                 raise InputError(f"This brace has no partner. Write {match[0] * 2} to show one.")
-            words, caveat = _figure(" ".join(match[1].split()), NameTable(questions), own)
+            words, caveat = _figure(" ".join(match[1].split()), NameTable(questions), own, quotes)
         except InputError as error:
             faults.append(f"{match[0]}: {error}")
             return ""
@@ -38,15 +54,17 @@ def fill(text: str, questions: Mapping[str, Numbers | None], own: Numbers | None
     return Passage(filled, tuple(filter(None, dict.fromkeys(caveats))))
 
 
-def _figure(reference: str, questions: NameTable[Numbers | None], own: Numbers | None) -> tuple[str, str]:
+def _figure(
+    reference: str, questions: NameTable[Numbers | None], own: Numbers | None, quotes: list[Quote]
+) -> tuple[str, str]:
     match = _REFERENCE.fullmatch(reference)
     if not match:
         raise InputError("A placeholder is written {question.metric} or {question.metric[pace=3]}.")
     name, selector = match[1].strip(), match[2] or ""
     head, _, rest = name.partition(".")
-    numbers = own
+    numbers, question = own, ""
     if rest and questions.name_of(head) and not (own and own.axis(name)):
-        numbers, name = questions.find(head, "question"), rest
+        numbers, question, name = questions.find(head, "question"), head, rest
         if numbers is None:
             return "", ""
     if numbers is None:
@@ -63,4 +81,6 @@ def _figure(reference: str, questions: NameTable[Numbers | None], own: Numbers |
     if math.isnan(found.estimate):
         why = f"that case has no {measure.metric!r}" if numbers.was_run(cell) else "the rules do not allow it"
         raise InputError(f"There is no figure for {numbers.describe(cell)}: {why}.")
-    return phrases.full(found, measure.info, difference=numbers.is_difference(cell)), numbers.caveat(measure)
+    figure = phrases.full(found, measure.info, difference=numbers.is_difference(cell))
+    quotes.append(Quote(question, cell, measure, figure))
+    return figure, numbers.caveat(measure)

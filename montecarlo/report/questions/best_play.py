@@ -39,7 +39,7 @@ def answer(context: Context) -> Answer:
         charts,
         [comparison_table(context.title, numbers, shown)],
         how,
-        found.comparison.run_notes(),
+        found.comparison.run_notes(numbers),
         is_summary=True,
         code=found.sheet().code,
     )

@@ -37,7 +37,7 @@ def answer_comparison(context: Context) -> Answer:
     chart = found.chart(numbers, wanted[: len(measures)])
     table = comparison_table(context.title, numbers, wanted)
     how = how_found([found.method], context.plan, paired=True)
-    return Answer(numbers, chart.sentence, [chart], [table], how, found.run_notes())
+    return Answer(numbers, chart.sentence, [chart], [table], how, found.run_notes(numbers))
 
 
 def comparison_table(title: str, numbers: Numbers, measures: list[Measure]) -> DataTable:

@@ -52,7 +52,7 @@ def answer(context: Context) -> Answer:
         figures,
         [DataTable(sheet, data)],
         how_found((each.figures.method for each in standings), context.plan),
-        found.run_notes(),
+        found.run_notes(numbers),
         is_summary=True,
     )
 

@@ -15,6 +15,7 @@ from montecarlo.findings import charts, phrases
 from montecarlo.findings.distribution import distribution_chart, distribution_table
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
+from montecarlo.findings.notes import by_case
 from montecarlo.params.names import NameTable
 from montecarlo.plots.labels import number
 from montecarlo.report.questions.context import (
@@ -107,7 +108,7 @@ def answer_sweep(context: Context) -> Answer:
         figures,
         tables,
         how_found((each.method for each in every), context.plan),
-        [note for each in every for note in each.notes],
+        by_case(numbers, {cell: each.notes for cell, each in found.items() if each.method}),
     )
 
 

@@ -10,7 +10,9 @@ from montecarlo.engine.program.metrics import MetricEvaluator, MetricInfo, metri
 from montecarlo.engine.program.program import program_of
 from montecarlo.findings import charts
 from montecarlo.findings.estimates import Numbers
+from montecarlo.findings.notes import by_case
 from montecarlo.findings.timeline import step_by_step
+from montecarlo.findings.trend import tabled_steps
 from montecarlo.params.names import NameTable
 from montecarlo.report.questions.context import (
     Answer,
@@ -56,9 +58,9 @@ def answer(context: Context) -> Answer:
     found = context.run(Needs(timelines=names))
     tables = {cell: each.timelines for cell, each in found.items() if each.method}
     followed = NameTable({name: context.blank.metrics[name] for name in names})
-    by_case = replace(context.blank, axes=resolved.axes, metrics=followed)
+    cases = replace(context.blank, axes=resolved.axes, metrics=followed)
     # Placeholders may name any step up to the limit.
-    numbers = replace(step_by_step(by_case, "", tables), axes=context.blank.axes)
+    numbers = replace(step_by_step(cases, "", tables), axes=context.blank.axes)
     last = max(
         1,
         *(_last_of_interest(line["estimate"].to_numpy()) for own in tables.values() for line in own.values()),
@@ -68,11 +70,12 @@ def answer(context: Context) -> Answer:
         charts.sweep_chart(drawn, each, marks_for(resolved.question.marks, drawn, each))
         for each in charts.together(drawn, measures)
     ]
-    few = _until(numbers, sorted({*range(0, last, -(-last // _MAX_ROWS)), last}))
+    few = _until(numbers, tabled_steps(last))
     table = replace(charts.table(context.title, few, measures), data=charts.table("", drawn, measures).data)
     plan = replace(context.plan, trials=min(context.plan.trials, MAX_TRIALS_FOLLOWED))
     how = how_found((case.method for case in found.values()), plan)
-    return Answer(numbers, joined([figure.sentence for figure in figures]), figures, [table], how)
+    notes = by_case(cases, {cell: found[cell].notes for cell in tables})
+    return Answer(numbers, joined([figure.sentence for figure in figures]), figures, [table], how, notes)
 
 
 def _followable(scenario: Scenario) -> dict[str, MetricInfo]:

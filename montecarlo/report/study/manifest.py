@@ -34,6 +34,7 @@ def manifest_of(plan: StudyPlan) -> bytes:
         "intro": plan.intro,
         "recommendation": plan.recommendation,
         "lists_rules": plan.lists_rules,
+        "files": plan.files,
         "questions": [_stored(resolved, scenarios) for resolved in plan.questions],
         # Each in full. A question holds its changes to one of these, and each case its further changes.
         "scenarios": scenarios,
@@ -52,9 +53,9 @@ def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[StudyPlan, st
                 raise InputError(f"This is in format {document['format']}. Install a newer montecarlo.")
             texts = [str(document[key]) for key in ("title", "intro", "recommendation")]
             questions = [_restored(each, document["scenarios"], options) for each in document["questions"]]
-            return StudyPlan(texts[0], texts[1], texts[2], questions, document["lists_rules"]), document[
-                "version"
-            ]
+            files = [(str(name), str(text)) for name, text in document.get("files", ())]
+            plan = StudyPlan(texts[0], texts[1], texts[2], questions, document["lists_rules"], files=files)
+            return plan, document["version"]
         except InputError:
             raise
         except OSError as error:

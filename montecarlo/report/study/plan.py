@@ -68,5 +68,7 @@ class StudyPlan:
     questions: Sequence[ResolvedQuestion]
     # A scenario's own page lists every number of its rules as well.
     lists_rules: bool = False
+    # The name and text of each house-rule file that it names. They are for showing, and are not read again.
+    files: Sequence[tuple[str, str]] = ()
     # What checking it found, if it has been checked: see `builder.validate`.
     validated: Sequence[tuple[Numbers, Sequence[Measure]]] = ()
