@@ -1,7 +1,7 @@
 """The rules of a round of melee."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from montecarlo.adnd.fighter import Action, Fighter
 from montecarlo.adnd.rolls import fails_dex_check
@@ -40,6 +40,9 @@ class MeleeRules(TightRules):
         "roll", "Whether an attack penalty comes off the roll, or improves the target's AC", kind="switch"
     )
     least_damage: int = param(1, "The least that a hit does", unit="hp", low=0, high=1000)
+    dead_at: int = param(
+        -4, "A blow that takes him to this or less kills him", unit="hp", low=-1000, high=0, kind="assumed"
+    )
     slip_modifier: Modifier = param(0, "Added to DEX for the check before an attack on a slippery floor")
     down_ac: Modifier = param(4, "Added to the AC of a fighter who is down")
     down_to_hit: Modifier = param(
@@ -111,7 +114,7 @@ class Combat(TightPlaces):
     def choose_target(self, dice: Roller, action: Action, number: int, label: str) -> Column:
         """The foe's place in his side. Chance decides among those who suit equally."""
         foes, more = action.foes, {"attacks_left": action.attacks - number}
-        target = action.choose(dice, "target", more) if len(foes) > 1 else "random"
+        target: Any = action.choose(dice, "target", more) if len(foes) > 1 else "random"
         able = [foe.is_in for foe in foes]
         hp, fallen = (foe.state.hp for foe in foes), (foe.is_down for foe in foes)
         return dice.choose(best_targets(target, able, hp, fallen), label)
@@ -154,9 +157,12 @@ class Combat(TightPlaces):
             dice.say(": a miss")
         with when(roll >= needed), chosen(target, [foe.state for foe in foes]) as struck:
             damage = self.roll_damage(dice, who, f"{who.stats.slot} damage{suffix}")
+            struck.dead = struck.hp - damage <= self.rules.dead_at
             struck.hp = maximum(struck.hp - damage, 0)
-            left = words(struck.hp > 0, (f"{name} is out", f"{name} has {struck.hp} hp left"))
-            dice.say(f": a hit for {damage}, and {left}")
+            left = words(
+                struck.hp > 0, (words(struck.dead, ("is out", "is killed")), f"has {struck.hp} hp left")
+            )
+            dice.say(f": a hit for {damage}, and {name} {left}")
 
     def get_up(self, dice: Roller, who: Fighter) -> None:
         """At the end of a round."""

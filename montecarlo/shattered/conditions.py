@@ -53,7 +53,7 @@ class Conditions(Scenario):
 
     @property
     def has_death(self) -> bool:
-        """Only a fatal condition kills: the text does not say what becomes of a figure at 0 hp."""
+        """Whether a fatal condition may come up, so that a figure's state must record death by one."""
         return any(condition.fatal for condition in self._conditions.values())
 
     def penalty(self, who: Actor) -> Column:

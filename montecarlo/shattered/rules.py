@@ -140,6 +140,10 @@ class SkirmishRules(BaseRules):
     size_bands: NameTable[SizeBand] = param(SIZE_BANDS, "Damage by the weapon's size less the target's")
     damage_rounds: Literal["down", "up"] = param("down", "How a share of damage is rounded", kind="assumed")
 
+    zero_hp_kills: bool = param(
+        True, "Whether a figure at 0 hp is dead. If not, only a fatal condition kills", kind="assumed"
+    )
+
     soft_cover: int = param(-4, "Added to attacks on a target in soft cover", low=-1000, high=1000)
     soft_cover_hinders: Literal["all attacks", "missiles"] = param(
         "all attacks", "What soft cover counts against; spells are missiles", kind="switch"

@@ -76,7 +76,7 @@ class Melee(Combat):
                     hp = lift(carried[place].hp)
                 else:
                     hp = maximum(dice.roll(who.character.hp, f"{who.slot} hp"), 1)
-                state[side].append({"hp": hp, "down": 0, "falls": Counter()})
+                state[side].append({"hp": hp, "dead": False, "down": 0, "falls": Counter()})
                 with when(hp > 0):
                     dice.say(f"{who.name} has {hp} hp, AC {who.ac} and THAC0 {who.thac0}")
                     dice.say(", and wears crampons" if who.character.crampons else "")
@@ -120,9 +120,15 @@ class Melee(Combat):
             metrics[f"{side}_losses"] = Metric(
                 sum(~who.is_in for who in fighters), f"the number out on side {side}"
             )
+            metrics[f"{side}_dead"] = Metric(
+                sum(who.state.dead for who in fighters), f"deaths on side {side}"
+            )
         for who in (who for fighters in sides.values() if len(fighters) > 1 for who in fighters):
             metrics[f"{who.stats.slot}_out"] = Metric(
                 ~who.is_in, f"the chance that {who.stats.name} is put out"
+            )
+            metrics[f"{who.stats.slot}_dead"] = Metric(
+                who.state.dead, f"the chance that {who.stats.name} dies"
             )
             metrics |= self._figures(who.stats.slot, who.stats.name, [who])
         return metrics

@@ -182,7 +182,7 @@ class Crossing(Travel):
             return lift(False)
         with when(one.way.by_gait(one.state.spot, lambda gait: gait.can_crawl)) as can:
             way = tactic_taken(dice, "when_down", self.when_down, sees=partial(sees, down=True), who=one.name)
-            return can & (way == "crawl")
+            return can & lift(way == "crawl")
 
     def _chosen_pace(self, dice: Roller, one: _Crosser, sees: Any) -> Value:
         """Its number among `_paces`."""

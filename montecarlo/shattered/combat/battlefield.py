@@ -88,7 +88,7 @@ class Battlefield(Conditions):
         return any_of(map(self.is_beaten, forces.values()))
 
     def gap(self, who: Fighter, foe: Fighter) -> Column:
-        return maximum(self.distance - who.state.advance - foe.state.advance, 0)
+        return maximum(self.distance - who.state["advance"] - foe.state["advance"], 0)
 
     def speed(self, who: Fighter) -> int:
         """The units that one Move takes him: at least 1, if he can cross the ground at all."""

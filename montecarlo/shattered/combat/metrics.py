@@ -1,18 +1,20 @@
 """The metrics of a skirmish, by side and by figure."""
 
-from montecarlo.scenario import Metric, State, lift, maximum
+from montecarlo.scenario import Column, Metric, State, lift, maximum
 from montecarlo.scenario.party import SIDES, length_metric, win_metrics
 from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
 from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS
 
 _WITH_DEFEATS = "The mean includes defeats, which leave 0 hp."
-_BY_CONDITIONS = "Only a fatal condition counts as death. A figure brought to 0 hp is a loss."
 
 
 def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
     forces, limit = battle.forces(s), f"{battle.step_limit():,} rounds"
     found = {
-        **win_metrics([battle.is_beaten(forces[side]) for side in SIDES]),
+        **win_metrics(
+            [battle.is_beaten(forces[side]) for side in SIDES],
+            [_called(side, forces[side]) for side in SIDES],
+        ),
         "rounds": length_metric(s.steps, "rounds", limit, "the length of the battle"),
         "a_led_first": Metric(s.initiative.a_led_first, "the chance that a wins the first initiative roll"),
         "redeterminations": Metric(s.initiative.redeterminations, "redeterminations of initiative"),
@@ -29,36 +31,40 @@ def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
                 f"{who.label}_down": Metric(~who.alive, f"the chance that {who.name} falls"),
                 f"{who.label}_hp": Metric(who.state.hp, f"{who.name}'s hp at the end", unit="hp"),
                 f"{who.label}_hits": Metric(who.state.hits, f"hits by {who.name}"),
+                f"{who.label}_dead": Metric(_is_dead(battle, who), f"the chance that {who.name} dies"),
             }
-            if battle.has_death:
-                found[f"{who.label}_dead"] = Metric(
-                    who.state.dead, f"the chance that {who.name} dies", caveat=_BY_CONDITIONS
-                )
     return found
 
 
+def _called(side: str, force: list[Fighter]) -> str:
+    return force[0].name if len(force) == 1 else side
+
+
+def _is_dead(battle: Battlefield, who: Fighter) -> Column:
+    return ~who.alive if battle.rules.zero_hp_kills else lift(battle.has_death and who.state.dead)
+
+
 def _of_force(battle: Battlefield, side: str, force: list[Fighter]) -> dict[str, Metric]:
+    name = _called(side, force)
     found = {
         "losses": Metric(lift(sum(~who.alive for who in force)), f"figures that {side} loses"),
         "hp": Metric(
-            sum(who.state.hp for who in force), f"{side}'s hp left", unit="hp", caveat=_WITH_DEFEATS
+            sum(who.state.hp for who in force), f"{name}'s hp left", unit="hp", caveat=_WITH_DEFEATS
         ),
-        "armour_hp": Metric(sum(who.state.armour_hp for who in force), f"{side}'s armour left", unit="hp"),
-        "hits": Metric(sum(who.state.hits for who in force), f"hits by {side}"),
+        "armour_hp": Metric(sum(who.state.armour_hp for who in force), f"{name}'s armour left", unit="hp"),
+        "hits": Metric(sum(who.state.hits for who in force), f"hits by {name}"),
         "wasted_actions": Metric(
-            sum(who.state.wasted for who in force), f"{side}'s declared actions that come to nothing"
+            sum(who.state.wasted for who in force), f"{name}'s declared actions that come to nothing"
         ),
+        "dead": Metric(lift(sum(_is_dead(battle, who) for who in force)), f"deaths on side {side}"),
     }
-    if battle.has_death:
-        dead = lift(sum(who.state.dead for who in force))
-        found["dead"] = Metric(dead, f"figures of {side} who die", caveat=_BY_CONDITIONS)
     if battle.scale == "mass":
         lost = sum((who.figure.hp - who.state.hp) * who.figure.troops // who.figure.hp for who in force)
         found["troops_lost"] = Metric(lost, f"troops that {side} loses, in step with its units' hp")
     if breakable := {who.shelter for who in force if battle.shelter_of(who).hp}:
-        fallen = sum(force[0].shelters[name] == 0 for name in sorted(breakable))
+        fallen = sum(force[0].shelters[piece] == 0 for piece in sorted(breakable))
         found["cover_destroyed"] = Metric(lift(fallen), f"pieces of {side}'s cover destroyed")
-    return {f"{side}_{name}": metric for name, metric in found.items()}
+    return {f"{side}_{key}": metric for key, metric in found.items()}
 
 
 def timelines(battle: Battlefield, s: State) -> dict[str, Metric]:

@@ -175,6 +175,9 @@ class Crossing(Conditions):
     def step_limit(self) -> int:
         return self.max_rounds
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return {"maximize": "arrived", "then_minimize": "rounds"}
+
     def notes(self) -> Sequence[str]:
         return [self._barred] if self._barred else []
 
