@@ -15,6 +15,7 @@ from .files import load as load, load_house_rules as load_house_rules, load_rost
 from .report import write_report as write_report
 from .runner.api import run as run
 from .runner.result import Result as Result
+from .scenario.chain import Chain as Chain
 from .scenario import (
     Column as Column,
     Counter as Counter,

@@ -14,6 +14,8 @@ from montecarlo.policy.table import LookUp, PolicyTable
 MAX_RULES = 100
 # Every choice sees these: the steps taken so far, and a fresh roll with which to mix tactics.
 CLOCK, DIE = "steps", "d100"
+# In a chain `steps` counts from the start of the scene, so a table of best tactics is timed by this.
+CHAIN_CLOCK = "chain_steps"
 _KEYS = ("when", "use", "table")
 _EXAMPLE = 'as in [{ when = "fatigue >= 5", use = 3 }, 5]'
 

@@ -136,12 +136,15 @@ class Result:
         exactly: float | None = None,
     ) -> Figure:
         """The probability that a metric is within the bounds. A yes-or-no metric needs none."""
+        info = self._all_metrics.find(metric, "metric")
+        if info.is_chance and info.name in self._masses and at_least is at_most is exactly is None:
+            return Figure.of(self.estimate(metric))
         values, weights = self._margin(metric)
         tests = ((np.greater_equal, at_least), (np.less_equal, at_most), (np.equal, exactly))
         met = [test(values, _number(metric, bound)) for test, bound in tests if bound is not None]
         if not met and values.dtype != bool:
             raise InputError(f"Say which {metric} you mean: give at_least, at_most or exactly.")
-        remark = "" if met else self._cut_off_remarks.get(self._all_metrics.find(metric, "metric").name, "")
+        remark = "" if met else self._cut_off_remarks.get(info.name, "")
         return Figure.of(chance_of(weights[np.all(met or [values], axis=0)].sum(), weights.sum()), remark)
 
     def given(self, conditions: Mapping[str, Any] | None = None, /, **named: Any) -> Result:

@@ -13,7 +13,7 @@ from montecarlo.engine.game.game import Game, Strategy
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.errors import NotSolvableError, TooBigError
 from montecarlo.policy.condition import Condition
-from montecarlo.policy.policy import CLOCK, DIE, Policy, Rule
+from montecarlo.policy.policy import CHAIN_CLOCK, CLOCK, DIE, Policy, Rule
 from montecarlo.policy.table import MAX_TABLE_CELLS, PolicyTable
 from montecarlo.tactics.decision_lists import DecisionList
 from montecarlo.tactics.play import Play, RuleOfThumb, Verdict, can_judge
@@ -163,7 +163,10 @@ class PerfectPlay(Play):
                         "The best tactics are too big for a table: they change with every step."
                     )
                 by_step = [found.at(key, step).copy() for step in range(self._game.horizon)]
-                places, clock = np.array(by_step).T, CLOCK
+                places, clock = (
+                    np.array(by_step).T,
+                    CHAIN_CLOCK if CHAIN_CLOCK in choice.decision.seen else CLOCK,
+                )
             is_plain = places.min() == places.max()
             use = (
                 choice.options[places.max()]

@@ -11,11 +11,11 @@ from montecarlo.engine.game.choices import situation_of
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.record import Decision, Record
-from montecarlo.engine.program.program import ACTIVE, OutgrownError, Program, program_of
+from montecarlo.engine.program.program import OutgrownError, Program, program_of
 from montecarlo.engine.program.trace import Trace
 from montecarlo.engine.sampler.player import Player
 from montecarlo.engine.sampler.rng import START, KeyedDice, trial_tokens
-from montecarlo.policy.policy import CLOCK, Situation
+from montecarlo.policy.policy import CHAIN_CLOCK, CLOCK, Situation
 from montecarlo.scenario.base import Scenario
 
 
@@ -38,9 +38,9 @@ class Visits:
     def names(self) -> list[str]:
         """What is seen that varies, in the order of the rule's `sees`, less what repeats another."""
         ranks: dict[bytes, str] = {}
-        has_own_clock = len(self.decision.timely) > 1
+        has_own_clock = bool(self.decision.timely - {CLOCK, CHAIN_CLOCK})
         for name in self.decision.seen:
-            if name not in self.decision.legal and not (name == CLOCK and has_own_clock):
+            if name not in (*self.decision.legal, CHAIN_CLOCK) and not (name == CLOCK and has_own_clock):
                 levels, rank = np.unique(self.seen[name], return_inverse=True)
                 if len(levels) > 1 and (len(levels) - 1 - rank).tobytes() not in ranks:
                     ranks.setdefault(rank.tobytes(), name)
@@ -91,12 +91,11 @@ def sampled_visits(
 
 def _played(program: Program, seed: int, trials: int) -> Iterator[tuple[Trace, dict[Node, Array]]]:
     player, tokens = Player(program, _watched), trial_tokens(seed, np.arange(trials))
-    registers, values = player.begin(trials, KeyedDice(seed, START, tokens))
+    registers, values = player.begin(trials, KeyedDice(*program.dice_key(seed, START), tokens))
     yield program.start, values
-    for step, number in enumerate(program.schedule):
-        if not registers[ACTIVE].any():
-            return
-        yield program.steps[number], player.advance(registers, step, KeyedDice(seed, step, tokens))
+    for step in program.steps_taken(registers):
+        dice = KeyedDice(*program.dice_key(seed, step), tokens)
+        yield program.steps[program.schedule[step]], player.advance(registers, step, dice)
 
 
 def _watched(record: Record) -> list[Node]:

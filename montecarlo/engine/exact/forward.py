@@ -45,7 +45,10 @@ class ForwardPass:
         start.edges.add(start.transitions.expand([np.ones(1, np.int8) for _ in start.transitions.inputs], 1))
         mass, stages = start.advance(np.eye(1, 1 + len(program.counters))), dict[int, _Stage]()
         last_use = {number: step for step, number in enumerate(program.schedule)}
+        fresh_starts = set(program.fresh_starts)
         for step in range(program.step_limit + 1):
+            if step in fresh_starts:
+                mass, stages = self._renumbered(mass), {}
             going = self.states.going_at(step)
             yield step, mass, going
             live = going & (mass[:, 0] > 0)
@@ -64,6 +67,13 @@ class ForwardPass:
             mass = stage.advance(mass.take(stage.sources, axis=0))
             if stage.is_reusable and step < last_use[number]:
                 stages[number] = stage
+
+    def _renumbered(self, mass: Array) -> Array:
+        """Forget all states but those with mass, so that a scene does not pay for the ones before it."""
+        (held,) = mass[:, 0].nonzero()
+        columns, self.states = self.states.index.unpack(held), States(self._program, self._budget)
+        self.states.index.number(columns, len(held))
+        return mass.take(held, axis=0)
 
     def _explore(self, stage: _Stage, step: int, new: Array) -> None:
         """Expand these states, and those that like steps ahead will reach, so as to make few matrices."""

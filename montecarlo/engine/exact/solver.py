@@ -50,16 +50,19 @@ class Solver:
             self._scoring = MetricEvaluator(self._program, counter_means=True, timelines=self._timelines)
 
     def _solve(self, progress: Callable[[int], Any] | None) -> Outcomes:
-        ends = []
+        ends, lasts, milestones = [], [], set(self._program.milestones[1:])
         for step, mass, going in self._forward:
             at_limit = step == self._program.step_limit
             (ending,) = ((mass[:, 0] > 0) & (at_limit | ~going)).nonzero()
             self._budget.spend(rows=len(ending))
-            ends.append((ending, np.full(len(ending), step), mass.take(ending, axis=0), going.take(ending)))
-            if progress and step:
+            if len(ending):
+                ends.append((np.full(len(ending), step), mass.take(ending, axis=0), going.take(ending)))
+                lasts.append(self._values(ending))
+            if progress and step in milestones:
                 progress(1)
-        states, steps, mass, going = map(np.concatenate, zip(*ends, strict=True))
-        scores, weights = self._scored(states, steps, mass, going), mass[:, 0]
+        steps, mass, going = map(np.concatenate, zip(*ends, strict=True))
+        last = {name: np.concatenate([each[name] for each in lasts]) for name in lasts[0]}
+        scores, weights = self._scored(last, steps, mass, going), mass[:, 0]
         uses = self._scoring.counter_use
         return Outcomes(
             {name: values for name, values in scores.items() if not uses[name]},
@@ -68,25 +71,29 @@ class Solver:
         )
 
     def _follow(self, name: str) -> list[float]:
-        means, ended = [], 0.0
+        means, ended, milestones = [], 0.0, set(self._program.milestones)
         for step, mass, going in self._forward:
+            if step not in milestones:  # no trial of a chain ends between them
+                continue
             (states,) = mass[:, 0].nonzero()
-            scores = self._scored(states, np.full(len(states), step), mass[states], going[states])
+            scores = self._scored(
+                self._values(states), np.full(len(states), step), mass[states], going[states]
+            )
             shares = scores[name] * mass[states, 0]
             means.append(ended + shares.sum())
             ended += shares[~going[states]].sum()
         return means
 
-    def _scored(self, states: Array, steps: Array, mass: Array, going: Array) -> dict[str, Array]:
-        last = {
-            name: self._forward.states.columns[name].take(states)
-            for name in self._scoring.inputs
-            if name in self._forward.states.columns
-        }
+    def _values(self, states: Array) -> dict[str, Array]:
+        """What the metrics read of these states."""
+        columns = self._forward.states.columns
+        return {name: columns[name].take(states) for name in self._scoring.inputs if name in columns}
+
+    def _scored(self, last: dict[str, Array], steps: Array, mass: Array, going: Array) -> dict[str, Array]:
         last.update({STEPS: steps.astype(type_for(0, self._program.step_limit)), ACTIVE: going.view(np.int8)})
         for place, name in enumerate(self._program.counters, start=1):
             last[name] = mass[:, place] / mass[:, 0]
-        return self._scoring(last, len(states))
+        return self._scoring(last, len(steps))
 
     def _refusal(self, reason: str) -> str:
         scenario = self._program.scenario

@@ -76,7 +76,7 @@ def decide(
             return lift(options.index(tactic))
         is_open = [Column(settled(condition(legal.get(option, True))), True) for option in options]
         record.require(any_of(is_open)._node, f"{key}: no option is legal. Leave one open at all times.")
-        own = _looked(sees) if tactic is policy else {}
+        own = looked_at(sees) if tactic is policy else {}
         flags = {
             _flag_name(option): flag for option, flag in zip(options, is_open, strict=True) if option in legal
         }
@@ -123,7 +123,7 @@ def _check(options: Sequence[Any], legal: Mapping[Any, Any], side: str) -> None:
         )
 
 
-def _looked(sees: Sight) -> dict[str, Column]:
+def looked_at(sees: Sight) -> dict[str, Column]:
     seen = sees() if callable(sees) else sees
     if not isinstance(seen, Mapping) or not all(
         isinstance(name, str) and name.isidentifier() and name == name.casefold() and name != DIE

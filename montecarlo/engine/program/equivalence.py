@@ -5,7 +5,7 @@ from functools import cached_property
 
 from montecarlo.engine.ir.node import needed_for
 from montecarlo.engine.program.metrics import MetricEvaluator
-from montecarlo.engine.program.program import Program, program_of
+from montecarlo.engine.program.program import Program, program_of, recorded
 from montecarlo.engine.program.rules import Rules
 from montecarlo.errors import InputError
 
@@ -23,7 +23,8 @@ class Equivalence:
         """True only if the variant plays and scores every trial as the base does."""
         try:
             return variant == self._base or (
-                self._shape is not None and self._shape == _shape(Program(variant, spans=self._program.spans))
+                self._shape is not None
+                and self._shape == _shape(recorded(variant, spans=self._program.spans))
             )
         except InputError:  # the variant keeps another state, or cannot take the base's ranges
             return False
@@ -33,7 +34,7 @@ class Equivalence:
         """About how many operations a proof has to record, or 0 if nothing can be proved."""
         if self._shape is None:
             return 0
-        parts = (self._program.start, *self._program.steps)
+        parts = self._program.traces
         outputs = (
             [*part.results.values(), *(count.amount for count in part.record.counts)] for part in parts
         )
@@ -49,5 +50,5 @@ class Equivalence:
 
 
 def _shape(program: Program) -> Hashable:
-    parts = (program.start, *program.steps, program.finished, MetricEvaluator(program).recorded)
+    parts = (*program.traces, MetricEvaluator(program).recorded)
     return tuple(program.schedule), tuple(part.shape() for part in parts)

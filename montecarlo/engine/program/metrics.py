@@ -13,7 +13,7 @@ from montecarlo.engine.ir.node import Node, needed_for
 from montecarlo.engine.ir.record import Record
 from montecarlo.engine.language.column import Column, lift, settled
 from montecarlo.engine.language.validation import vetted
-from montecarlo.engine.program.program import ACTIVE, Program, program_of
+from montecarlo.engine.program.program import Program, program_of
 from montecarlo.engine.program.rules import Metric, Rules
 from montecarlo.engine.program.trace import Trace, raise_if_broken
 from montecarlo.errors import InputError
@@ -50,11 +50,7 @@ class MetricEvaluator:
             given, state = program.last_state(record, counter_means=counter_means)
             figures = _as_metrics(program.scenario.metrics(state))
             if program.may_be_cut_off:
-                given[ACTIVE] = record.given(ACTIVE, 0, 1)
-                limit = f"{program.scenario.step_name} {program.step_limit:,}"
-                figures[UNFINISHED] = Metric(
-                    Column(given[ACTIVE], is_flag=True), f"the chance that it is still going after {limit}"
-                )
+                figures[UNFINISHED] = program.unfinished(record, given)
             if timelines and (followed := program.scenario.timelines(state)):
                 figures = {**_as_metrics(followed), **figures, **_as_metrics(followed)}
             columns = {name: lift(figure.value) for name, figure in figures.items()}
@@ -100,9 +96,10 @@ class MetricEvaluator:
         raise_if_broken(checks, arrays[len(known) :])
         scores = {}
         for name, values in zip(known, arrays, strict=False):
-            if values.dtype.kind == "f" and not (self._exact and self.counter_use[name]):
+            is_a_mean = self._exact and self.counter_use[name]
+            if values.dtype.kind == "f" and not is_a_mean:
                 values = np.round(values, DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
-            kind = bool if self.metrics[name].is_chance else values.dtype
+            kind = bool if self.metrics[name].is_chance and not is_a_mean else values.dtype
             scores[name] = values.astype(kind, copy=False) if values.ndim else np.full(rows, values, kind)
         return scores
 

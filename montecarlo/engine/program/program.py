@@ -2,7 +2,7 @@
 
 import copy
 from collections import deque
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from itertools import takewhile
@@ -17,13 +17,14 @@ from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.state import RESERVED, Counter, CounterRef, State, flatten, storable
 from montecarlo.engine.language.validation import vetted
 from montecarlo.engine.program.ranges import Span, proposed_spans, roomy, widened
-from montecarlo.engine.program.rules import Rules
+from montecarlo.engine.program.rules import Metric, Rules
 from montecarlo.engine.program.trace import Trace, counter_ranges
 from montecarlo.errors import InputError
 
 MAX_STEPS = 100_000
 MAX_STATE_VALUES = 10_000
 STEPS, ACTIVE = "steps", "<active>"
+START = -1  # the step number of `start`
 
 
 def _kinds(spans: Mapping[str, Span]) -> dict[str, bool]:
@@ -70,6 +71,42 @@ class Program:
             raise InputError("The two scenarios keep different states.")
         self.spans = self._drafted_spans() if spans is None else dict(spans)
         self._settle()
+
+    @property
+    def traces(self) -> Sequence[Trace]:
+        """All that is recorded, but for the metrics."""
+        return self.start, *self.steps, self.finished
+
+    @property
+    def milestones(self) -> Sequence[int]:
+        """How many steps here have gone by at the start, and after each step of the scenario's."""
+        return range(self.step_limit + 1)
+
+    @property
+    def fresh_starts(self) -> Sequence[int]:
+        """The steps from which no earlier state can come again."""
+        return ()
+
+    def steps_taken(self, registers: dict[Any, Array]) -> Iterable[int]:
+        """Each step that some row takes, for a caller that advances the registers as it goes."""
+        return takewhile(lambda _: registers[ACTIVE].any(), range(self.step_limit))
+
+    def dice_key(self, seed: int, step: int) -> tuple[int, int]:
+        """The seed and the step number that key this step's dice."""
+        return seed, step
+
+    def moment(self, step: int) -> str:
+        return self.scenario.moment(step)
+
+    def names_shown(self, step: int | None = None) -> Mapping[str, str]:
+        """What a story calls each value of the state in that step, or at the end."""
+        return {name: name for name in (*self.counters, *self.spans)}
+
+    def unfinished(self, record: Record, given: dict[str, Node]) -> Metric:
+        """The metric of a cut-off. It adds what it reads to `given`."""
+        given[ACTIVE] = record.given(ACTIVE, 0, 1)
+        limit = f"{self.scenario.step_name} {self.step_limit:,}"
+        return Metric(Column(given[ACTIVE], is_flag=True), f"the chance that it is still going after {limit}")
 
     def like_steps(self, step: int, most: int) -> range:
         """This step and those straight after it that have its stage, up to so many."""
@@ -125,11 +162,17 @@ class Program:
     def _with_steps(self, spans: Mapping[str, Span]) -> dict[str, Span]:
         return {**spans, STEPS: Span(0, self.step_limit, False)}
 
+    def _dice(self, record: Record, values: Mapping[str, Any]) -> Roller:
+        return Roller(record, self.scenario._tactic)
+
+    def _first_state(self, record: Record) -> Mapping[str, Any]:
+        return self.scenario.start(self._dice(record, {}))
+
     def _record_start(self) -> Trace:
         record = Record(narrating=self._narrating)
         with record.recording():
             record.mask = record.given(ACTIVE, 0, 1)
-            self._layout = self.scenario.start(Roller(record, self.scenario._tactic))
+            self._layout = self._first_state(record)
             if not isinstance(self._layout, Mapping) or any(name in RESERVED for name in self._layout):
                 raise InputError('start() must return a dict such as {"hp": 10}, without "steps" or "stage".')
             leaves = dict(flatten(self._layout))
@@ -190,7 +233,7 @@ class Program:
             values["stage"], record.clock = stage, values[STEPS]._node
             with record.with_tables() if self._with_tables else nullcontext():
                 returned = self.scenario.step(
-                    State(values, self._layout, writable=True), Roller(record, self.scenario._tactic)
+                    State(values, self._layout, writable=True), self._dice(record, values)
                 )  # type: ignore[func-returns-value]
             if returned is not None and not isinstance(returned, State):
                 raise InputError("step() returns nothing: it changes the state in place, as in `s.hp -= 1`.")
@@ -212,11 +255,16 @@ class Program:
 _RECENT: deque[Program] = deque(maxlen=4)
 
 
+def recorded(scenario: Rules, **options: Any) -> Program:
+    """The scenario recorded afresh. A chain names its own kind of program."""
+    return getattr(type(scenario), "_recorded_as", Program)(scenario, **options)
+
+
 def program_of(scenario: Rules) -> Program:
     """The scenario's program, as a copy that the caller may widen. Recent built-in ones are cached."""
     program = next((each for each in tuple(_RECENT) if each.scenario is scenario), None)
     if program is None:
-        program = Program(scenario)
+        program = recorded(scenario)
         # A user's own rules may read a variable that a later notebook cell changes.
         if type(scenario).__module__.startswith("montecarlo."):
             _RECENT.append(program)

@@ -40,6 +40,8 @@ class _Run:
 class BatchRunner:
     """Runs a program's trials under one seed. After an OutgrownError it can restart, with wider ranges."""
 
+    _may_start_natively = True
+
     def __init__(self, program: Program, seed: int, timelines: bool) -> None:
         self._program, self._seed, self._timelines = program, seed, timelines
         # Roughly the bytes of one trial's state.
@@ -68,7 +70,7 @@ class BatchRunner:
             batch = self._unstarted(np.arange(own.start, own.stop, dtype=np.uint32))
             if with_places:
                 batch[PLACE] = np.arange(first, first + len(own), dtype=np.uint32)
-            if self.is_native and not run.waiting:
+            if self.is_native and self._may_start_natively and not run.waiting:
                 batch = self._finished_natively(batch, START, run)
             if _rows(batch):
                 self._play(self._begun(batch), run, may_wait=not is_last)

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Record
 from montecarlo.engine.program.metrics import MetricEvaluator
-from montecarlo.engine.program.program import ACTIVE, OutgrownError, Program
+from montecarlo.engine.program.program import OutgrownError, Program, recorded
 from montecarlo.engine.program.rules import Rules
 from montecarlo.engine.program.termination import Registers
 from montecarlo.engine.program.trace import Trace
@@ -25,6 +26,8 @@ from montecarlo.errors import InputError
 
 _BLANK = re.compile(f"{BLANK_OPENS}(\\d+){BLANK_CLOSES}")
 _MAX_MODIFIERS = 3
+# The dice of each step.
+_Dice = Callable[[Program, int], DiceSource]
 
 
 class Roll(NamedTuple):
@@ -57,7 +60,12 @@ def narrate(scenario: Rules, seed: int, trial: int) -> Story:
     """The trial of that number in any run of this scenario and seed."""
     tokens = trial_tokens(seed, np.array([trial]))
     heading = f"{scenario.scenario_name}, seed {seed}, trial {trial}"
-    story = _told(scenario, lambda: lambda step: KeyedDice(seed, step, tokens), heading, None)
+    story = _told(
+        scenario,
+        lambda: lambda program, step: KeyedDice(*program.dice_key(seed, step), tokens),
+        heading,
+        None,
+    )
     story.trial = trial
     return story
 
@@ -70,9 +78,9 @@ def play(scenario: Rules, rolls: Iterable[int | tuple[str, int]], *, steps: int 
     """
     script, sources = list(rolls), []
 
-    def fresh_dice() -> Callable[[int], DiceSource]:
+    def fresh_dice() -> _Dice:
         sources.append(_Script(script))
-        return lambda _: sources[-1]
+        return lambda *_: sources[-1]
 
     story = _told(scenario, fresh_dice, f"{scenario.scenario_name}, scripted dice", steps)
     if left := list(sources[-1].rest):
@@ -104,13 +112,11 @@ class _Script:
         return np.array([total], type_for(dice.min, dice.max))
 
 
-def _told(
-    scenario: Rules, dice: Callable[[], Callable[[int], DiceSource]], heading: str, steps: int | None
-) -> Story:
-    program = Program(scenario, narrating=True)
+def _told(scenario: Rules, dice: Callable[[], _Dice], heading: str, steps: int | None) -> Story:
+    program = recorded(scenario, narrating=True)
     while True:
         with suppress(OutgrownError):
-            return _Narrator(program).tell(dice(), heading, program.step_limit if steps is None else steps)
+            return _Narrator(program).tell(dice(), heading, steps)
 
 
 def _watched(record: Record) -> list[Node]:
@@ -126,19 +132,20 @@ class _Narrator:
         self._rolls: list[Roll] = []
         self._voiced = {id(part): _voiced_rolls(part.record) for part in (program.start, *program.steps)}
 
-    def tell(self, dice: Callable[[int], DiceSource], heading: str, steps: int) -> Story:
+    def tell(self, dice: _Dice, heading: str, steps: int | None) -> Story:
         program = self._program
-        registers, seen = self._player.begin(1, dice(START))
+        registers, seen = self._player.begin(1, dice(program, START))
         self._note(program.start, seen, 0, "start")
         silent = not any(step.record.sentences for step in program.steps)
-        for step in range(min(steps, program.step_limit)):
-            if not registers[ACTIVE][0]:
-                break
-            before, moment = self._state(registers), program.scenario.moment(step)
-            seen = self._player.advance(registers, step, dice(step))
+        last = program.step_limit if steps is None else program.milestones[: max(steps, 0) + 1][-1]
+        for step in takewhile(last.__gt__, program.steps_taken(registers)):
+            before, moment = self._state(registers, step), program.moment(step)
+            seen = self._player.advance(registers, step, dice(program, step))
             self._note(program.steps[program.schedule[step]], seen, step + 1, moment)
             changes = [
-                f"{name} {_shown(new)}" for name, new in self._state(registers).items() if new != before[name]
+                f"{name} {_shown(new)}"
+                for name, new in self._state(registers, step).items()
+                if new != before[name]
             ]
             if silent and changes:
                 self._lines.append(f"{moment}: now {', '.join(changes)}")
@@ -154,20 +161,20 @@ class _Narrator:
         story.outcome, story.state = outcome, self._state(registers)
         return story
 
-    def _state(self, registers: Registers) -> dict[str, Any]:
+    def _state(self, registers: Registers, step: int | None = None) -> dict[str, Any]:
         totals = self._player.totalled(registers, 1)
         state = {name: totals[name][0].item() for name in self._program.counters}
         for name, span in self._program.spans.items():
             value = totals[name][0].item() if name in totals else span.low
             state[name] = bool(value) if span.is_flag else value
-        return state
+        return {shown: state[name] for name, shown in self._program.names_shown(step).items()}
 
-    def _note(self, recorded: Trace, seen: Mapping[Node, Array], step: int, moment: str) -> None:
-        record, values = recorded.record, {node: array.item() for node, array in seen.items()}
+    def _note(self, trace: Trace, seen: Mapping[Node, Array], step: int, moment: str) -> None:
+        record, values = trace.record, {node: array.item() for node, array in seen.items()}
         made = [roll for roll in record.rolls if values[roll.args[0]]]
         self._rolls += [Roll(step, roll.detail[1], values[roll]) for roll in made]
         first = len(self._lines)
-        for text in _sentences(record, values, set(made) - self._voiced[id(recorded)]):
+        for text in _sentences(record, values, set(made) - self._voiced[id(trace)]):
             if text.startswith((",", ":", ";")) and len(self._lines) > first:
                 self._lines[-1] += text
             else:

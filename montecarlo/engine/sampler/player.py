@@ -43,11 +43,17 @@ class Player:
         self.types |= {STEPS: type_for(0, limit), ACTIVE: np.dtype(np.int8)}
         self._counters = {name: type_for(*ends) for name, ends in program.counter_ranges.items()}
 
-    def begin(self, rows: int, dice: DiceSource) -> tuple[Registers, dict[Node, Array]]:
+    def begin(
+        self, rows: int, dice: DiceSource, carried: Registers | None = None
+    ) -> tuple[Registers, dict[Node, Array]]:
+        """`carried` is what the start of a chain's scene reads."""
         registers: Registers = {part: np.zeros(rows, kind) for part, kind in self.parts.items()}
+        registers |= carried or {}
         registers[STEPS] = np.zeros(rows, self.types[STEPS])
         registers[ACTIVE] = np.ones(rows, np.int8)
         watched = self._make(self._start, self._start.tape_for(rows), registers, dice)
+        for name in carried or ():
+            del registers[name]
         self._fit(self._start, registers)
         return registers, dict(zip(self._start.watched, watched, strict=True))
 

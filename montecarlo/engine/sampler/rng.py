@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.program.program import START as START
 from montecarlo.engine.tape import Draw
 
-START = -1  # the step number that keys the dice of `start`
 TOKENS = "<tokens>"  # their name among a batch's registers
 _Keys = tuple[Array, Array, Array]
 _WORD = 1 << 32

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from montecarlo.engine.chain.program import ChainProgram
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.outcomes.counts import count_rows, sum_by_value, widened
 from montecarlo.engine.outcomes.tally import MAX_OUTCOMES, Conditions, Outcomes, Tally, meeting
@@ -15,7 +16,8 @@ from montecarlo.engine.program.metric_bounds import MetricBounds, metric_bounds
 from montecarlo.engine.program.program import OutgrownError, program_of
 from montecarlo.engine.program.rules import Rules
 from montecarlo.engine.program.termination import Registers
-from montecarlo.engine.sampler.batches import PLACE, BatchRunner
+from montecarlo.engine.sampler.batches import PLACE
+from montecarlo.engine.sampler.chain_runner import runner_of
 from montecarlo.errors import InputError
 
 # A chunk is a worker's task, and pays once for the slow last steps, when few rows are left.
@@ -34,14 +36,15 @@ class Sampler:
         program = program_of(scenario)
         # Play widens a program, by as much as this process's share of the trials happens to need.
         self._unplayed = copy(program)
-        self._runner = BatchRunner(program, seed, timelines)
+        self._runner = runner_of(program, seed, timelines)
         self.metrics = self._runner.scoring.metrics
         self.chunk = chunk or min(_LARGEST_CHUNK, _VALUES_A_CHUNK // self._runner.width)
 
     @cached_property
     def bounds(self) -> dict[str, MetricBounds]:
         """How far each metric that is a number can go."""
-        return metric_bounds(self._unplayed)
+        # A handover moves a whole scene's result at once, so every rare value would look like a far one.
+        return {} if isinstance(self._unplayed, ChainProgram) else metric_bounds(self._unplayed)
 
     @property
     def is_native(self) -> bool:

@@ -1,0 +1,1 @@
+"""Scenarios played one after another, as one program."""
