@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import model_validator
 
 from montecarlo.errors import gathered
-from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, param, possible, when
+from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, maximum, param, possible, when
 from montecarlo.scenario.party import OTHER, SIDES, WINNING, Side
 from montecarlo.shattered.combat import metrics, validation
 from montecarlo.shattered.combat.battlefield import Fighter, Forces
@@ -22,7 +22,6 @@ class Round(NamedTuple):
 
     ambush: bool
     arriving: frozenset[str]
-    challenging: frozenset[str]
     intimidating: frozenset[str]
 
 
@@ -65,6 +64,7 @@ class Skirmish(Combat):
             "casts": figure.spell.uses if figure.spell else 0,
             "remedies": figure.remedies,
             "reconsiderations": self.rules.reconsiderations,
+            "until_challenge": figure.tactics.challenge_round or 0,
             "hits": Counter(),
             "wasted": Counter(),
         }
@@ -79,8 +79,11 @@ class Skirmish(Combat):
         for who in everyone:
             if who.label in now.arriving:
                 self.deploy(dice, pending, who)
-            if who.label in now.challenging:
-                self.challenge(dice, pending, who)
+            if who.character.tactics.challenge_round:
+                # A countdown, since a stage of its own would have the whole round recorded twice.
+                with when(who.state.until_challenge == 1):
+                    self.challenge(dice, pending, who)
+                who.state.until_challenge = maximum(who.state.until_challenge - 1, 0)
         plans = {who.label: self.plan(dice, s, forces, who) for who in everyone}
         for wave, most in self.waves(s.initiative, forces, now.ambush):
             going = ~self.is_over(forces)
@@ -133,7 +136,6 @@ class Skirmish(Combat):
         return Round(
             step == 0 and self.ambusher != "none",
             frozenset(label for label, figure in slots if figure.arrives == step + 1 > 1),
-            frozenset(label for label, figure in slots if figure.tactics.challenge_round == step + 1),
             frozenset(label for label, figure in slots if figure.tactics.intimidate_round == step + 1),
         )
 
