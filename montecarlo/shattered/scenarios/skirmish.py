@@ -79,7 +79,7 @@ class Skirmish(Combat):
         for who in everyone:
             if who.label in now.arriving:
                 self.deploy(dice, pending, who)
-            if who.character.tactics.challenge_round:
+            if who.figure.tactics.challenge_round:
                 # A countdown, since a stage of its own would have the whole round recorded twice.
                 with when(who.state.until_challenge == 1):
                     self.challenge(dice, pending, who)
