@@ -70,6 +70,8 @@ class Numbers:
         """The author's word for a parameter or a metric."""
         if (name := self.labels.name_of(key)) is not None:
             return self.labels[name]
+        if (info := self.metrics.get(key)) and info.member:
+            return info.said_of(info.member[1])
         key = key.removeprefix("rules.")
         # A dotted key is no phrase, so it stays as it would be typed.
         return key if "." in key else key.replace("_", " ")

@@ -30,7 +30,7 @@ def highest_success(rules: BaseRules, target: Value) -> Column:
 
 
 def success_roll(
-    dice: Roller, target: Value, label: str, *, rules: BaseRules = _USUAL_RULES, who: str = "he", to: str = ""
+    dice: Roller, target: Value, label: str, *, rules: BaseRules = _USUAL_RULES, who: str = "", to: str = ""
 ) -> SuccessRoll:
     """Roll 3d against a target, and say so: "`who` rolls 14 against 10 to `to`".
 
@@ -39,7 +39,7 @@ def success_roll(
     """
     target = lift(target)
     total = dice.roll(THREE_DICE, label)
-    dice.say(f"{who} rolls {total} against {target}" + (f" to {to}" if to else f" for {label}"))
+    dice.say(f"{who} rolls {total} against {target} ".lstrip() + (f"to {to}" if to else f"for {label}"))
     best = highest_success(rules, target)
     highest_critical = rules.critical_success + sum(target >= at for at in rules.critical_success_widens_at)
     lowest_fumble = minimum(

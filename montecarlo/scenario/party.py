@@ -1,7 +1,7 @@
 """What every game needs of a party or a side: its members, who wins, and whom to attack."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
 
 from montecarlo.engine.language.column import Column, Value, maximum, minimum, where
@@ -70,6 +70,20 @@ def win_metrics(beaten: Sequence[Column], names: Sequence[str] = SIDES) -> dict[
     }
 
 
+def by_name(metrics: Mapping[str, Metric], names: Mapping[str, str]) -> dict[str, Metric]:
+    """Marks each member's own metrics, so that figures and tables give his name. `names` is by slot."""
+
+    def member(key: str) -> tuple[str, str] | None:
+        return next(((word, names[word]) for word in key.split("_") if word in names.keys() - SIDES), None)
+
+    return {key: replace(metric, member=member(key)) for key, metric in metrics.items()}
+
+
+def numbered(names: Iterable[str]) -> dict[str, str]:
+    """A party's names, by the slots that its metrics use."""
+    return {f"member{number}": name for number, name in enumerate(names, start=1)}
+
+
 # What side a wants of a fight, for `tactics_goal`.
 WINNING = {"maximize": {"a_wins": 1, "b_wins": -1}}
 
@@ -133,11 +147,11 @@ def _keyed(group: OneOrMany[Who], key: str, limit: int, advice: str = "") -> lis
     return [
         (f"{key}.{number}" if isinstance(group, tuple) else key, one)
         for number, character in enumerate(members(group), start=1)
-        for one in _numbered(character)
+        for one in _counted_out(character)
     ]
 
 
-def _numbered(character: Who) -> list[Who]:
+def _counted_out(character: Who) -> list[Who]:
     """Orc 1, Orc 2 and so on, as a roster's Count makes them."""
     if character.count == 1:
         return [character]

@@ -182,3 +182,16 @@ def test_a_chance_that_the_cut_off_could_move_says_so_where_it_is_quoted(tmp_pat
     for name, asked in (("one", '[[question]]\nkind = "run"\nmetric = "a_wins"\n'), ("several", question)):
         findings = built(tmp_path / name, head + asked)[1].partition("## Figures")[0]
         assert "without the cut-off" in findings
+
+
+@quick
+def test_figures_and_tables_call_every_member_by_name(tmp_path):
+    names = ["Ann", "Bo", "Cy", "Di", "Ed"]
+    party = ", ".join(f'{{ name = "{name}" }}' for name in names)
+    scenario = f'scenario = "gurps.fight"\nground = "firm"\nmax_seconds = 2\na = [{party}]\n'
+    (tmp_path / "mob.toml").write_text(scenario)
+    (report,) = mc.write_report(tmp_path / "mob.toml", tmp_path / "out", trials=50, progress=False).reports
+    lines = (report.folder / "README.md").read_text(encoding="utf-8").splitlines()
+    charts = [line for line in lines if line.startswith("![")]
+    assert any(all(f"{name} dies" in chart for name in names) for chart in charts)
+    assert all(any(line.startswith(f"| {name} dead |") for line in lines) for name in names)

@@ -34,7 +34,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import is_conditional
+from montecarlo.scenario.party import by_name, is_conditional, numbered
 
 SCOUT = Character(dex=12, armour="leather")
 ICE_CAVE = (
@@ -161,7 +161,7 @@ class Crossing(Footing):
             metrics |= {
                 f"{who.slot}_falls": Metric(who.state.falls, f"falls by {who.stats.name}") for who in party
             }
-        return metrics
+        return by_name(metrics, numbered(who.stats.name for who in party))
 
     def step_limit(self) -> int:
         return len(self.path)

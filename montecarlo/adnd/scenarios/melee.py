@@ -36,6 +36,7 @@ from montecarlo.scenario.party import (
     SIDES,
     WINNING,
     Side,
+    by_name,
     is_conditional,
     length_metric,
     sides_of,
@@ -131,7 +132,7 @@ class Melee(Combat):
                 who.state.dead, f"the chance that {who.stats.name} dies"
             )
             metrics |= self._figures(who.stats.slot, who.stats.name, [who])
-        return metrics
+        return by_name(metrics, {who.stats.slot: who.stats.name for side in sides.values() for who in side})
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         followed = {"over": Metric(self.finished(s), "the chance that the fight is over")}

@@ -43,7 +43,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import is_conditional
+from montecarlo.scenario.party import by_name, is_conditional, numbered
 
 _MAX_SHED = {"armour": ARMOUR, "pack": PACK, "nothing": NOTHING}
 _MAX_NOTES = 12
@@ -141,7 +141,7 @@ class Tunnel(TightPlaces):
             metrics[f"{key}_through"] = Metric(out[place], f"the chance that {who.name} gets through")
             for name, mishap in _MISHAPS.items():
                 metrics[f"{key}_{name}"] = Metric(state[name], f"the chance that {who.name} {mishap}")
-        return metrics
+        return by_name(metrics, numbered(who.name for who in self._stats))
 
     def step_limit(self) -> int:
         return len(self.path)

@@ -34,11 +34,17 @@ class MetricInfo:
     is_chance: bool
     never_negative: bool
     caveat_about: str = ""
+    member: tuple[str, str] | None = None
 
     @property
     def label(self) -> str:
         """For an axis."""
         return f"{self.name} ({self.unit})" if self.unit and self.unit != self.name else self.name
+
+    def said_of(self, name: str) -> str:
+        """Its key in words, with this name for the member whose own it is: "Brenna dead"."""
+        slot = self.member and self.member[0]
+        return " ".join(name if word == slot else word for word in self.name.split("_"))
 
 
 class MetricEvaluator:
@@ -118,9 +124,16 @@ def _as_metrics(figures: Any) -> dict[str, Metric]:
 def _described(name: str, metric: Metric, column: Column) -> MetricInfo:
     words = name.replace("_", " ")
     meaning = metric.meaning or (f"the chance of {words!r}" if column._is_flag else words)
-    never_negative = column._node.low >= 0
+    is_chance, never_negative = column._is_flag, column._node.low >= 0
     return MetricInfo(
-        name, meaning, metric.unit, metric.caveat, column._is_flag, never_negative, metric.caveat_about
+        name,
+        meaning,
+        metric.unit,
+        metric.caveat,
+        is_chance,
+        never_negative,
+        metric.caveat_about,
+        metric.member,
     )
 
 

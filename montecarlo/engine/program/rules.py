@@ -24,6 +24,8 @@ class Metric:
     unit: str = ""
     caveat: str = ""
     caveat_about: str = ""
+    # If it is one member's own: what stands for him in its key, such as "a2", and his name.
+    member: tuple[str, str] | None = None
 
 
 @runtime_checkable

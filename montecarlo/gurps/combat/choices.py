@@ -110,13 +110,7 @@ def chosen_guard(
         with when(is_he):
             if possible():
                 seen = {**more, "retreating": may_retreat & retreats}
-                defence = chooser.choose(dice, "defence", seen, options=options)
-                kept = replace(
-                    guard,
-                    may_parry=guard.may_parry & ~defence.among(*(o for o in options[1:] if o != "parry")),
-                    may_block=guard.may_block & ~defence.among(*(o for o in options[1:] if o != "block")),
-                    insists=guard.insists | (defence != "best"),
-                )
+                kept = guard.narrowed(chooser.choose(dice, "defence", seen, options=options))
     return replace(kept, retreats=retreats)
 
 

@@ -1,14 +1,16 @@
 """Active defences and retreats, on any footwear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from montecarlo.engine.language.decisions import Option
 from montecarlo.errors import InputError
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.ground.rules import FootingRules
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor, Footwork
 from montecarlo.gurps.rolls import success_roll
-from montecarlo.scenario import Column, Roller, Value, lift, param, pick, when, where, words
+from montecarlo.scenario import Column, Roller, Tactic, Value, lift, param, pick, when, where, words
+from montecarlo.scenario.party import is_conditional, options_used
 
 DefenceChoice = Literal["best", "dodge", "parry", "block"]
 
@@ -43,11 +45,13 @@ class Guard:
     backing: Column | bool = False
 
     @classmethod
-    def of(cls, stats: Stats, choice: DefenceChoice, retreats: Column | bool) -> "Guard":
-        if choice == "parry" and stats.parry is None:
+    def of(cls, stats: Stats, tactic: Tactic[DefenceChoice], retreats: Column | bool) -> "Guard":
+        """A conditional tactic leaves every defence open, to be `narrowed` blow by blow."""
+        if "parry" in options_used(tactic) and stats.parry is None:
             raise InputError("He cannot parry with this weapon. Choose another defence.")
-        if choice == "block" and stats.block is None:
+        if "block" in options_used(tactic) and stats.block is None:
             raise InputError("He cannot block without a shield and skill: give shield.db and shield.skill.")
+        choice = "best" if is_conditional(tactic) else tactic
         return cls(
             dodge=stats.dodge,
             parry=stats.parry or 0,
@@ -57,6 +61,22 @@ class Guard:
             insists=choice != "best",
             retreats=retreats,
         )
+
+    def narrowed(self, defence: Option) -> "Guard":
+        """What is left of it in the trials where he has decided on one defence."""
+        named = [option for option in defence.options if option != "best"]
+        return replace(
+            self,
+            may_parry=self.may_parry & ~defence.among(*(option for option in named if option != "parry")),
+            may_block=self.may_block & ~defence.among(*(option for option in named if option != "block")),
+            insists=self.insists | (defence != "best"),
+        )
+
+
+def defences_open(stats: Stats) -> tuple[str, ...]:
+    """The options of a choice of defence."""
+    scores = {"parry": stats.parry, "block": stats.block}
+    return ("best", "dodge", *(name for name, score in scores.items() if score is not None))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from montecarlo.errors import InputError
 from montecarlo.gurps.character.damage import PIERCING, Damage
 from montecarlo.gurps.character.levels import ATTRIBUTES
-from montecarlo.gurps.combat.defences import Guard
+from montecarlo.gurps.combat.defences import Guard, defences_open
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
@@ -47,21 +47,21 @@ class Combatant:
         self.hp, self.ht = stats.hp, stats.ht_roll
         self.death_target = self.ht + stats.trait_level("Hard to Kill")
         self.conscious_target = self.ht + stats.trait_level("Hard to Subdue")
+        self.feels_the_ground = any(
+            each.attack_modifier
+            or each.slippery
+            or each.has_gear
+            or any(ground.trip_from or ground.climb for ground in each.hindrances.values())
+            for each in footings
+        )
         self.cover = fighter.cover + footings[0].modifier("cover")
         self.damage = fighter.weapon.damage.rolled_with(stats.thrust, stats.swing)
         self.dodge_modifier = stats.defence_bonus - stats.encumbrance
         self.feels_shock = not stats.has_trait("High Pain Threshold")
         self.knockdown_target = self.ht + (0 if self.feels_shock else rules.high_pain_threshold)
         self.hp_a_shock = max(1, stats.hp // rules.shock_hp_divisor)
-        guards = [
-            Guard.of(stats, choice, tactics.retreat is not False) for choice in options_used(tactics.defence)
-        ]
-        # A conditional tactic narrows his guard blow by blow.
-        self.guard = (
-            Guard.of(stats, "best", guards[0].retreats) if is_conditional(tactics.defence) else guards[0]
-        )
-        skills = {"parry": stats.parry, "block": stats.block}
-        self.defences = ("best", "dodge", *(name for name, level in skills.items() if level is not None))
+        self.guard = Guard.of(stats, tactics.defence, tactics.retreat is not False)
+        self.defences = defences_open(stats)
         self.manoeuvres = ("attack", *(() if fighter.weapon.ranged else ALL_OUT), "all-out defence")
         if any(each not in self.manoeuvres for each in options_used(tactics.manoeuvre)):
             raise InputError("All-Out Attack is for melee weapons here, and his is ranged.")

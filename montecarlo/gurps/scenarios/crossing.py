@@ -40,7 +40,15 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import Member, is_conditional, options_used, party_of, tactic_taken
+from montecarlo.scenario.party import (
+    Member,
+    by_name,
+    is_conditional,
+    numbered,
+    options_used,
+    party_of,
+    tactic_taken,
+)
 
 MAX_TRAVELLERS = 100
 # In a bigger party he sees only himself, since nothing so big is solved exactly.
@@ -282,7 +290,7 @@ class Crossing(Travel):
                 f"{key}_injury": Metric(state.injury, f"{name}'s injury from falls", unit="HP"),
                 f"{key}_crossed": Metric(one.is_across, f"the chance that {name} gets across"),
             }
-        return metrics
+        return by_name(metrics, numbered(one.name for one in party))
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         metrics, anyone = self.metrics(s), "he" if self._is_alone else "anyone"

@@ -14,13 +14,14 @@ from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
 from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn_order
 from montecarlo.gurps.ground.slips import STANDING
 from montecarlo.params.units import WholeSeconds, Yards
-from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, param, where
+from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, minimum, param
 from montecarlo.scenario.party import (
     OTHER,
     SIDES,
     WINNING,
     Member,
     Side,
+    by_name,
     length_metric,
     options_used,
     sides_of,
@@ -93,11 +94,11 @@ class Fight(Combat):
             metrics |= _tolls(s, side, self._called(side), list(zip(self._sides[side], s[side], strict=True)))
         no_deaths = "Under simple wounds nobody dies." if self.rules.wounds == "simple" else ""
         for side in SIDES:
-            metrics[f"{side}_out"] = Metric(
-                sum(state.out for state in s[side]), f"fighters that side {side} loses"
-            )
+            first, *rest = self._sides[side]
+            whose = f"{first.name}'s side" if first.fighter.name and not rest else f"side {side}"
+            metrics[f"{side}_out"] = Metric(sum(each.out for each in s[side]), f"fighters that {whose} loses")
             metrics[f"{side}_dead"] = Metric(
-                sum(state.dead for state in s[side]), f"deaths on side {side}", caveat=no_deaths
+                sum(each.dead for each in s[side]), f"deaths on {whose}", caveat=no_deaths
             )
         for side in (side for side in SIDES if len(self._sides[side]) > 1):
             for me, state in zip(self._sides[side], s[side], strict=True):
@@ -106,7 +107,7 @@ class Fight(Combat):
                     state.dead, f"the chance that {me.name} dies", caveat=no_deaths
                 )
                 metrics |= _tolls(s, me.label, me.name, [(me, state)])
-        return metrics
+        return by_name(metrics, {me.label: me.name for side in SIDES for me in self._sides[side]})
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         figures = {"still_fighting": Metric(~self.finished(s), "the chance that the fight is still on")}
@@ -197,7 +198,8 @@ def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, St
     """What the fight cost one fighter or a whole side."""
     states = [state for _, state in fighters]
     turns = sum(s.steps - state.turns_missed for state in states)
-    lost = sum(state.attacks_lost for state in states)
+    lost = sum(state.attacks_lost for me, state in fighters if me.feels_the_ground)
+    share = minimum(100 * lost / maximum(turns, 1), 100)
     injury = sum(me.hp - me.fighter.injury - state.hp for me, state in fighters)
     return {
         f"{key}_falls": Metric(sum(state.falls for state in states), f"falls by {name}"),
@@ -205,9 +207,7 @@ def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, St
             sum(each.seconds_down for each in states), f"time that {name} spends down", unit="s"
         ),
         f"{key}_attacks_lost": Metric(
-            where(turns > 0, 100 * lost / turns, 0),
-            f"the share of attacks that {name} loses to the footing",
-            unit="%",
+            share, f"the share of attacks that {name} loses to the footing", unit="%"
         ),
         f"{key}_injury": Metric(maximum(injury, 0), f"injury to {name}", unit="HP"),
     }

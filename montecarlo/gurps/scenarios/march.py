@@ -35,7 +35,7 @@ from montecarlo.scenario import (
     when,
     where,
 )
-from montecarlo.scenario.party import Member, party_of
+from montecarlo.scenario.party import Member, by_name, numbered, party_of
 
 JOE = Character(dx=12, ht=11)
 MAX_MARCHERS, MAX_LEGS = 100, 1000
@@ -143,7 +143,7 @@ class March(StrategicMovement):
                 f"{key}_collapsed": Metric(collapsed[place], f"the chance that {name} collapses"),
                 f"{key}_arrived": Metric(arrived[place], f"the chance that {name} arrives"),
             }
-        return metrics
+        return by_name(metrics, numbered(who.name for who in party))
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)

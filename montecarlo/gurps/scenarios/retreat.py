@@ -1,6 +1,7 @@
 """gurps.retreat: one hit, and one try at stepping back from it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -8,10 +9,11 @@ from pydantic import model_validator
 
 from montecarlo.errors import under_key
 from montecarlo.gurps.character.character import Character
-from montecarlo.gurps.combat.defences import DefenceChoice, Defences, Guard
+from montecarlo.gurps.combat.defences import DefenceChoice, Defences, Guard, defences_open
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
-from montecarlo.scenario import Column, Metric, OneOrMany, Picked, Roller, State, lift, param
+from montecarlo.scenario import Column, Metric, OneOrMany, Picked, Roller, State, Tactic, lift, param
+from montecarlo.scenario.party import is_conditional, tactic_taken
 
 
 class Retreat(Defences):
@@ -34,16 +36,26 @@ class Retreat(Defences):
     ground: OneOrMany[str] = param(
         "deep snow", "What he stands on: one kind, or a mix", names_from="rules.grounds"
     )
-    defence: DefenceChoice = param("dodge", "The defence that he uses")
-    retreat: bool = param(True, "Whether he tries to retreat; false shows what standing still is worth")
+    defence: Tactic[DefenceChoice] = param("dodge", "The defence that he uses")
+    retreat: Tactic[bool] = param(
+        True, "Whether he tries to retreat; false shows what standing still is worth"
+    )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
         return {**self.on_his_feet(), "stuck": False, "defended": False, "injury": 0}
 
     def step(self, s: State, dice: Roller) -> None:
-        footing = Picked(self.lurches(dice, self._footings), self._footings)
-        who = Actor(self._name, "he", s, footing, None)
-        defence = self.defend(dice, who, self._guard, 0, "defence")
+        lurching = self.lurches(dice, self._footings)
+        who = Actor(self._name, "he", s, Picked(lurching, self._footings), None)
+        retreats = tactic_taken(dice, "retreat", self.retreat, sees={"lurching": lurching}, who=who.name)
+        guard = replace(self._guard, retreats=retreats)
+        if is_conditional(self.defence):
+            options, seen = (
+                defences_open(self._footings[0].stats),
+                {"retreating": retreats, "lurching": lurching},
+            )
+            guard = guard.narrowed(dice.decide("defence", options, sees=seen, who=who.name))
+        defence = self.defend(dice, who, guard, 0, "defence")
         s.stuck, s.defended = defence.stuck, defence.succeeded
         self.recover(dice, who, defence, "defence")
 
@@ -65,6 +77,9 @@ class Retreat(Defences):
             "injury": Metric(s.injury, "injury from the fall", unit="HP"),
         }
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        return {"maximize": "unscathed"}
+
     def notes(self) -> Sequence[str]:
         footing = self._footings[0]
         # A sheet or a roster replaces the default character, snowshoes and all.
@@ -72,7 +87,7 @@ class Retreat(Defences):
         return [
             *footing.notes(self._name),
             *footing.stats.caveats(self._name, "defence"),
-            *([unshod] if self.retreat and not footing.has_gear else []),
+            *([unshod] if self.retreat is not False and not footing.has_gear else []),
         ]
 
     @model_validator(mode="after")
@@ -92,4 +107,4 @@ class Retreat(Defences):
     @cached_property
     def _guard(self) -> Guard:
         with under_key("defence"):
-            return Guard.of(self._footings[0].stats, self.defence, self.retreat)
+            return Guard.of(self._footings[0].stats, self.defence, retreats=True)

@@ -41,7 +41,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import Member, is_conditional, party_of, tactic_taken
+from montecarlo.scenario.party import Member, by_name, is_conditional, numbered, party_of, tactic_taken
 
 MAX_SKIERS, MAX_BYSTANDERS = 100, 20
 SKIER = Character(dx=12, footwear="skis").replace({"skills.Skiing": "HT+1"})
@@ -269,7 +269,7 @@ class SkiRun(Travel):
             metrics[f"member{one.number}_seconds"] = timed(
                 one.state.seconds, f"the length of {one.name}'s run"
             )
-        return metrics
+        return by_name(metrics, numbered(one.name for one in party))
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
         speeds = [

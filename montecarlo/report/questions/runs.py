@@ -68,10 +68,8 @@ def answer_run(context: Context) -> Answer:
             :_MAX_UNASKED
         ]
     dotted = [] if show in _VIEWS else [each for each in measures if show or each.info.is_chance]
-    figures = [
-        charts.dots_chart(numbers, group, marks_for(question.marks, numbers, group))
-        for group in charts.together(numbers, dotted if named else dotted[:_MAX_DOTS])
-    ]
+    groups = charts.together(numbers, dotted) if named else _unasked_dots(numbers, dotted)
+    figures = [charts.dots_chart(numbers, each, marks_for(question.marks, numbers, each)) for each in groups]
     drawn = [_spread(numbers, found, numbers.measure(each.metric), view) for each in spread]
     return Answer(
         numbers,
@@ -81,6 +79,16 @@ def answer_run(context: Context) -> Answer:
         how_found([result.method], context.plan),
         found[()].notes,
     )
+
+
+def _unasked_dots(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Measure]]:
+    """The first few of the whole party's, and then one figure for each chance that every member has."""
+    own: dict[str, list[Measure]] = {}
+    for each in measures:
+        if each.info.member and each.info.is_chance:
+            own.setdefault(each.info.said_of(""), []).append(each)
+    shared = [each for each in measures if not each.info.member][:_MAX_DOTS]
+    return [*charts.together(numbers, shared), *own.values()]
 
 
 def answer_sweep(context: Context) -> Answer:
@@ -173,7 +181,7 @@ def answer_narration(context: Context) -> Answer:
         for name, value in story.outcome.items()
         if not isinstance(value, bool)
     ]
-    ending = f"ends with {phrases.listed(events[:_MAX_UNASKED])}." if events else "ends as follows."
+    ending = f"ends with {phrases.listed(events)}." if events else "ends as follows."
     caveats = ("One trial shows how the rules play, and not how they usually turn out.", context.blank.scope)
     moments = itertools.groupby((line.partition(": ") for line in story.lines), key=lambda parts: parts[0])
     return Answer(

@@ -1,7 +1,7 @@
 """The metrics of a skirmish, by side and by figure."""
 
 from montecarlo.scenario import Column, Metric, State, lift, maximum
-from montecarlo.scenario.party import SIDES, length_metric, win_metrics
+from montecarlo.scenario.party import SIDES, by_name, length_metric, win_metrics
 from montecarlo.shattered.combat.battlefield import Battlefield, Fighter
 from montecarlo.shattered.combat.initiative import A_LEADS, B_LEADS
 
@@ -33,7 +33,7 @@ def metrics(battle: Battlefield, s: State) -> dict[str, Metric]:
                 f"{who.label}_hits": Metric(who.state.hits, f"hits by {who.name}"),
                 f"{who.label}_dead": Metric(_is_dead(battle, who), f"the chance that {who.name} dies"),
             }
-    return found
+    return by_name(found, {who.label: who.name for force in forces.values() for who in force})
 
 
 def _called(side: str, force: list[Fighter]) -> str:

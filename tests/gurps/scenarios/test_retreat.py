@@ -93,3 +93,15 @@ def test_a_defence_that_he_lacks_is_refused():
 def test_a_character_who_comes_in_boots_is_pointed_out():
     assert "'boots'" in " ".join(mc.gurps.Retreat(character=mc.gurps.Character()).notes())
     assert not mc.gurps.Retreat().notes()
+
+
+def test_the_best_retreat_and_defence_are_the_best_of_the_fixed_ones():
+    skier = Retreat().replace({"character": {"dx": 7, "footwear": "skis", "weapon.skill": 18}})
+    fixed = {
+        (retreat, defence): exact(skier.replace({"retreat": retreat, "defence": defence}))["unscathed"]
+        for retreat in (True, False)
+        for defence in ("dodge", "parry")
+    }
+    assert max(fixed, key=fixed.get) == (False, "parry")
+    best = mc.best_tactics(skier, ["retreat", "defence"], method="exact")
+    assert (best.value, exact(best.variant)["unscathed"]) == pytest.approx((odds(12), odds(12)))

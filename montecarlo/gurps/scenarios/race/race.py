@@ -11,7 +11,6 @@ from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import Fault, InputError, InputWarning, gathered, under_key
-from montecarlo.gurps.character.caveats import FIGHTING
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.lineup import Turn, all_out, turn_order
@@ -204,8 +203,8 @@ class Race(FinishLine, Arena):
             notes.append("Only the first two to arrive fight. The rest take no part.")
         if self.rules.fatigue_edition == 4 and self.rules.wounds == "simple":
             notes.append("Under simple wounds, low FP does not halve Dodge.")
+        notes += self.fighter_notes(self._sides)
         for me in (*self._sides["a"], *self._sides["b"]):
-            notes += me.stats.caveats(me.name, *FIGHTING) + me.footings[0].notes(me.name)
             base = me.fighter.weapon.damage.base
             outright = me.fighter.swing if base == "sw" else me.fighter.thrust
             if self.rules.fatigue_weakens_blows and (not base or outright):
