@@ -4,7 +4,8 @@ from montecarlo.balance.best_play import best_tactics
 from montecarlo.balance.comparison import Comparison, compare
 from montecarlo.balance.sensitivities import Sensitivity, sensitivity
 from montecarlo.balance.sweeps import Sweep, sweep
-from montecarlo.balance.tuner import Tuning, tune
+from montecarlo.balance.tuner import tune
+from montecarlo.balance.tuning import Tuning
 
 __all__ = [
     "Comparison",

@@ -41,18 +41,37 @@ class Case:
 
 
 def cases_of(
-    scenario: Scenario, over: Mapping[str, Any], variants: Mapping[str, Mapping[str, Any]] | None = None
+    scenario: Scenario,
+    over: Mapping[str, Any],
+    variants: Mapping[str, Mapping[str, Any]] | None = None,
+    for_every: Mapping[str, Any] | None = None,
 ) -> list[Case]:
     """Every combination, the last key changing fastest. Named `variants` are one more axis, the last."""
     if not isinstance(over, Mapping) or not (over or variants) or not all(isinstance(k, str) for k in over):
         raise InputError(f"over names parameters and their values, as in {{'pace': [3, 4]}}, not {over!r}.")
-    axes = {
-        key: [(label, {key: value}) for label, value in _axis(scenario, key, values)]
-        for key, values in over.items()
-    }
+    for_every = {} if for_every is None else for_every
+    if not isinstance(for_every, Mapping) or not all(isinstance(key, str) for key in for_every):
+        raise InputError(
+            f"for_every is written like over, as in {{'character.st': [8, 12]}}, not {for_every!r}."
+        )
+    axes: dict[str, list[tuple[Any, dict[str, Any]]]] = {}
+    varied: dict[str, str] = {}
+    for source, given in (("over", over), ("for_every", for_every)):
+        for key, values in given.items():
+            keys = keys_in(type(scenario), key)
+            for each in keys:
+                if fold(each) in varied:
+                    raise InputError(
+                        f"{source}: It varies {each!r}, which `{varied[fold(each)]}` does. Keep one."
+                    )
+                varied[fold(each)] = source
+            axes[key] = [
+                (label, dict.fromkeys(keys, value)) for label, value in _axis(scenario, keys[0], values)
+            ]
     for name, changes in (variants or {}).items():
-        if twice := set(map(fold, changes)) & set(map(fold, over)):
-            raise InputError(f"variants.{name}: It sets {min(twice)!r}, which `over` varies. Keep one.")
+        if twice := set(map(fold, changes)) & varied.keys():
+            key = min(twice)
+            raise InputError(f"variants.{name}: It sets {key!r}, which `{varied[key]}` varies. Keep one.")
         axes.setdefault(VARIANT, []).append((name, dict(changes)))
     if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
         raise InputError(f"That makes {count:,} combinations, and the limit is {MAX_CELLS:,}. Give fewer.")
@@ -67,6 +86,12 @@ def cases_of(
         made.append((case, {str(each.message): each.message for each in raised}))
     _warn_again([(case, raised) for case, raised in made if case.scenario is not None])
     return [case for case, _ in made]
+
+
+def keys_in(model: type[Params], key: str) -> list[str]:
+    """An axis may set several keys alike, as "a.dx, b.dx" does. A table's names may hold commas too."""
+    keys = [each.strip() for each in key.split(",")]
+    return keys if keys[1:] and all(field_at(model, each.partition(".")[0]) for each in keys) else [key]
 
 
 def case_of(scenario: Scenario, overrides: Mapping[str, Any], labels: Mapping[str, Any]) -> Case:

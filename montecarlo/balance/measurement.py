@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from montecarlo.balance.cases import Case
+from montecarlo.balance.cases import Case, keys_in
 from montecarlo.engine.program.metrics import UNFINISHED, MetricInfo, metrics_of
 from montecarlo.errors import InputError, TooBigError
 from montecarlo.findings import phrases
@@ -143,7 +143,11 @@ def blank_numbers(
 ) -> Numbers:
     """The cases and metrics, as yet with no figures."""
     units = {fold(each.key): each.unit for each in parameters(scenario)} if axes else {}
-    return Numbers(axes, NameTable(metrics), units={key: units.get(fold(key), "") for key in axes})
+    return Numbers(
+        axes,
+        NameTable(metrics),
+        units={key: units.get(fold(keys_in(type(scenario), key)[0]), "") for key in axes},
+    )
 
 
 def filled(blank: Numbers, found: Mapping[CaseKey, Estimates]) -> Numbers:

@@ -1,13 +1,14 @@
-"""Picks the best case, checks it on a fresh seed, and finds the cases that are statistically tied with it."""
+"""Picks the best candidate, checks it on a fresh seed, and finds those statistically tied with it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecarlo.balance.cases import Case
-from montecarlo.balance.goal import Goal
-from montecarlo.balance.measurement import Estimates, measure
+from montecarlo.balance.goal import Figures, Goal, rounded
+from montecarlo.balance.measurement import measure
 from montecarlo.balance.pairs import PairedRun, same
 from montecarlo.findings.changes import NO_FIGURE
+from montecarlo.findings.estimates import CaseKey
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 
@@ -18,15 +19,26 @@ _MAX_PAIRED = 5
 
 @dataclass(frozen=True)
 class Standing:
-    cell: Case
-    figures: Estimates
-    verdict: str
+    """One candidate, in each case of `for_every`."""
+
+    key: CaseKey
+    cells: Sequence[Case]
+    figures: Figures
+    verdict: str = NO_FIGURE
     # Its figures on dice that played no part in the ranking.
-    fresh: Estimates | None = None
+    fresh: Figures = ()
 
     @property
-    def fairest(self) -> Estimates:
+    def fairest(self) -> Figures:
         return self.fresh or self.figures
+
+    @property
+    def is_exact(self) -> bool:
+        return all(each.method == "exact" for each in self.figures)
+
+    @property
+    def word(self) -> str:
+        return self.verdict if all(cell.scenario for cell in self.cells) else "not allowed"
 
 
 def fresh_seed(seed: int) -> int:
@@ -34,15 +46,11 @@ def fresh_seed(seed: int) -> int:
     return seed ^ 0x5EED5EED
 
 
-def judged(
-    cells: Sequence[Case], found: Sequence[Estimates], goal: Goal, plan: RunOptions, pool: WorkerPool
-) -> list[Standing]:
-    """Every cell, best first. Those that break a limit follow, the nearest to keeping it first."""
+def judged(every: Sequence[Standing], goal: Goal, plan: RunOptions, pool: WorkerPool) -> list[Standing]:
+    """Every candidate, best first. Those that break a limit follow, the nearest to keeping it first."""
     plan = replace(plan, method="sample", seed=fresh_seed(plan.seed))
-    every = [Standing(cell, figures, NO_FIGURE) for cell, figures in zip(cells, found, strict=True)]
     ran = [each for each in every if not goal.why_not(each.figures)]
-    # Rounding leaves exact ties in the order given.
-    ran.sort(key=lambda each: float(f"{goal.cost(each.figures).estimate:.11g}"))
+    ran.sort(key=lambda each: rounded(goal.cost(each.figures).estimate))
     ranked: list[Standing] = []
     failed: list[Standing] = []
     for each in (each for each in ran if not goal.broken(each.figures)):
@@ -53,37 +61,42 @@ def judged(
             checked = _checked(each, goal, plan, pool)
             (ranked if checked.verdict == BEST else failed).append(checked)
     outside = [replace(each, verdict=BREAKS_LIMIT) for each in ran if goal.broken(each.figures)]
-    outside.sort(key=lambda each: _excess(each.figures, goal))
+    outside.sort(key=lambda each: goal.excess(each.figures))
     return [*ranked, *failed, *outside, *(each for each in every if goal.why_not(each.figures))]
 
 
-def _excess(figures: Estimates, goal: Goal) -> float:
-    return sum(
-        limit.excess(figures[limit.info.name].estimate) / (abs(limit.bound) or 1) for limit in goal.limits
+def _checked(leader: Standing, goal: Goal, plan: RunOptions, pool: WorkerPool) -> Standing:
+    if leader.is_exact:
+        return replace(leader, verdict=BEST)
+    fresh = [
+        measure(cell.scenario, plan, pool) if cell.scenario and figures.method == "sample" else figures
+        for cell, figures in zip(leader.cells, leader.figures, strict=True)
+    ]
+    return replace(
+        leader, fresh=fresh, verdict=FAILED_CHECK if goal.why_not(fresh) or goal.broken(fresh) else BEST
     )
 
 
-def _checked(leader: Standing, goal: Goal, plan: RunOptions, pool: WorkerPool) -> Standing:
-    if leader.figures.method == "exact" or leader.cell.scenario is None:
-        return replace(leader, verdict=BEST)
-    fresh = measure(leader.cell.scenario, plan, pool)
-    return replace(leader, fresh=fresh, verdict=FAILED_CHECK if fresh.reason or goal.broken(fresh) else BEST)
-
-
 def _against(best: Standing, other: Standing, goal: Goal, plan: RunOptions | None, pool: WorkerPool) -> str:
-    """With a plan, cells whose intervals overlap are run as a pair, which can tell far closer ones apart."""
+    """With a plan, those whose intervals overlap are run as pairs, which can tell far closer ones apart."""
     ahead, behind = goal.cost(best.figures), goal.cost(other.figures)
-    if best.figures.method == other.figures.method == "exact":
+    if best.is_exact and other.is_exact:
         return EQUAL if same(ahead.estimate, behind.estimate) else WORSE
     if max(ahead.ci_high, goal.cost(best.fairest).estimate) < behind.ci_low:
         return WORSE
-    if plan is None or best.cell.scenario is None or other.cell.scenario is None:
+    if plan is None:
         return TOO_CLOSE
-    name = goal.info.name
-    paired = replace(plan, precision={}, trials=max(best.figures.trials or 0, other.figures.trials or 0))
-    contrast = PairedRun(best.cell.scenario, None, [name], paired, pool).against(other.cell.scenario)
-    if contrast.alike:
-        return EQUAL
-    # A difference says which is nearer only when both lie on one side of the target.
-    side = goal.side(best.fairest) if goal.side(best.fairest) == goal.side(other.figures) else 0
-    return WORSE if min(side * contrast[name].ci_low, side * contrast[name].ci_high) > 0 else TOO_CLOSE
+    trials = max(each.trials or 0 for each in (*best.figures, *other.figures))
+    paired, verdicts = replace(plan, precision={}, trials=trials), set()
+    # Any of these may be the winner's worst miss, so the other must be behind in each.
+    for aim in (aim for aim in goal.aims if goal.cost_of(aim, best.figures).ci_high >= ahead.ci_low):
+        ours, theirs, name = best.cells[aim.case].scenario, other.cells[aim.case].scenario, aim.info.name
+        if ours is None or theirs is None:
+            return TOO_CLOSE
+        contrast = PairedRun(ours, None, [name], paired, pool).against(theirs)
+        # A difference says which is nearer only when both lie on one side of the target.
+        side = aim.side(best.fairest) if aim.side(best.fairest) == aim.side(other.figures) else 0
+        is_behind = min(side * contrast[name].ci_low, side * contrast[name].ci_high) > 0
+        is_equal = contrast.alike and same(ahead.estimate, behind.estimate)
+        verdicts.add(EQUAL if is_equal else WORSE if is_behind else TOO_CLOSE)
+    return verdicts.pop() if len(verdicts) == 1 else TOO_CLOSE

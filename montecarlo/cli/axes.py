@@ -18,23 +18,24 @@ _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 _DASHED_RANGE = re.compile(r"(\d+) *(?:[-–—…:]|to) *(\d+)")
 
 
-def parse_over(texts: Sequence[str], model: type[Params]) -> dict[str, Any]:
+def parse_over(texts: Sequence[str], model: type[Params], option: str = "--over") -> dict[str, Any]:
     """Each KEY=VALUES as an axis: numbers, names and ranges with commas between, TOML, or a roster."""
+    from montecarlo.balance.cases import keys_in
     from montecarlo.params.names import fold
 
     axes: dict[str, Any] = {}
-    for key, text in (options.split_setting(text, "--over", "pace=1..6") for text in texts):
+    for key, text in (options.split_setting(text, option, "pace=1..6") for text in texts):
         if key in axes:
-            raise InputError(f"--over has {key} twice. Give all its values together, as in {key}=1,2,5..8.")
-        items = options.comma_items(text)
+            raise InputError(f"{option} has {key} twice. Give all its values together, as in {key}=1,2,5..8.")
+        items, first = options.comma_items(text), keys_in(model, key)[0]
         if fold(key) == fold("house_rules"):
             axes["rules"] = {name: _rules_of(name, model) for name in items}
         elif text.startswith(("[", "{")):
             axes[key] = options.parse_value(text)
         elif len(items) == 1 and not _RANGE.fullmatch(items[0]):
-            axes[key] = next(_values(key, items, model))
+            axes[key] = next(_values(first, items, model))
         else:
-            axes[key] = _values(key, items, model)
+            axes[key] = _values(first, items, model)
     return axes
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from montecarlo.findings import phrases
-from montecarlo.findings.charts import statement
-from montecarlo.findings.estimates import CaseKey, Measure, Numbers
+from montecarlo.findings.estimates import CaseKey, Numbers
 from montecarlo.findings.finding import Passage
 
 
 def choice(
     numbers: Numbers,
-    measures: Sequence[Measure],
+    figures: Passage,
     aim: str,
     limits: str,
     *,
@@ -19,20 +18,17 @@ def choice(
     close: Sequence[CaseKey],
 ) -> tuple[str, Passage]:
     """A headline and a few sentences, for ranked estimates. `aim` follows "To"."""
-    first, figures = (
-        _named(numbers, numbers.ranking[0]),
-        statement(numbers, measures, numbers.ranking[0]).text,
-    )
+    first = _named(numbers, numbers.ranking[0])
     if numbers.default is None:
-        words = f"Nothing tried keeps {limits}. The nearest is {first}. {figures}"
-        return "Nothing tried keeps the limits", numbers.passage(words, measures)
-    words = f"To {aim}{f', with {limits}' if limits else ''}, choose {first}. {figures}"
+        words = f"Nothing tried keeps {limits}. The nearest is {first}. {figures.text}"
+        return "Nothing tried keeps the limits", Passage(words, figures.caveats)
+    words = f"To {aim}{f', with {limits}' if limits else ''}, choose {first}. {figures.text}"
     if is_in_doubt:
         words += " That is too near a limit to be sure that it keeps it: try more trials."
     for lead, rivals in (("Just as good", equal), ("Too close to tell from it", close)):
         if rivals:
             words += f" {lead}: {phrases.few((_named(numbers, cell) for cell in rivals), '; ')}."
-    return f"The best choice is {first}", numbers.passage(words, measures)
+    return f"The best choice is {first}", Passage(words, figures.caveats)
 
 
 def _named(numbers: Numbers, cell: CaseKey) -> str:

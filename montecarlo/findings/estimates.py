@@ -53,6 +53,8 @@ class Numbers:
     is_tuning: bool = False
     # In a tuning, the cells from best to worst.
     ranking: Sequence[CaseKey] = ()
+    # In a tuning, the keys of `for_every`. A selection that names no other key is of the winner's cases.
+    every: Sequence[str] = ()
     takes_thresholds: bool = True
     # Whether the first axis is the step of a trial.
     is_timeline: bool = False
@@ -146,10 +148,14 @@ class Numbers:
             else:
                 key, value = self._term(term)
                 chosen.setdefault(key, []).append(value)
-        if self.default is not None and not chosen and not extreme:
-            return [self.default]
-        if self.is_tuning and not chosen and not extreme:
-            raise InputError("There is no best case to speak of, since nothing tried keeps the limits.")
+        if chosen.keys() <= set(self.every) and (self.every or not extreme):
+            if self.default is not None:
+                own = zip(self.axes, self.default, strict=True)
+                chosen |= {key: [value] for key, value in own if key not in self.every}
+                if not self.every:
+                    return [self.default]
+            elif self.is_tuning:
+                raise InputError("There is no best case to speak of, since nothing tried keeps the limits.")
         cells = list(itertools.product(*(chosen.get(key, values) for key, values in self.axes.items())))
         if extreme is None:
             return cells

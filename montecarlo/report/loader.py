@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from montecarlo.balance.cases import Case, cases_of, each_warning_once
+from montecarlo.balance.cases import Case, cases_of, each_warning_once, keys_in
 from montecarlo.disk.text import read_text
 from montecarlo.errors import InputError, UnknownNameError, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
@@ -154,6 +154,7 @@ def _refuse_misplaced(model: type[Scenario], shared: Mapping[str, Any], question
         ("set", shared, _STUDY_KEYS),
         ("set", question.set, outer),
         ("over", question.over, outer),
+        ("for_every", question.for_every, outer),
         ("variant", question.variant, outer),
         *((f"variants.{name}", table, outer) for name, table in question.variants.items()),
     ]
@@ -179,10 +180,13 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
                 base.replace(variants[name])
     with faults.under("over"):
         over = {key: _axis(key, typed, base, folder) for key, typed in _dotted(question.over)}
+    with faults.under("for_every"):
+        every = {key: _axis(key, typed, base, folder) for key, typed in _dotted(question.for_every)}
+        question = question.model_copy(update={"for_every": dict(_dotted(question.for_every))})
     faults.raise_any()
     if not over and not variants:
         return ResolvedQuestion(question, base, [Case({}, {}, base)])
-    cases = cases_of(base, over, variants)
+    cases = cases_of(base, over, variants, every)
     for case in cases:
         # A sweep marks the row and goes on. A study is published, so it must not pass a slip off as a rule.
         if isinstance(case.error, UnknownNameError):
@@ -197,6 +201,7 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
 
 def _axis(key: str, typed: Any, base: Scenario, folder: Path) -> Any:
     """A file goes by its name as typed, wherever the study lies."""
+    key = keys_in(type(base), key)[0]
     placed, field = resolve_paths(type(base), {key: typed}, folder.absolute())[key], field_at(type(base), key)
     if placed == typed or field is None or field.group is None:
         return typed

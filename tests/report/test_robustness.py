@@ -123,11 +123,12 @@ def test_a_comparison_is_challenged_on_both_sides(tmp_path):
     assert "0.087" in verdict(tmp_path, claim, compared, '["cut-off"]').evidence
 
 
-def test_a_tuning_is_chosen_again(tmp_path):
-    tuning = 'kind = "tune"\nover.skill = [4, 5]\nminimize = "hit"\nat_least.hit = "{}%"'
-    assert verdict(tmp_path, 'at_most = "40%"', tuning.format(40), '["switches"]').status == "held"
-    found = verdict(tmp_path, 'at_most = "50%"', tuning.format(50), '["switches"]')
-    assert "then nothing tried keeps the limits" in found.evidence
+def test_a_tuning_keeps_its_winner_though_another_would_then_do(tmp_path):
+    tuning = 'kind = "tune"\nover.skill = [4, 5]\nminimize = "hit"\nat_least.hit = "40%"'
+    found = verdict(tmp_path, 'at_least = "40%"', tuning, '["switches"]')
+    assert (
+        "then the chance that he hits (skill 4) is 30%. It survives the remaining readings." in found.evidence
+    )
 
 
 def test_a_leader_must_beat_its_rivals_at_each_value_of_the_other_keys(tmp_path):
@@ -155,3 +156,15 @@ def test_any_study_can_be_challenged_and_its_manifest_repeats_that(tmp_path):
     assert json.loads(manifest.read_text())["questions"][0]["question"]["challenge"] is True
     again = mc.write_report(manifest, tmp_path / "again", progress=False)
     assert again.reports[0].expectations == (first,)
+
+
+def test_a_winner_is_held_to_its_claim_in_every_case(tmp_path):
+    tuning = (
+        'kind = "tune"\nover.skill = [4, 5, 6]\nfor_every.wind = [0, 2]\nminimize = "hit"\n'
+        'at_least.hit = "30%"\nfinding = "{best}: {skill}, {hit[wind=2]} to {hit[highest hit]}"'
+    )
+    assert verdict(tmp_path, 'at_least = "30%", at_most = "50%"', tuning, "false").status == "held"
+    assert verdict(tmp_path, 'at_least = "40%"', tuning, "false").status == "broken"
+    done = mc.write_report(tmp_path / "study.toml", tmp_path / "out", progress=False)
+    again = mc.write_report(done.reports[0].folder / "manifest.json", tmp_path / "again", progress=False)
+    assert "skill 5: 5, 30% to 50%" in (again.reports[0].folder / "README.md").read_text()

@@ -104,13 +104,25 @@ def tune(
     metric: Annotated[
         str | None, typer.Option("--metric", metavar="METRIC", help="Bring this nearest --target.")
     ] = None,
-    target: Annotated[str | None, typer.Option(metavar="VALUE", help="Such as 12, 0.02 or 2%.")] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[METRIC=]VALUE",
+            help="Such as 12, 0.02 or 2%. Repeat for more metrics, or for each case of --for-every.",
+        ),
+    ] = None,
     minimize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this lowest.")] = None,
     maximize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this highest.")] = None,
     at_most: Annotated[
         list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
     ] = None,
     at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
+    for_every: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUES", help="Cases in which the limits must all hold. Written like --over."
+        ),
+    ] = None,
     settings: options.Settings = None,
     method: options.Method = None,
     tactics: options.Tactics = None,
@@ -131,8 +143,9 @@ def tune(
     answer = balance.tune(
         base,
         parse_over(over, type(base)),
-        metric=metric,
-        target=None if target is None else _level(base, "--target", metric, target),
+        metric=None if target else metric,
+        target=_targets(base, metric, target) if target else None,
+        for_every=parse_over(for_every or (), type(base), "--for-every"),
         minimize=minimize,
         maximize=maximize,
         at_most=_limits(base, "--at-most", at_most),
@@ -240,6 +253,16 @@ def _keywords(context: typer.Context) -> dict[str, Any]:
 def _limits(base: Scenario, option: str, texts: list[str] | None) -> dict[str, float]:
     pairs = (options.split_setting(text, option, "collapsed=1%") for text in texts or ())
     return {metric: _level(base, option, metric, text) for metric, text in pairs}
+
+
+def _targets(base: Scenario, metric: str | None, texts: list[str]) -> dict[str, Any]:
+    targets: dict[str, list[float]] = {}
+    for text in texts:
+        name, _, value = text.rpartition("=")
+        if not (name := name.strip() or metric or ""):
+            raise InputError("Give one aim: --target needs its metric, with --metric or as in collapsed=2%.")
+        targets.setdefault(name, []).append(_level(base, "--target", name, value))
+    return {name: levels if levels[1:] else levels[0] for name, levels in targets.items()}
 
 
 def _level(base: Scenario, option: str, metric: str | None, text: str) -> float:

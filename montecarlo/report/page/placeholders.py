@@ -69,14 +69,14 @@ def _figure(
             return "", ""
     if numbers is None:
         raise InputError(f"Start with the `name` of a question, then a dot. {suggest(head, questions)}")
-    cell = numbers.one(selector)
     # A parameter and a metric may share a name, and then the metric is meant.
     if not numbers.metrics.name_of(name):
         if key := numbers.axis(name):
-            return phrases.shown(cell[list(numbers.axes).index(key)]), ""
+            return phrases.shown(_values(numbers, selector, [key])[0]), ""
         if fold(name) == "best" and numbers.is_tuning:
-            return numbers.describe(cell), ""
-    measure = numbers.measure(name)
+            keys = [key for key in numbers.axes if key not in numbers.every]
+            return numbers.over(keys).describe(_values(numbers, selector, keys)), ""
+    cell, measure = numbers.one(selector), numbers.measure(name)
     found = numbers.read(cell, measure)
     if math.isnan(found.estimate):
         why = f"that case has no {measure.metric!r}" if numbers.was_run(cell) else "the rules do not allow it"
@@ -84,3 +84,10 @@ def _figure(
     figure = phrases.full(found, measure.info, difference=numbers.is_difference(cell))
     quotes.append(Quote(question, cell, measure, figure))
     return figure, numbers.caveat(measure)
+
+
+def _values(numbers: Numbers, selector: str, keys: list[str]) -> CaseKey:
+    """The values of these keys, on which the cells selected must agree."""
+    places = [list(numbers.axes).index(key) for key in keys]
+    found = {tuple(cell[place] for place in places) for cell in numbers.select(selector)}
+    return found.pop() if len(found) == 1 else numbers.one(selector)

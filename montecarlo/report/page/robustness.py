@@ -11,7 +11,6 @@ from montecarlo.engine.program.metrics import UNFINISHED
 from montecarlo.errors import InputError
 from montecarlo.findings import phrases
 from montecarlo.findings.estimates import NOT_ALLOWED, CaseKey, Measure, Numbers
-from montecarlo.params.names import fold
 from montecarlo.report.page.expectations import Check, checks, measures_of, worst
 from montecarlo.report.page.model import Verdict
 from montecarlo.report.questions import challenges
@@ -24,9 +23,13 @@ from montecarlo.tactics.adaptation import Adapted
 
 _MAX_TOLD = 3
 _UNTRIED = "not tried"
+# If it survives all of a kind, and if only some.
 _SURVIVED = {
-    challenges.SWITCHES: "every other reading",
-    challenges.ASSUMED: "a step either way in each assumed number",
+    challenges.SWITCHES: ("every other reading", "the remaining readings"),
+    challenges.ASSUMED: (
+        "a step either way in each assumed number",
+        "the remaining steps in assumed numbers",
+    ),
 }
 
 
@@ -62,9 +65,8 @@ class Robustness:
         if verdict.status != "held" or not any(asked):
             return verdict
         measures = measures_of(expectation, self._numbers, question.metric)
-        limited = () if expectation.where else (*question.at_most, *question.at_least)
         # The cut-off is what `unfinished` measures, so to lift it would only change the subject.
-        keeps_cut_off = UNFINISHED in map(fold, (*(each.metric for each in measures), *limited))
+        keeps_cut_off = any(each.metric == UNFINISHED for each in measures)
         outcomes = [
             self._outcome(each, asked, expectation, measures)
             for each in self._challenger.challenges(asked)
@@ -78,16 +80,13 @@ class Robustness:
         self, challenge: Challenge, asked: Asked, expectation: Expectation, measures: list[Measure]
     ) -> _Outcome:
         question, found = self._context.resolved.question, list[Check]()
-        is_by_case = self._numbers.axes == self._context.resolved.axes and (
-            question.kind in ("run", "sweep") or (question.kind == "tune" and bool(expectation.where))
-        )
-        key = (challenge.words, is_by_case, tuple(asked.keys) if challenge.kind == challenges.TACTICS else ())
+        # A tuning keeps its winner, since that is the advice on trial.
+        is_by_case = question.kind in ("run", "sweep", "tune") and not self._numbers.is_timeline
+        key = (challenge.words, tuple(asked.keys) if challenge.kind == challenges.TACTICS else ())
         try:
             if key not in self._altered:
                 self._altered[key] = (self._by_case if is_by_case else self._whole)(challenge)
             numbers, adapted = self._altered[key]
-            if numbers.is_tuning and numbers.default is None and not expectation.where:
-                return _Outcome(challenge, "broken", "nothing tried keeps the limits.")
             for check in checks(expectation, numbers, measures):
                 found.append(check)
                 if check.status == "broken" and challenge.kind == challenges.TACTICS:
@@ -126,7 +125,7 @@ class Robustness:
             return found.scenario if found else None
 
         resolved = self._context.resolved
-        base = changed(resolved.base) if resolved.question.kind not in ("sweep", "tune") else resolved.base
+        base = changed(resolved.base) if resolved.question.kind != "sweep" else resolved.base
         cases = [replace(case, scenario=changed(case.scenario)) for case in resolved.cases]
         if base is None or all(case.scenario is None for case in cases):
             raise InputError("The rules then allow none of its cases.")
@@ -161,9 +160,8 @@ def _sentences(outcomes: Sequence[_Outcome], given: Sequence[str]) -> str:
         said.append(f"It is overturned too by {named(rest)}.")
     failed = {each.challenge.kind for each in outcomes if each.status != "held"}
     survived = [
-        _SURVIVED.get(kind, words)
+        _SURVIVED[kind][kind in failed] if kind in _SURVIVED else words
         for kind, words, _ in (each.challenge for each in outcomes if each.status == "held")
-        if kind not in failed or kind not in _SURVIVED
     ]
     if survived:
         said.append(f"It survives {phrases.few(dict.fromkeys(survived))}.")

@@ -1,10 +1,9 @@
 """Answers a tune question, by applying `tune`'s ranking to the question's own cases."""
 
-import math
 from dataclasses import replace
 
-from montecarlo.balance.goal import Goal, Limit
-from montecarlo.balance.tuner import tuned
+from montecarlo.balance.goal import LEAST, MOST, Goal, aims_of
+from montecarlo.balance.tuner import case_count, tuned
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import under_key
 from montecarlo.findings.estimates import Numbers
@@ -13,32 +12,37 @@ from montecarlo.report.questions.context import Answer, Context, blank_numbers, 
 from montecarlo.report.questions.marks import marks_for
 from montecarlo.report.questions.runs import sweep_table
 from montecarlo.report.study.plan import ResolvedQuestion
-from montecarlo.report.study.schema import Amount, Question, amount
+from montecarlo.report.study.schema import Amount, amount
+from montecarlo.tactics.goal import Limit
 
 
 def blank(resolved: ResolvedQuestion) -> Numbers:
-    numbers = blank_numbers(resolved, takes_thresholds=False, is_tuning=True)
-    _goal(resolved.question, numbers)
+    numbers = blank_numbers(
+        resolved, takes_thresholds=False, is_tuning=True, every=tuple(resolved.question.for_every)
+    )
+    _goal(resolved, numbers)
     return replace(numbers, default=numbers.cells()[0])
 
 
 def answer(context: Context) -> Answer:
-    resolved, goal = context.resolved, _goal(context.resolved.question, context.blank)
+    resolved, goal = context.resolved, _goal(context.resolved, context.blank)
     names = list(dict.fromkeys([*goal.metrics, *(each.metric for each in context.measures(()))]))
-    found = tuned(
-        resolved.base, resolved.cases, goal, context.plan, [*names, *(each.metric for each in context.quoted)]
-    )
-    by_cell = {each.cell.key: each for each in found.standings}
-    standings = [by_cell[case.key] for case in resolved.cases]
-    for each in standings:
-        context.require(each.cell, goal.why_not(each.figures))
+    also = [*names, *(each.metric for each in context.quoted)]
+    found = tuned(resolved.base, resolved.cases, context.blank.every, goal, context.plan, also)
+    ran = {
+        cell.key: (each, figures)
+        for each in found.standings
+        for cell, figures in zip(each.cells, each.figures, strict=True)
+    }
+    for case in resolved.cases:
+        context.require(case, goal.why_not([ran[case.key][1]]))
     numbers = context.labelled(found.numbers)
     measures = list(map(numbers.measure, names))
     figures = [
         found.chart(numbers, [each], marks_for(resolved.question.marks, numbers, [each])) for each in measures
     ]
     table = sweep_table(context, numbers, measures, found.remarks(numbers))
-    verdicts = ["not allowed" if each.cell.scenario is None else each.verdict for each in standings]
+    verdicts = [ran[case.key][0].word for case in resolved.cases]
     sheet = replace(
         table.sheet,
         header=[*table.sheet.header, "verdict"],
@@ -51,24 +55,28 @@ def answer(context: Context) -> Answer:
         found.choice(numbers, measures)[1],
         figures,
         [DataTable(sheet, data)],
-        how_found((each.figures.method for each in standings), context.plan),
+        how_found((figures.method for _, figures in ran.values()), context.plan),
         found.run_notes(numbers),
         is_summary=True,
     )
 
 
-def _goal(question: Question, numbers: Numbers) -> Goal:
-    def level(key: str, name: str, given: Amount) -> tuple[MetricInfo, float]:
-        with under_key(key):
-            info = numbers.measure(name).info
-            return info, amount(given, info.name, info.is_chance)
+def _goal(resolved: ResolvedQuestion, numbers: Numbers) -> Goal:
+    def level(info: MetricInfo, given: Amount) -> float:
+        return amount(given, info.name, info.is_chance)
 
-    limits = tuple(
-        Limit(*level(key, name, given), is_ceiling=key == "at_most")
-        for key, bounds in (("at_most", question.at_most), ("at_least", question.at_least))
-        for name, given in bounds.items()
-    )
-    if question.target is not None:
-        return Goal(*level("target", question.metric[0], question.target), limits)
-    info = numbers.measure(str(question.minimize or question.maximize)).info
-    return Goal(info, -math.inf if question.minimize else math.inf, limits)
+    question, limits = resolved.question, []
+    for key, bounds in (("at_most", question.at_most), ("at_least", question.at_least)):
+        with under_key(key):
+            for name, given in bounds.items():
+                info = numbers.measure(name).info
+                limits.append(Limit(info, level(info, given), is_ceiling=key == "at_most"))
+    if question.minimize or question.maximize:
+        wanted = {str(question.minimize or question.maximize): LEAST if question.minimize else MOST}
+    else:
+        wanted = (
+            question.target if isinstance(question.target, dict) else {question.metric[0]: question.target}
+        )
+    with under_key("minimize" if question.minimize else "maximize" if question.maximize else "target"):
+        aimed = [(numbers.measure(name).info, given) for name, given in wanted.items()]
+        return Goal(aims_of(aimed, case_count(resolved.cases, numbers.every), level), tuple(limits))

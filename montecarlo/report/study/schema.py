@@ -1,6 +1,7 @@
 """The keys of a study file. They are stored in users' files, so none may ever change its meaning."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
@@ -21,7 +22,7 @@ _KEYS_OF: dict[str, tuple[str, ...]] = {
     "run": ("metric", "show", "given", "marks"),
     "sweep": ("metric", "show", "given", "marks", "over", "variants"),
     "compare": ("metric", "variant"),
-    "tune": ("metric", "marks", "over", "variants", *_TUNING),
+    "tune": ("metric", "marks", "over", "variants", "for_every", *_TUNING),
     "sensitivity": ("metric", "only"),
     "best_tactics": ("metric", "choose", "against", *_TUNING[1:]),
     "narrate": ("given", "highest", "lowest", "trial"),
@@ -36,6 +37,16 @@ def _checked_amount(given: Any) -> Any:
     elif isinstance(given, int | float) and not isinstance(given, bool) and abs(given) < 1e300:
         return given
     raise InputError(f'{given!r} will not do: give a number, or a chance such as "2%".')
+
+
+def _checked_targets(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return {name: _checked_targets(each) for name, each in given.items()}
+    if isinstance(given, list | tuple):
+        return [_checked_amount(each) for each in given]
+    if given is None:
+        return None
+    return checked if isinstance(checked := _checked_amount(given), str) else float(checked)
 
 
 # A number, or a chance written as "2%".
@@ -121,7 +132,9 @@ class Question(Settings, TacticsSpec):
     over: dict[str, Any] = {}
     variants: dict[str, Any] = {}
     variant: str | dict[str, Any] | None = None
-    target: Amount | None = None
+    for_every: dict[str, Any] = {}
+    # An Amount, a list with one for each case of `for_every`, or a table of either by metric.
+    target: Annotated[Any, BeforeValidator(_checked_targets)] = None
     only: tuple[str, ...] = ()
     highest: str = ""
     lowest: str = ""
@@ -152,7 +165,8 @@ class Question(Settings, TacticsSpec):
             faults.append("target: Give one of target, minimize and maximize.")
         if self.kind == "tune" and not isinstance(self.minimize or self.maximize, str):
             faults.append("minimize: A tune question aims at one metric, and takes no weights.")
-        if (self.kind == "sensitivity" or "target" in given) and not self.metric:
+        is_unnamed = "target" in given and not isinstance(self.target, dict)
+        if (self.kind == "sensitivity" or is_unnamed) and not self.metric:
             faults.append("metric: Name the metric that this is about.")
         if len(given & {"highest", "lowest", "trial"}) > 1:
             faults.append("trial: Give only one of trial, highest and lowest.")
