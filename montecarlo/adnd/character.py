@@ -32,63 +32,66 @@ class Tactics(Params):
         "stand", "After a fall in melee: spend a round getting up, or fight from the floor"
     )
     target: Tactic[Target] = param(
-        "random", "Whom he attacks: any foe, the one with the fewest hp or the most, or one who is down"
+        "random", "Whom they attack: any foe, the one with the fewest hp or the most, or one who is down"
     )
     sheds: Tactic[Literal["armour", "pack", "nothing"]] = param(
-        "armour", "The most that he takes off to pass a tight tunnel: armour and pack, his pack, or nothing"
+        "armour",
+        "The most that they take off to pass a tight tunnel: armour and pack, their pack, or nothing",
     )
 
 
 class Character(Countable):
     """An AD&D character or monster. A derived value that is left out follows the tables."""
 
-    race: str = param("human", "His race", names_from="rules.races")
+    race: str = param("human", "Their race", names_from="rules.races")
     character_class: str = param(
-        "fighter", "His class, or a subclass such as ranger", names_from="rules.classes"
+        "fighter", "Their class, or a subclass such as ranger", names_from="rules.classes"
     )
-    level: int = param(1, "His level", low=0, high=100)
+    level: int = param(1, "Their level", low=0, high=100)
     dex: int = param(10, "Dexterity", low=0, high=100)
     hp: Dice = param(Dice(8), "Hit points: a number, or dice rolled for each fight", unit="hp")
-    armour: str = param("none", "What he wears", names_from="rules.armours")
-    shield: bool = param(False, "Whether he carries a shield")
-    ac: Modifier | None = param(None, "His final AC, shield and DEX counted; from his armour if left out")
-    thac0: Modifier | None = param(None, "The roll that hits AC 0; from his class and level if left out")
+    armour: str = param("none", "What they wear", names_from="rules.armours")
+    shield: bool = param(False, "Whether they carry a shield")
+    ac: Modifier | None = param(None, "Their final AC, shield and DEX counted; from their armour if left out")
+    thac0: Modifier | None = param(None, "The roll that hits AC 0; from their class and level if left out")
     weapon: str | None = param(
         None,
         "A long sword if left out, unless `damage` is given: then claws or the like, which need no room",
         names_from="rules.weapons",
     )
-    spare_weapons: tuple[str, ...] = param((), "What he falls back on, in order, where his weapon is barred")
-    damage: Dice | None = param(None, "Damage of a hit; his weapon's if left out", unit="hp")
-    to_hit: Modifier = param(0, "Added to his attack rolls, for Strength or magic")
-    damage_bonus: Modifier = param(0, "Added to his damage, for Strength or magic", unit="hp")
-    attacks: int = param(1, "His attacks in a round", low=0, high=12)
+    spare_weapons: tuple[str, ...] = param(
+        (), "What they fall back on, in order, where their weapon is barred"
+    )
+    damage: Dice | None = param(None, "Damage of a hit; their weapon's if left out", unit="hp")
+    to_hit: Modifier = param(0, "Added to their attack rolls, for Strength or magic")
+    damage_bonus: Modifier = param(0, "Added to their damage, for Strength or magic", unit="hp")
+    attacks: int = param(1, "Their attacks in a round", low=0, high=12)
     half_attack: bool = param(False, "One more attack in odd rounds, for a rate of 3/2 or 5/2")
     move: Rate | None = param(
         None,
-        'His movement rate (120, or 12" as on a sheet); from his race and armour if left out',
+        'Their movement rate (120, or 12" as on a sheet); from their race and armour if left out',
         unit="ft",
         low=1,
         high=MAX_FEET,
     )
     height: Inches | None = param(
-        None, "How tall he stands; his race's if left out", unit="in", low=1, high=MAX_FEET
+        None, "How tall they stand; their race's if left out", unit="in", low=1, high=MAX_FEET
     )
     girth: Feet = param(
         0,
-        "Added to the width and height of tunnel that he needs; below 0 if he is slender",
+        "Added to the width and height of tunnel that they need; below 0 if they are slender",
         unit="ft",
         low=-100,
         high=100,
     )
     pack: Feet = param(
-        0, "What a worn pack adds to the tunnel that he needs; 0 if dragged", unit="ft", low=0, high=100
+        0, "What a worn pack adds to the tunnel that they need; 0 if dragged", unit="ft", low=0, high=100
     )
-    crampons: bool = param(False, "Whether he has crampons")
-    footwear: str = param("soft boots", "What he sneaks in: a name from the crossing's `rules.footwear`")
+    crampons: bool = param(False, "Whether they have crampons")
+    footwear: str = param("soft boots", "What they sneak in: a name from the crossing's `rules.footwear`")
     move_silently: int | None = param(
         None,
-        "A thief's Move Silently, which he rolls in place of a DEX check to sneak",
+        "A thief's Move Silently, which they roll in place of a DEX check to sneak",
         unit="%",
         low=0,
         high=100,
@@ -217,7 +220,7 @@ class Stats:
         for number, spare in enumerate(sheet.spare_weapons, start=1):
             faults += name_faults(f"{self.key}.spare_weapons.{number}", rules.weapons, spare, "weapon")
         if sheet.hp.max < 1:
-            faults.append(f"{self.key}.hp: {sheet.hp} will not do: he needs at least 1 hit point.")
+            faults.append(f"{self.key}.hp: {sheet.hp} will not do: they need at least 1 hit point.")
         return faults
 
     def doubts(self) -> Iterator[str]:

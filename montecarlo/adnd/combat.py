@@ -41,19 +41,19 @@ class MeleeRules(TightRules):
     )
     least_damage: int = param(1, "The least that a hit does", unit="hp", low=0, high=1000)
     dead_at: int = param(
-        -4, "A blow that takes him to this or less kills him", unit="hp", low=-1000, high=0, kind="assumed"
+        -4, "A blow that takes them to this or less kills them", unit="hp", low=-1000, high=0, kind="assumed"
     )
     slip_modifier: Modifier = param(0, "Added to DEX for the check before an attack on a slippery floor")
     down_ac: Modifier = param(4, "Added to the AC of a fighter who is down")
     down_to_hit: Modifier = param(
-        -4, "Added to attacks from the floor, unless his posture's penalty is worse"
+        -4, "Added to attacks from the floor, unless their posture's penalty is worse"
     )
     rounds_to_stand: int = param(
         1, "How long getting up takes, after the round of the fall", unit="rounds", low=0, high=100
     )
     fall_ends_attacks: bool = param(
         False,
-        "Whether one who fights from the floor also loses his other attacks in the round of his fall",
+        "Whether one who fights from the floor also loses their other attacks in the round of their fall",
         kind="switch",
     )
 
@@ -108,7 +108,7 @@ class Combat(TightPlaces):
         with when(failed):
             who.state.down = 1 if who.fights_from_floor else 1 + self.rules.rounds_to_stand
             who.state.falls += 1
-            dice.say(": he falls, and the attack is lost")
+            dice.say(": a fall, and the attack is lost")
         return failed
 
     def choose_target(self, dice: Roller, action: Action, number: int, label: str) -> Column:
@@ -168,7 +168,7 @@ class Combat(TightPlaces):
         """At the end of a round."""
         if not who.fights_from_floor:
             with when(who.is_in & (who.state.down == 1)):
-                dice.say(f"{who.stats.name} gets back on his feet")
+                dice.say(f"{who.stats.name} gets back up")
             who.state.down = maximum(who.state.down - 1, 0)
 
     def _stays_down(self, dice: Roller, action: Action, *, just_fell: bool) -> Column:

@@ -70,7 +70,7 @@ class Footing(Scenario):
         failed = fails_dex_check(dice, who.stats, floor.slip, label=label, to=to)
         with when(failed):
             who.state.falls += 1
-            dice.say(": he falls")
+            dice.say(": a fall")
         return failed
 
     def noise(self, floor: Floor, in_crampons: Column) -> Column:

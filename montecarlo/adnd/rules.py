@@ -81,25 +81,25 @@ class BaseRules(Params):
 class Posture(Params):
     """What a low ceiling does to him."""
 
-    rate: Share = param(1, "The share of his movement rate that he keeps", low=0.001, high=1)
-    to_hit: Modifier = param(0, "Added to his attack rolls")
-    cramped: bool = param(False, "Whether he loses his shield and DEX bonuses to AC")
-    can_slip: bool = param(True, "Whether he still checks DEX to attack on a slippery floor")
+    rate: Share = param(1, "The share of their movement rate that they keep", low=0.001, high=1)
+    to_hit: Modifier = param(0, "Added to their attack rolls")
+    cramped: bool = param(False, "Whether they lose their shield and DEX bonuses to AC")
+    can_slip: bool = param(True, "Whether they still check DEX to attack on a slippery floor")
 
 
 class TightRules(BaseRules):
     """Low ceilings and narrow walls."""
 
     stoop_under: Share = param(
-        1, "He stoops under a ceiling lower than this share of his height", low=0, high=10
+        1, "They stoop under a ceiling lower than this share of their height", low=0, high=10
     )
-    crawl_under: Share = param(2 / 3, "He crawls under one lower than this share of it", low=0, high=10)
-    prone_at: Share = param(1 / 4, "He lies prone under one of this share of it or less", low=0, high=10)
+    crawl_under: Share = param(2 / 3, "They crawl under one lower than this share of it", low=0, high=10)
+    prone_at: Share = param(1 / 4, "They lie prone under one of this share of it or less", low=0, high=10)
     stooping: Posture = Posture(rate=2 / 3)
     crawling: Posture = Posture(rate=1 / 2, to_hit=-5, cramped=True, can_slip=False)
     prone: Posture = Posture(rate=1 / 4, to_hit=-8, cramped=True, can_slip=False)
     armour_widens: Literal["both", "width"] = param(
-        "both", "What armour adds to: the width and height that he needs, or the width alone", kind="switch"
+        "both", "What armour adds to: the width and height that they need, or the width alone", kind="switch"
     )
 
 
@@ -130,10 +130,10 @@ class CrossingRules(BaseRules):
     )
     rounds_to_stand: int = param(1, "What a fall costs", unit="rounds", low=0, high=100)
     cautious_rate: Share = param(
-        1 / 2, "The share of his rate at which he turns unchecked", low=0.001, high=1
+        1 / 2, "The share of their rate at which they turn unchecked", low=0.001, high=1
     )
     rounds_to_slow: Rounds = param(1, "Slowing down before a turn", unit="rounds")
-    run_rate: float = param(2, "How many times as fast he runs", low=1, high=100, kind="assumed")
+    run_rate: float = param(2, "How many times as fast they run", low=1, high=100, kind="assumed")
 
     crampons_on: Rounds = param(10, "Attaching crampons", unit="rounds")
     crampons_off: Rounds = param(5, "Removing crampons", unit="rounds")
@@ -152,7 +152,7 @@ class CrossingRules(BaseRules):
     )
     metal_armour_sneaks: bool = param(False, "Whether anyone in metal armour may try to sneak", kind="switch")
     metal_armour_sneak: Modifier = param(
-        -8, "Added to DEX to sneak in metal armour, if he may", kind="assumed"
+        -8, "Added to DEX to sneak in metal armour, if they may", kind="assumed"
     )
 
 
@@ -161,8 +161,8 @@ class Straight(Params):
 
     length: Annotated[Feet, Unmarked] = param(..., "Its length", unit="ft", low=0, high=MAX_LENGTH)
     floor: str = param("ice", "What is underfoot", names_from="rules.floors")
-    gait: Literal["walk", "run", "sneak"] = param("walk", "How he takes it")
-    then: Literal["go on", "turn", "stop"] = param("go on", "What he does at its end; a stop is a sudden one")
+    gait: Literal["walk", "run", "sneak"] = param("walk", "How they take it")
+    then: Literal["go on", "turn", "stop"] = param("go on", "What they do at its end; a stop is a sudden one")
 
 
 class TunnelRules(TightRules):

@@ -43,17 +43,17 @@ def _squeezed(name: str) -> str:
 class Race(Params):
     """An average member of a race, without armour or pack."""
 
-    height: Inches = param(..., "How tall he stands", unit="in", low=1, high=MAX_FEET)
-    move: Rate = param(..., "His movement rate", unit="ft", low=1, high=MAX_FEET)
-    tunnel_width: Feet = param(..., "The narrowest tunnel that he passes", unit="ft", low=0, high=MAX_FEET)
-    tunnel_height: Feet = param(..., "The lowest tunnel that he passes", unit="ft", low=0, high=MAX_FEET)
+    height: Inches = param(..., "How tall they stand", unit="in", low=1, high=MAX_FEET)
+    move: Rate = param(..., "Their movement rate", unit="ft", low=1, high=MAX_FEET)
+    tunnel_width: Feet = param(..., "The narrowest tunnel that they pass", unit="ft", low=0, high=MAX_FEET)
+    tunnel_height: Feet = param(..., "The lowest tunnel that they pass", unit="ft", low=0, high=MAX_FEET)
 
 
 class Armour(Params):
     """A kind of armour."""
 
     ac: Modifier = param(..., "Its Armour Class")
-    widens: Feet = param(..., "What it adds to the tunnel that he needs", unit="ft", low=0, high=MAX_FEET)
+    widens: Feet = param(..., "What it adds to the tunnel that they need", unit="ft", low=0, high=MAX_FEET)
     move: Rate | None = param(None, "The best movement rate in it", unit="ft", low=1, high=MAX_FEET)
     metal: bool = param(False, "Whether it counts as metal for sneaking")
 

@@ -161,7 +161,11 @@ def subject(info: MetricInfo) -> str:
         return capital(info.meaning)
     if info.meaning.startswith("the "):
         return f"The average {info.meaning.removeprefix('the ')}"
-    if "'s " in info.meaning or info.meaning.startswith("his ") or not info.meaning[:1].islower():
+    if (
+        "'s " in info.meaning
+        or info.meaning.startswith(("his ", "her ", "their "))
+        or not info.meaning[:1].islower()
+    ):
         return f"{capital(info.meaning)}, on average,"
     is_count = _PLURAL.search(_PREPOSITION.split(info.meaning)[0]) and not info.unit
     return f"The average number of {info.meaning}" if is_count else f"Average {info.meaning}"

@@ -28,10 +28,10 @@ class BaseRules(Params):
     encumbrance_moves: _FiveLevels = param(
         (1, 0.8, 0.6, 0.4, 0.2), "Move at each level of encumbrance", unit="× Basic Move"
     )
-    low_pool_divisor: int = param(3, "Under 1/this of his HP or FP, Move and Dodge are halved", low=1)
+    low_pool_divisor: int = param(3, "Under 1/this of their HP or FP, Move and Dodge are halved", low=1)
     skill_defaults: NameTable[int] = param(
         NameTable(Skiing=-6, Skating=-6, Running=-5, Hiking=-5, Sports=-5, Climbing=-5, Survival=-5),
-        "The level of a skill that he lacks, against its attribute",
+        "The level of a skill that they lack, against its attribute",
     )
     fitness: NameTable[int] = param(
         NameTable({"Fit": 1, "Very Fit": 2, "Unfit": -1}), "What the trait adds to every HT roll"
@@ -42,6 +42,6 @@ class BaseRules(Params):
     )
 
     dodge_base: int = param(3, "Dodge is this plus whole Basic Speed, less encumbrance", low=-20, high=20)
-    parry_base: int = param(3, "Parry is this plus half his weapon skill", low=-20, high=20)
-    block_base: int = param(3, "Block is this plus half his Shield skill", low=-20, high=20)
+    parry_base: int = param(3, "Parry is this plus half their weapon skill", low=-20, high=20)
+    block_base: int = param(3, "Block is this plus half their Shield skill", low=-20, high=20)
     combat_reflexes: int = param(1, "What Combat Reflexes adds to every defence", low=-20, high=20)

@@ -93,9 +93,9 @@ class Params(BaseModel):
 class Countable(Params):
     """A character, who on a side or in a party may stand for several who are alike."""
 
-    name: str = param("", "What stories call him")
+    name: str = param("", "The name that stories use")
     count: int = param(
-        1, "How many there are of him, on a side or in a party", low=0, high=overrides.MAX_ITEMS
+        1, "How many of these there are, on a side or in a party", low=0, high=overrides.MAX_ITEMS
     )
 
 

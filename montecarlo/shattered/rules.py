@@ -33,7 +33,11 @@ class BaseRules(Params):
         1, "The least that a damaging hit does", unit="hp", low=0, high=MAX_POINTS, kind="assumed"
     )
     armour_ac: int = param(
-        2, "The AC that goes with his armour, if no armourless AC is given", low=0, high=1000, kind="assumed"
+        2,
+        "The AC that goes with their armour, if no armourless AC is given",
+        low=0,
+        high=1000,
+        kind="assumed",
     )
 
     conditions: NameTable[Condition] = param(CONDITIONS, "What each condition does")
@@ -56,9 +60,9 @@ class BaseRules(Params):
     feet_per_unit: Feet = param(10, "A unit of height, at any scale", unit="ft", low=0.001, high=10_000)
     human_height: Feet = param(6, "The height of size 0", unit="ft", low=0.001, high=1000, kind="assumed")
     height_per_size: float = param(1.5, "Each size multiplies height by this", low=1, high=10, kind="assumed")
-    wades: float = param(0.85, "The share of his height that he can wade", low=0, high=10, kind="assumed")
+    wades: float = param(0.85, "The share of their height that they can wade", low=0, high=10, kind="assumed")
     steps_over: float = param(
-        0.5, "The share of his height that he steps over without climbing", low=0, high=10, kind="assumed"
+        0.5, "The share of their height that they step over without climbing", low=0, high=10, kind="assumed"
     )
     flying_cost: int = param(
         1, "Movement for a unit flown, over any terrain", unit="units", low=1, high=100, kind="assumed"
@@ -126,9 +130,11 @@ class SkirmishRules(BaseRules):
     )
 
     declares_target: bool = param(True, "Whether a declared attack names its target", kind="switch")
-    reconsiderations: int = param(1, "How often in an encounter he may change his actions", low=0, high=1000)
-    free_drops_in_hands: int = param(2, "Items that he can drop from his hands for free", low=0)
-    free_drops_readied: int = param(1, "Items that he can drop from a readied position for free", low=0)
+    reconsiderations: int = param(
+        1, "How often in an encounter they may change their actions", low=0, high=1000
+    )
+    free_drops_in_hands: int = param(2, "Items that they can drop from their hands for free", low=0)
+    free_drops_readied: int = param(1, "Items that they can drop from a readied position for free", low=0)
     intimidate_difficulty: int = param(7, "The total that intimidates", low=-1000, high=1000, kind="assumed")
     intimidation_inflicts: tuple[str, ...] = param(
         ("fear",), "What an intimidated foe suffers", kind="assumed"

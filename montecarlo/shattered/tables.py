@@ -13,28 +13,28 @@ class Condition(Params):
     """What a condition does. An effect that is left out does not apply."""
 
     turns: int = param(
-        3, "How many of his own turns it lasts", unit="turns", low=0, high=MAX_ROUNDS, kind="assumed"
+        3, "How many of their own turns it lasts", unit="turns", low=0, high=MAX_ROUNDS, kind="assumed"
     )
-    penalty: int | None = param(None, "Taken off all his rolls", low=-1000, high=1000, kind="assumed")
+    penalty: int | None = param(None, "Taken off all their rolls", low=-1000, high=1000, kind="assumed")
     damage: int | None = param(
-        None, "Lost as each of his turns begins", unit="hp", low=0, high=MAX_POINTS, kind="assumed"
+        None, "Lost as each of their turns begins", unit="hp", low=0, high=MAX_POINTS, kind="assumed"
     )
-    cannot_act: bool | None = param(None, "Whether he loses every turn")
+    cannot_act: bool | None = param(None, "Whether they lose every turn")
     may_not_act: int | None = param(
-        None, "The chance that he loses a turn", unit="%", low=0, high=100, kind="assumed"
+        None, "The chance that they lose a turn", unit="%", low=0, high=100, kind="assumed"
     )
     may_stray: int | None = param(
         None,
-        "The chance that he acts at random or attacks an ally",
+        "The chance that they act at random or attack an ally",
         unit="%",
         low=0,
         high=100,
         kind="assumed",
     )
-    silences: bool | None = param(None, "Whether it stops his magic, challenges and intimidation")
-    deafens: bool | None = param(None, "Whether it keeps him from being intimidated")
+    silences: bool | None = param(None, "Whether it stops their magic, challenges and intimidation")
+    deafens: bool | None = param(None, "Whether it keeps them from being intimidated")
     treatable: bool | None = param(None, "Whether medical attention ends it")
-    fatal: bool | None = param(None, "Whether he dies when it runs out")
+    fatal: bool | None = param(None, "Whether they die when it runs out")
 
 
 CONDITIONS = NameTable(

@@ -31,7 +31,7 @@ class Piece(Params):
         None, "The length of a way around it on plain ground, if any", unit="units", low=0, high=MAX_UNITS
     )
     way: Literal["over", "around", "break"] = param(
-        "over", "How he takes it. If he cannot go over, he goes around where there is a way"
+        "over", "How they take it. If they cannot go over, they go around where there is a way"
     )
 
     def derived(self, scenario: Any) -> Mapping[str, Any]:
@@ -68,7 +68,7 @@ def passage(rules: BaseRules, scale: str, figure: Figure, piece: Piece) -> Trave
     if piece.way == "break":
         way = Traversal("goes through", length, cost, hp=piece.hp or terrain.hp or 0)
         if not figure.weapon.wrecks or figure.weapon.damage.max <= 0:
-            way = Traversal(barred="his weapon cannot destroy it (it needs damage, and wrecks = true)")
+            way = Traversal(barred="their weapon cannot destroy it (it needs damage, and wrecks = true)")
     elif "flying" in figure.traits and not terrain.stops_flyers:
         way = Traversal("flies over", length, rules.flying_cost)
     else:
@@ -90,7 +90,7 @@ def _on_foot(
     if terrain.impassable:
         return Traversal(barred="it cannot be crossed on foot")
     if swims and "swimming" not in figure.traits:
-        return Traversal(barred=f"it is {depth:g} ft deep, and he can wade {tall * rules.wades:.3g} ft")
+        return Traversal(barred=f"it is {depth:g} ft deep, and they can wade {tall * rules.wades:.3g} ft")
     if not height or terrain.climb == "never":
         return Traversal("swims" if swims else "wades" if depth else "crosses", level.length, level.cost)
     if terrain.climb != "slope" and height * rules.feet_per_unit <= tall * rules.steps_over + _SLACK:

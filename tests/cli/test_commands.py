@@ -142,7 +142,7 @@ def test_describe_serves_every_scenario(name):
 
 def test_describe_marks_and_narrows():
     words = " ".join(output("describe", "gurps.march", "--set", "pace=3").split())
-    assert "pace = 3 yd/s How fast he goes, from 1 to his Move + 1. Default: 5 yd/s." in words
+    assert "pace = 3 yd/s How fast they go, from 1 to their Move + 1. Default: 5 yd/s." in words
     assert "rules.fatigue_edition = 3 [switch]" in words
     assert "character.hp = auto: 10" in words
     assert "[assumed]" in output("describe", "shattered.skirmish")

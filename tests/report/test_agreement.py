@@ -25,13 +25,13 @@ def test_a_verb_and_a_report_give_the_same_sentence(tmp_path, no_drawing, questi
     run = {"method": method, "trials": 2000, "seed": 1}
     study = f'scenario = "gurps.march"\n[[question]]\n{question}\nmetric = "collapsed"'
     sentence = VERBS[question](metric="collapsed", **run).finding()
-    assert "chance that he collapses" in sentence
+    assert "chance that the character collapses" in sentence
     assert sentence in built(tmp_path, study, **run)[1].replace("\\", "")
 
 
 def test_the_known_odds_of_joes_march_in_words():
     assert mc.compare(March(), {"pace": 3}, method="exact").finding("collapsed") == (
-        "The chance that he collapses drops from 9.99% to 0.11%, by 9.88 percentage points."
+        "The chance that the character collapses drops from 9.99% to 0.11%, by 9.88 percentage points."
     )
 
 

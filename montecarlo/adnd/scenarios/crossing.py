@@ -136,7 +136,7 @@ class Crossing(Footing):
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)
-        anyone = "he" if len(party) == 1 else "anyone"
+        anyone = "the character" if len(party) == 1 else "anyone"
         wear = pick(s.steps, [0, *(leg.wear_after // FEET_A_MILE for leg in self._legs)])
         wears = pick(s.steps, [False, *(leg.wear_after > 0 for leg in self._legs)])
         worn_out = [
@@ -153,7 +153,9 @@ class Crossing(Footing):
             "falls": Metric(sum(who.state.falls for who in party), "falls on the way"),
             "fell": Metric(s.delays > 0, f"the chance that {anyone} falls"),
             "noise": Metric(s.noise, "the loudest walking, as a multiple of the usual noise"),
-            "crampons_worn_out": Metric(any_of(worn_out), f"the chance that {anyone} wears out his crampons"),
+            "crampons_worn_out": Metric(
+                any_of(worn_out), f"the chance that {anyone} wears out a pair of crampons"
+            ),
         }
         if self._sneaks:
             metrics["heard"] = Metric(s.heard, f"the chance that {anyone} is heard while sneaking")
@@ -248,11 +250,11 @@ class Crossing(Footing):
         noise = self.noise(floor, in_crampons)
         s.noise = maximum(s.noise, noise)
         with when(noise > 1):
-            dice.say(f"{name} makes {noise} times the noise in his crampons")
+            dice.say(f"{name} makes {noise} times the noise in crampons")
         if leg.straight.gait == "sneak":
             heard = self.is_heard(dice, who, floor, noise)
             s.heard |= heard
-            dice.say(words(heard, (": he goes unheard", ": he is heard")))
+            dice.say(words(heard, (": unheard", ": heard")))
         with when(in_crampons & ~self.crampons_last(who, leg.wear_after)):
             dice.say(f"the crampons of {name} wear out")
 

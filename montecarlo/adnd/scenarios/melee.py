@@ -45,7 +45,7 @@ from montecarlo.scenario.party import (
 
 SWORDSMAN = Character(level=3, dex=12, hp=Dice(16), armour="chain mail")
 MAX_A_SIDE = 30
-_WAYS_TO_FIT = {PACK: "He fits without his pack.", ARMOUR: "He fits without armour or pack."}
+_WAYS_TO_FIT = {PACK: "They fit without their pack.", ARMOUR: "They fit without armour or pack."}
 
 
 class Melee(Combat):
@@ -81,7 +81,7 @@ class Melee(Combat):
                 with when(hp > 0):
                     dice.say(f"{who.name} has {hp} hp, AC {who.ac} and THAC0 {who.thac0}")
                     dice.say(", and wears crampons" if who.character.crampons else "")
-                    dice.say(f"; he {plight}" if (plight := self._plight(who)) else "")
+                    dice.say(f", and {plight}" if (plight := self._plight(who)) else "")
         return state
 
     def step(self, s: State, dice: Roller) -> None:
@@ -164,7 +164,7 @@ class Melee(Combat):
                 notes.append(f"In this tunnel {who.name} {plight}.")
             if self._tunnel and who.weapon_name is None:
                 notes.append(
-                    f"The attack of {who.name} needs no room, since he has `damage` but no `weapon`."
+                    f"The attack of {who.name} needs no room, since they have `damage` but no `weapon`."
                 )
         return notes
 
@@ -184,7 +184,7 @@ class Melee(Combat):
         for dimension, size in self._tunnel:
             if (shed := self.must_shed(who, dimension, size)) != NOTHING:
                 key = "width" if dimension == "width" else "ceiling"
-                needs = f"he needs {in_words(self.room_needed(who, dimension))}"
+                needs = f"it takes {in_words(self.room_needed(who, dimension))}"
                 advice = _WAYS_TO_FIT.get(shed, smaller)
                 yield f"{key}: {who.name} does not fit a {dimension} of {in_words(size)}: {needs}. {advice}"
 
@@ -225,8 +225,8 @@ class Melee(Combat):
             exposed = f" and AC {who.cramped_ac}" if effects.cramped and who.cramped_ac != who.ac else ""
             parts.append(f"fights {POSTURE_WORDS[posture]}{penalty}{exposed}")
         if arm is not who.arms[0]:
-            instead = f"uses his {arm.name}" if arm else "cannot attack, having no spare weapon that serves"
-            parts.append(f"has no room for his {who.arms[0].name}, so {instead}")
+            instead = f"uses the {arm.name}" if arm else "cannot attack, having no spare weapon that serves"
+            parts.append(f"has no room for the {who.arms[0].name}, so {instead}")
         return ", and ".join(parts)
 
     def _posture(self, who: Stats) -> int:

@@ -50,13 +50,13 @@ _MAX_NOTES = 12
 # What is remembered of each caver, with the words that follow "the chance that he".
 _MISHAPS = {
     "stuck": "is stuck",
-    "armour_off": "must take off his armour",
-    "pack_off": "must take off his pack",
+    "armour_off": "must take off armour",
+    "pack_off": "must take off a pack",
     "stooped": "must stoop somewhere",
     "crawled": "must go on hands and knees somewhere",
     "slithered": "must lie prone somewhere",
-    "weapon_barred": "cannot use his weapon somewhere",
-    "unarmed": "cannot use any of his weapons somewhere",
+    "weapon_barred": "cannot use the main weapon somewhere",
+    "unarmed": "cannot use any weapon somewhere",
 }
 
 
@@ -83,7 +83,7 @@ class Tunnel(TightPlaces):
         CAVE, "The stretches of tunnel, in order"
     )
     when_one_is_stuck: Literal["halt", "leave him"] = param(
-        "halt", "What a party does: stop there, or go on without him"
+        "halt", "What a party does: stop there, or go on without that member"
     )
     exploring: bool = param(True, "Whether a movement rate is so many feet a turn, rather than a round")
 
@@ -124,7 +124,9 @@ class Tunnel(TightPlaces):
         everyone = any_of(out) & ~any_of(state.stuck for state in party)
         cut_short = "The mean includes trips cut short where someone is stuck."
         metrics = {
-            "through": Metric(everyone, f"the chance that {'he' if alone else 'everyone'} gets through"),
+            "through": Metric(
+                everyone, f"the chance that {'the character' if alone else 'everyone'} gets through"
+            ),
             "rounds": Metric(
                 s.rounds, "time on the way", unit="rounds", caveat=cut_short, caveat_about="stuck"
             ),
@@ -132,7 +134,9 @@ class Tunnel(TightPlaces):
         }
         for name, mishap in _MISHAPS.items():
             anyone = any_of(state[name] for state in party)
-            metrics[name] = Metric(anyone, f"the chance that {'he' if alone else 'anyone'} {mishap}")
+            metrics[name] = Metric(
+                anyone, f"the chance that {'the character' if alone else 'anyone'} {mishap}"
+            )
         metrics["anyone_through"] = Metric(any_of(out), "the chance that anyone gets through")
         if alone:
             return metrics
@@ -210,7 +214,7 @@ class Tunnel(TightPlaces):
         for name, stance in (("stooped", STOOPING), ("crawled", CRAWLING), ("slithered", PRONE)):
             state[name] |= posture == stance
         dice.say(f"{who.name} goes {words(posture, POSTURE_WORDS)}")
-        dice.say(words(shed, ("", ", dragging his pack", f", with his {_baggage(who, ARMOUR)} off", "")))
+        dice.say(words(shed, ("", ", dragging the pack", f", with the {_baggage(who, ARMOUR)} off", "")))
         bare, clad = (
             pick(posture, [self.rounds_a_foot(who, each, armoured=armoured) for each in range(PRONE + 1)])
             for armoured in (False, True)
@@ -226,7 +230,7 @@ class Tunnel(TightPlaces):
         state.weapon_barred |= ~serving[0]
         state.unarmed |= ~any_of(serving)
         for arm, fits in zip(who.arms, serving, strict=True):
-            dice.say(words(fits, (f"; no room for his {arm.name}", f"; his {arm.name} serves")))
+            dice.say(words(fits, (f"; no room for the {arm.name}", f"; the {arm.name} serves")))
 
     def _weapons_with_room(self, width: Rolled, height: Rolled) -> str:
         spaces = {name: exact(weapon.space) for name, weapon in self.rules.weapons.items()}
@@ -263,8 +267,8 @@ class Tunnel(TightPlaces):
             arm.name for arm in who.arms if not all(self.serves(who, arm, *size) for size in sizes.items())
         ]
         parts = [f"goes {POSTURE_WORDS[posture]}"] if posture != UPRIGHT else []
-        parts += [f"must take off his {_baggage(who, shed)}"] if shed != NOTHING else []
-        parts += [f"has no room for his {' or '.join(barred)}"] if barred else []
+        parts += [f"must take off the {_baggage(who, shed)}"] if shed != NOTHING else []
+        parts += [f"has no room for the {' or '.join(barred)}"] if barred else []
         return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
     def _least_room(self, who: Stats, shed: int) -> str:
@@ -272,8 +276,8 @@ class Tunnel(TightPlaces):
         lighter = any(
             self.room_needed(who, each, shed) < self.room_needed(who, each) for each in ("width", "height")
         )
-        even = f"even without his {_baggage(who, shed if who.armour.widens else PACK)} " if lighter else ""
-        return f"{even}he needs it {in_words(width)} wide and {in_words(height)} high"
+        even = f"even without the {_baggage(who, shed if who.armour.widens else PACK)} " if lighter else ""
+        return f"{even}it would have to be {in_words(width)} wide and {in_words(height)} high"
 
     def _stopped(self, s: State) -> Column:
         if self.when_one_is_stuck == "halt":

@@ -129,7 +129,7 @@ def looked_at(sees: Sight) -> dict[str, Column]:
         isinstance(name, str) and name.isidentifier() and name == name.casefold() and name != DIE
         for name in seen
     ):
-        raise InputError('`sees` names what he knows, in lower case, as in sees={"my_hp": s.hp}.')
+        raise InputError('`sees` names what the character knows, in lower case, as in sees={"my_hp": s.hp}.')
     return {name: Column(settled(value), lift(value)._is_flag) for name, value in seen.items()}
 
 

@@ -55,16 +55,16 @@ class Weapon(Params):
     """What he attacks and parries with."""
 
     name: str = param("", "What it is called")
-    skill: SkillLevel = param(10, 'His level with it: 14, or "DX+2"', low=-MAX_LEVEL, high=MAX_LEVEL)
+    skill: SkillLevel = param(10, 'Their level with it: 14, or "DX+2"', low=-MAX_LEVEL, high=MAX_LEVEL)
     damage: Damage = param(Damage.parse("thr-1 cr"), 'Dice and type, as in "1d+1 cut" or "sw+1 cut"')
     reach: int = param(1, "How far it strikes; 0 is close combat", unit="yd", low=0, high=100)
     can_parry: bool = param(True, "Whether it parries at all")
     parry: int | None = param(None, "Parry with it, shield and Combat Reflexes counted", low=0, high=100)
     parry_skill: SkillLevel | None = param(
-        None, "His level with another weapon, if he parries with that", low=-MAX_LEVEL, high=MAX_LEVEL
+        None, "Their level with another weapon, if they parry with that", low=-MAX_LEVEL, high=MAX_LEVEL
     )
     ranged: bool = param(False, "Whether it shoots or is thrown; then it does not parry")
-    every: int = param(1, "It attacks once in this many of his turns", unit="turns", low=1, high=100)
+    every: int = param(1, "It attacks once in this many of their turns", unit="turns", low=1, high=100)
 
     derived_from: ClassVar = {"parry": ("skill", "parry_skill")}
 
@@ -74,7 +74,7 @@ class Shield(Params):
 
     db: int = param(0, "Defence Bonus, added to every defence", low=0, high=20)
     skill: SkillLevel | None = param(
-        None, "His Shield skill; without it he cannot block", low=-MAX_LEVEL, high=MAX_LEVEL
+        None, "Their Shield skill; without it they cannot block", low=-MAX_LEVEL, high=MAX_LEVEL
     )
     block: int | None = param(None, "Block with it, DB and Combat Reflexes counted", low=0, high=100)
 
@@ -106,30 +106,30 @@ class Character(Countable):
     per: int | None = param(None, "Perception; IQ if left out", low=0, high=100)
     hp: int | None = param(None, "Hit Points; ST if left out", low=1, high=MAX_POINTS)
     fp: int | None = param(
-        None, "Fatigue Points; HT if left out. With 0 he never tires", low=0, high=MAX_POINTS
+        None, "Fatigue Points; HT if left out. With 0 they never tire", low=0, high=MAX_POINTS
     )
     basic_speed: float | None = param(None, "(DX + HT) / 4 if left out", low=0, high=100)
     basic_move: int | None = param(None, "Whole Basic Speed if left out", unit="yd/s", low=0, high=1000)
     basic_lift: Pounds | None = param(None, "ST² / 5 if left out", unit="lb", low=0)
-    load: Pounds = param(0, "What he carries", unit="lb", low=0)
+    load: Pounds = param(0, "What they carry", unit="lb", low=0)
     encumbrance: int | None = param(
-        None, "0 (none) to 4 (extra-heavy); from his load if left out", low=0, high=4
+        None, "0 (none) to 4 (extra-heavy); from their load if left out", low=0, high=4
     )
-    move: int | None = param(None, "Move under his load", unit="yd/s", low=1, high=1000)
+    move: int | None = param(None, "Move under their load", unit="yd/s", low=1, high=1000)
     dodge: int | None = param(
-        None, "Dodge under his load, shield and Combat Reflexes counted", low=0, high=100
+        None, "Dodge under their load, shield and Combat Reflexes counted", low=0, high=100
     )
     thrust: Dice | None = param(None, "Thrust damage; from ST if left out")
     swing: Dice | None = param(None, "Swing damage; from ST if left out")
     sm: int = param(0, "Size Modifier", low=-30, high=30)
-    height: Yards | None = param(None, "How tall he stands; from his SM if left out", unit="yd", low=0.001)
+    height: Yards | None = param(None, "How tall they stand; from their SM if left out", unit="yd", low=0.001)
     dr: int = param(0, "Damage Resistance", low=0, high=MAX_POINTS)
     dr_bonus: NameTable[Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)]] = param(
-        NameTable(), "Added to his DR against one type of damage: mail of DR 4/2 has cr = -2"
+        NameTable(), "Added to their DR against one type of damage: mail of DR 4/2 has cr = -2"
     )
-    footwear: Footwear = param("boots", "What he has on his feet")
+    footwear: Footwear = param("boots", "What they have on their feet")
     skills: NameTable[Annotated[SkillLevel, Field(ge=-MAX_LEVEL, le=MAX_LEVEL)]] = param(
-        NameTable(), 'Levels by name, as on his sheet: "Survival (Arctic)" = 12, Hiking = "HT+1"'
+        NameTable(), 'Levels by name, as on their sheet: "Survival (Arctic)" = 12, Hiking = "HT+1"'
     )
     traits: tuple[str, ...] = param((), 'Advantages and quirks by name, such as "Perfect Balance"')
     weapon: Weapon = Weapon()
@@ -226,7 +226,9 @@ class Stats:
             self._add_load(extra_load)
         elif self.encumbrance >= len(self.rules.encumbrance_loads):
             most = self.basic_lift * self.rules.encumbrance_loads[-1]
-            raise InputError(f"A load of {c.load:,.6g} lb is more than the {most:,.6g} lb that he can carry.")
+            raise InputError(
+                f"A load of {c.load:,.6g} lb is more than the {most:,.6g} lb that they can carry."
+            )
 
     def level_for(self, load: float) -> int:
         """The encumbrance that a load would give him. One past the last level is more than he can carry."""
@@ -361,9 +363,11 @@ class Stats:
         caveats = him.from_sheet or ()
         notes = [each.said_of(who) for each in caveats if each.topic in topics and applies(each, self)]
         if "attack" in topics and {"thr": him.thrust, "sw": him.swing}.get(him.weapon.damage.base):
-            notes.append(f"The thrust or swing of {who} is given outright, so his damage does not follow ST.")
+            notes.append(
+                f"The thrust or swing of {who} is given outright, so their damage does not follow ST."
+            )
         if "fatigue" in topics and self.flies:
-            notes.append(f"The march has no rule for Flight, so {who} tires as he would on foot.")
+            notes.append(f"The march has no rule for Flight, so {who} tires as they would on foot.")
         return notes
 
     def notes(self, who: str) -> list[str]:

@@ -112,7 +112,7 @@ class Combat(Blows):
         stepped = rising & steps_up
         with when(able & stepped):
             state.posture, state.floored = STANDING, False
-            dice.say(f"{who.name} rises from his knees")
+            dice.say(f"{who.name} gets up from kneeling")
         rising &= ~steps_up
         with when(able & rising):
             state.attacks_lost += ~state.floored & (tactics.manoeuvre != "all-out defence")
@@ -138,7 +138,7 @@ class Combat(Blows):
             ready = state.reloading == 0
             with when(~ready):
                 state.reloading = maximum(state.reloading - 1, 0)
-                dice.say(f"{who.name} readies his weapon")
+                dice.say(f"{who.name} readies a weapon")
             with when(ready):
                 if possible():
                     to_hit, for_damage = (manoeuvre == way for way in ALL_OUT)
@@ -194,9 +194,9 @@ class Combat(Blows):
                 weapons.append(f"{name} {_armed(me)}")
                 notes += me.stats.caveats(name, *FIGHTING) + me.footings[0].notes(name)
                 if all(me.height_modifier(foe, self.rules) is None for foe in foes):
-                    notes.append(f"Every foe is too far above or below {name} for him to strike.")
+                    notes.append(f"Every foe is too far above or below {name} for them to strike.")
                 if any(map(me.distance_to, foes)) and (barred := gaits_of(me, foes)[0].barred):
-                    notes.append(f"Those who shoot are safe from {name} beyond his reach, since {barred}.")
+                    notes.append(f"Those who shoot are safe from {name} beyond their reach, since {barred}.")
         return list(dict.fromkeys([f"Weapons: {'; '.join(dict.fromkeys(weapons))}.", *notes]))
 
     def _open_to_attack(self, chooser: Chooser) -> list[Column]:

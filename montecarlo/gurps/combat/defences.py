@@ -22,7 +22,7 @@ class DefenceRules(FootingRules):
     retreat_parry: int = param(1, "What a retreat adds to Parry")
     retreat_block: int = param(1, "What a retreat adds to Block")
     gear_fall_margin: int = param(
-        4, "A retreat roll on snowshoes or skis failed by this much is a fall; by less, he is stuck", low=1
+        4, "A retreat roll on snowshoes or skis failed by this much is a fall; by less, they are stuck", low=1
     )
     kneeling_defence: int = param(-2, "Added to defences while kneeling")
     sitting_defence: int = param(-2, "Added to defences while sitting")
@@ -48,9 +48,9 @@ class Guard:
     def of(cls, stats: Stats, tactic: Tactic[DefenceChoice], retreats: Column | bool) -> "Guard":
         """A conditional tactic leaves every defence open, to be `narrowed` blow by blow."""
         if "parry" in options_used(tactic) and stats.parry is None:
-            raise InputError("He cannot parry with this weapon. Choose another defence.")
+            raise InputError("They cannot parry with this weapon. Choose another defence.")
         if "block" in options_used(tactic) and stats.block is None:
-            raise InputError("He cannot block without a shield and skill: give shield.db and shield.skill.")
+            raise InputError("They cannot block without a shield and skill: give shield.db and shield.skill.")
         choice = "best" if is_conditional(tactic) else tactic
         return cls(
             dodge=stats.dodge,
@@ -109,7 +109,7 @@ class Defences(Footwork):
         steps_back = (retreating & ~stuck) | guard.backing
         target = score + modifier + who.footing.defence_modifier + by_posture + where(steps_back, bonus, 0)
         how = words(parries + 2 * blocks, ("dodge", "parry", "block")) + words(
-            steps_back, ("", " as he retreats")
+            steps_back, ("", " while retreating")
         )
         roll = success_roll(dice, target, label, rules=rules, who=who.name, to=how)
         dice.say(words(roll.succeeded, (", and fails", ", and succeeds")))
@@ -141,7 +141,7 @@ class Defences(Footwork):
     def recover(self, dice: Roller, who: Actor[Any], defence: Defence, label: str) -> None:
         """After a defence, someone still standing takes his gear's fall, or else makes a slip roll."""
         with when(defence.toppling & (who.state.posture == STANDING)):
-            dice.say(f"{who.name} trips over his {who.footing.footwear}")
+            dice.say(f"{who.name} trips over the {who.footing.footwear}")
             self.fall(dice, who, PRONE)
         with when(defence.rolled):
             self.slip(dice, who, f"{label}: slip")

@@ -16,18 +16,18 @@ class Tactics(Params):
 
     manoeuvre: Tactic[Literal["attack", "all-out attack", "all-out damage", "all-out defence"]] = param(
         "attack",
-        "How he spends his turn. All-Out Attack is for +4 to hit, or as all-out damage for +2 damage",
+        "How they spend their turn. All-Out Attack is for +4 to hit, or as all-out damage for +2 damage",
     )
     defence: Tactic[DefenceChoice] = param(
-        "best", "The defence that he uses; he dodges when it is not open to him"
+        "best", "The defence that they use; they dodge when it is not open to them"
     )
-    retreat: Tactic[bool] = param(True, "Whether he retreats when he can")
+    retreat: Tactic[bool] = param(True, "Whether they retreat when they can")
     when_down: Tactic[Literal["stand", "fight"]] = param(
-        "stand", "Whether he gets up, or fights from the ground"
+        "stand", "Whether they get up, or fight from the ground"
     )
     target: Tactic[Target] = param(
         "random",
-        "Whom he attacks each turn: anyone, the foe with the fewest HP left or the most, or one who is down",
+        "Whom they attack each turn: anyone, the foe with the fewest HP left or the most, or one who is down",
     )
     first_target: Tactic[int | None] = param(
         None, "The number of a foe to attack while that foe is in the fight", low=1
@@ -39,13 +39,13 @@ class Fighter(Character):
 
     tactics: Tactics = Tactics()
     ground: OneOrMany[str] | None = param(
-        None, "What he stands on; the fight's if left out", names_from="rules.grounds"
+        None, "What they stand on; the fight's if left out", names_from="rules.grounds"
     )
-    elevation: Feet = param(0, "How high he stands", unit="ft", low=-10_000, high=10_000)
-    range: Yards = param(10, "How far off he starts, with a ranged weapon", unit="yd", low=0)
-    cover: int = param(0, "Added to ranged attacks on him; write -2, not 2", low=-100, high=0)
-    injury: int = param(0, "HP that he has lost before the fight", low=0, high=MAX_POINTS)
-    fatigue: int = param(0, "FP that he has lost before the fight", low=0, high=MAX_POINTS)
+    elevation: Feet = param(0, "How high they stand", unit="ft", low=-10_000, high=10_000)
+    range: Yards = param(10, "How far off they start, with a ranged weapon", unit="yd", low=0)
+    cover: int = param(0, "Added to ranged attacks on them; write -2, not 2", low=-100, high=0)
+    injury: int = param(0, "HP that they have lost before the fight", low=0, high=MAX_POINTS)
+    fatigue: int = param(0, "FP that they have lost before the fight", low=0, high=MAX_POINTS)
 
     _topics: ClassVar[tuple[Topic, ...]] = ("all", "footing", *FIGHTING)
 

@@ -42,7 +42,7 @@ class Combatant:
         # A weapon that must be readied between attacks is no quicker for Extra Attack.
         self.attacks = 1 + (stats.trait_level("Extra Attack") if fighter.weapon.every == 1 else 0)
         if self.attacks > MAX_ATTACKS:
-            raise InputError(f"His {self.attacks} attacks a turn are past the limit of {MAX_ATTACKS}.")
+            raise InputError(f"Their {self.attacks} attacks a turn are past the limit of {MAX_ATTACKS}.")
         self.elevation = fighter.elevation + raised
         self.hp, self.ht = stats.hp, stats.ht_roll
         self.death_target = self.ht + stats.trait_level("Hard to Kill")
@@ -64,9 +64,9 @@ class Combatant:
         self.defences = defences_open(stats)
         self.manoeuvres = ("attack", *(() if fighter.weapon.ranged else ALL_OUT), "all-out defence")
         if any(each not in self.manoeuvres for each in options_used(tactics.manoeuvre)):
-            raise InputError("All-Out Attack is for melee weapons here, and his is ranged.")
+            raise InputError("All-Out Attack is for melee weapons here, and theirs is ranged.")
         if fighter.weapon.ranged and fighter.range > max(rules.ranges, default=0):
-            raise InputError(f"His range of {fighter.range:g} yards is past the last of rules.ranges.")
+            raise InputError(f"Their range of {fighter.range:g} yards is past the last of rules.ranges.")
 
     def height_modifier(self, foe: "Combatant", rules: FightRules) -> int | None:
         """What height adds to the foe's defence against this fighter, or None if he cannot reach him."""

@@ -22,20 +22,20 @@ class FightRules(DefenceRules, CrossingRules):
     )
     kneeling_stands_as_step: bool = param(
         True,
-        "Whether, off slippery ground, he rises from his knees and attacks in one turn",
+        "Whether, off slippery ground, they rise from their knees and attack in one turn",
         kind="switch",
     )
     stun_outlasts_recovery: bool = param(
-        True, "Whether stun's penalty to defend lasts until the turn after he recovers", kind="switch"
+        True, "Whether stun's penalty to defend lasts until the turn after they recover", kind="switch"
     )
     lowest_attack: int = param(3, "An attack at a lower target is not made")
     kneeling_attack: int = param(-2, "Added to melee attacks while kneeling")
     sitting_attack: int = param(-2, "Added to melee attacks while sitting")
     prone_attack: int = param(-4, "Added to melee attacks while prone")
     most_size_bonus: int = param(4, "The most that a larger foe's SM adds to a blow", low=0)
-    step_yards: int = param(1, "How far he may step as he attacks", unit="yd", low=0, high=100)
-    further_parry: int = param(-4, "Added to Parry for each earlier parry since his turn")
-    blocks_per_turn: int = param(1, "How often he can block between his turns", low=0, high=100)
+    step_yards: int = param(1, "How far they may step as they attack", unit="yd", low=0, high=100)
+    further_parry: int = param(-4, "Added to Parry for each earlier parry since their turn")
+    blocks_per_turn: int = param(1, "How often they can block between their turns", low=0, high=100)
     all_out_to_hit: int = param(4, "What All-Out Attack adds to hit")
     all_out_damage: int = param(2, "What All-Out Attack adds to damage instead")
     all_out_defence: int = param(2, "What All-Out Defense adds to one defence")
@@ -73,15 +73,15 @@ class FightRules(DefenceRules, CrossingRules):
     diffuse_struck: int = param(2, "The most that any other blow does to the Diffuse", unit="HP", low=0)
     most_shock: int = param(4, "The greatest penalty from shock", low=0, high=20)
     shock_hp_divisor: int = param(
-        10, "Shock is -1 for each 1/this of his HP lost, and at most for each HP", low=1
+        10, "Shock is -1 for each 1/this of their HP lost, and at most for each HP", low=1
     )
-    major_wound_divisor: int = param(2, "An injury over 1/this of his HP is a major wound", low=1)
-    knockout_margin: int = param(5, "A major wound's HT roll failed by this much puts him out", low=1)
+    major_wound_divisor: int = param(2, "An injury over 1/this of their HP is a major wound", low=1)
+    knockout_margin: int = param(5, "A major wound's HT roll failed by this much puts them out", low=1)
     high_pain_threshold: int = param(3, "What High Pain Threshold adds to that roll")
     stunned_defence: int = param(-4, "Added to defences while stunned")
     per_multiple_below_zero: int = param(-1, "Added to the roll to stay conscious, per full HP below zero")
     certain_death: int = param(
-        5, "At this many times his HP below zero he is dead, with no roll", low=1, high=20
+        5, "At this many times their HP below zero they are dead, with no roll", low=1, high=20
     )
 
     _formerly: ClassVar = {"kneeling_stands_as_step": False, "stun_outlasts_recovery": False}

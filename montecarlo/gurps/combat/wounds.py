@@ -9,7 +9,7 @@ from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
 from montecarlo.gurps.rolls import SuccessRoll, success_roll
 from montecarlo.scenario import Column, Roller, Value, lift, maximum, minimum, possible, when, where, words
 
-_KNOCKED = ("", "to his knees", "sitting", "down")
+_KNOCKED = ("", "to their knees", "sitting", "down")
 
 
 class Wounds(Defences):
@@ -88,7 +88,7 @@ class Wounds(Defences):
             roll = self.ht_roll(dice, who, who.sheet.ht, f"{who.label} recovers", "recover from stun")
             who.state.stunned = roll.failed
             who.state.recovering = roll.succeeded & self.rules.stun_outlasts_recovery
-            dice.say(words(roll.failed, (", and comes to his senses", ", and is still stunned")))
+            dice.say(words(roll.failed, (", and comes round", ", and is still stunned")))
 
     def weakened_dodge(self, who: Actor[Sheet]) -> Column:
         """Halved for low HP and again for low FP, before encumbrance, a shield and Combat Reflexes count."""

@@ -65,7 +65,7 @@ def read_skills(
         else:
             level += _load_given_back(row, *encumbrance, remarks)
             if row.name in SKILL_ATTRIBUTES and row.name != "Climbing" and is_hampered(node):
-                text = f"GCS takes encumbrance off his {name}. That is not redone for this load and ST."
+                text = f"GCS takes encumbrance off their {name}. That is not redone for this load and ST."
                 remarks.limit(text, "footing", "", "encumbrance", encumbrance[1])
             attribute = node.text("difficulty").casefold().partition("/")[0]
             if fold(name) not in best or level > best[fold(name)][1]:

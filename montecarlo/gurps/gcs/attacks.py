@@ -203,7 +203,7 @@ def choose(attacks: list[Attack], wanted: str, has_shield: bool, remarks: Remark
     usable = [a for a in named if not a.fault or (wanted.strip() and _is_only_stowed(a))]
     if wanted.strip() and not usable:
         first = named[0]
-        raise InputError(f"{first.name} ({first.written}) cannot be used: it is one of his {first.fault}.")
+        raise InputError(f"{first.name} ({first.written}) cannot be used: it is one of their {first.fault}.")
     chosen = max(usable, key=lambda attack: _rank(attack, has_shield), default=None)
     for attack in attacks:
         if attack is not chosen:
@@ -218,7 +218,7 @@ def choose(attacks: list[Attack], wanted: str, has_shield: bool, remarks: Remark
                 topic,
             )
     if chosen and len(usable) > 1:
-        text = f'He attacks only with {chosen.name}. For another attack, put "#NAME" after the file.'
+        text = f'They attack only with {chosen.name}. For another attack, put "#NAME" after the file.'
         remarks.note(text, "attack", "weapon.damage")
     return chosen
 
@@ -246,11 +246,11 @@ def choose_parry(attacks: list[Attack], chosen: Attack, has_shield: bool, remark
     ]
     best = max(filter(is_at_hand, better), key=parry, default=chosen)
     if best is not chosen:
-        remarks.note(f"He parries with {best.name}.", "defence", "weapon.parry_skill")
+        remarks.note(f"They parry with {best.name}.", "defence", "weapon.parry_skill")
     for attack in better:
         if parry(attack) > parry(best):
             remarks.ignore(
-                "parries with what he is not wielding", f"{attack.name} at {parry(attack)}", "defence"
+                "parries with what they are not wielding", f"{attack.name} at {parry(attack)}", "defence"
             )
     return best
 
@@ -266,7 +266,9 @@ def _named(attacks: list[Attack], wanted: str) -> list[Attack]:
     exact = [a for a in attacks if fold(wanted) in (fold(a.name), fold(a.owner.name))]
     found = exact or [a for a in attacks if words(wanted) and words(wanted) <= words(a.name)]
     if not found:
-        raise UnknownNameError(f"He has no weapon {wanted!r}. {suggest(wanted, (a.name for a in attacks))}")
+        raise UnknownNameError(
+            f"They have no weapon {wanted!r}. {suggest(wanted, (a.name for a in attacks))}"
+        )
     return found
 
 
@@ -286,16 +288,18 @@ def _rank(attack: Attack, has_shield: bool) -> tuple[bool, bool, float, int]:
 def as_weapon(attack: Attack, stats: Stats, remarks: Remarks) -> Weapon:
     node = attack.node
     if rider := _RIDER.search(attack.written):
-        remarks.ignore("what his weapon does besides", rider[0].strip(" +,"), "attack")
+        remarks.ignore("what their weapon does besides", rider[0].strip(" +,"), "attack")
     if node.text("usage_notes"):
-        remarks.ignore("what his weapon does besides", node.text("usage_notes"), "attack")
+        remarks.ignore("what their weapon does besides", node.text("usage_notes"), "attack")
     for letter, kind in (("F", "fencing"), ("U", "unbalanced")):
         if re.fullmatch(rf"[0-9]+.*{letter}.*", node.child("calc").text("parry")):
-            remarks.ignore("what his weapon does besides", f"the rules for {kind} weapons", "attack")
+            remarks.ignore("what their weapon does besides", f"the rules for {kind} weapons", "attack")
     if node.text("rate_of_fire") not in ("", "1"):
-        remarks.ignore("what his weapon does besides", f"rate of fire {node.text('rate_of_fire')}", "attack")
+        remarks.ignore(
+            "what their weapon does besides", f"rate of fire {node.text('rate_of_fire')}", "attack"
+        )
     if attack.ranged and attack.every == 1 and attack.shots:
-        remarks.ignore("what his weapon does besides", f"running out of shots ({attack.shots})", "attack")
+        remarks.ignore("what their weapon does besides", f"running out of shots ({attack.shots})", "attack")
     reaches = re.findall(r"[0-9]+", node.child("calc").text("reach") or node.text("reach"))
     return Weapon(
         name=attack.name,
@@ -323,5 +327,7 @@ def _following_st(attack: Attack, stats: Stats, remarks: Remarks) -> Damage:
     )
     if damage.rolled_with(stats.thrust, stats.swing) == total:
         return damage
-    remarks.notes.append(f"His weapon's damage is not plain {base} plus a number, so it will not follow ST.")
+    remarks.notes.append(
+        f"Their weapon's damage is not plain {base} plus a number, so it will not follow ST."
+    )
     return attack.damage

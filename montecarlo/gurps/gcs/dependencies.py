@@ -17,13 +17,13 @@ _TIMES_MINIMUM_ST = 3
 def limit_strength(sheet: JsonObject, stats: Stats, remarks: Remarks) -> None:
     him, settings = stats.character, sheet.child("settings")
     if him.basic_lift is not None or settings.text("damage_progression") == "knowing_your_own_strength":
-        text = "GCS would give him another Basic Lift at this ST. Set basic_lift."
+        text = "GCS would give them another Basic Lift at this ST. Set basic_lift."
         remarks.limit(text, "all", "basic_lift", "lifting_st", score(stats, "lifting_st"))
     for definition in settings.rows("attributes"):
         name, base = definition.text("id"), definition.text("base", "attribute_base")
         ours = name in ("hp", "fp", "per", "basic_speed", "basic_move")
         if ours and (base != "$st" if name == "hp" else re.search(r"\$st\b", base)):
-            text = f"GCS bases his {name} on {base!r}, and that is not redone for this ST. Set {name}."
+            text = f"GCS bases their {name} on {base!r}, and that is not redone for this ST. Set {name}."
             remarks.limit(text, "all", name, "st", him.st)
 
 
@@ -33,11 +33,11 @@ def limit_skill(attack: Attack, key: str, stats: Stats, remarks: Remarks) -> Non
     source: Source = "lifting_st" if is_gun else "striking_st"
     if least := attack.minimum_st:
         st = score(stats, source)
-        text = f"GCS takes 1 off his skill for each point of ST under the {least} that {attack.name} needs."
+        text = f"GCS takes 1 off their skill for each point of ST under the {least} that {attack.name} needs."
         text += f" That is not redone for this ST. Set {key}."
         remarks.limit(text, "attack", key, source, min(st, least), st if st < least else MAX_ATTRIBUTE)
     if attack.hampered:
-        text = f"GCS takes encumbrance off his skill with {attack.name}."
+        text = f"GCS takes encumbrance off their skill with {attack.name}."
         text += f" That is not redone for this load and ST. Set {key}."
         remarks.limit(text, "attack", key, "encumbrance", stats.encumbrance)
 

@@ -77,7 +77,7 @@ def defence_bonus(gear: list[Row], remarks: Remarks) -> DefenceBonus:
     name, mentioned = max(((i.name, _mentioned(i)) for i in unlisted), key=lambda s: s[1], default=("", 0))
     if counted or not mentioned:
         return DefenceBonus(counted=sum(db for _, db in counted))
-    text = f"Its defences leave out the DB {mentioned} of his {name}. It is added here."
+    text = f"Its defences leave out the DB {mentioned} of their {name}. It is added here."
     remarks.note(text, "defence", "shield.db")
     return DefenceBonus(uncounted=mentioned)
 
@@ -117,7 +117,7 @@ def _dr_by_kind(sheet: JsonObject, in_use: list[Row], remarks: Remarks) -> Mappi
     part = max(parts, key=lambda p: (p.text("id") == "torso", not p.number("hit_penalty"), p.number("slots")))
     if part.text("id") != "torso":
         remarks.note(
-            f"He has no torso, so his DR is that of the location {part.text('id')!r}.", "attack", "dr"
+            f"They have no torso, so their DR is that of the location {part.text('id')!r}.", "attack", "dr"
         )
     calc = part.child("calc")
     if not isinstance(calc.values["dr"], dict):
@@ -135,7 +135,7 @@ def doubt_limited_dr(who: str, dr: int, in_use: list[Row], remarks: Remarks) -> 
         if limit and (share := min(dr, max(0, int(_dr_of_features([row])["all"])))):
             remarks.doubt(
                 who,
-                f"It gives him DR {dr}, but {share} of it is marked "
+                f"It gives them DR {dr}, but {share} of it is marked "
                 f"{f'{limit.name} {limit.notes}'.strip()!r}. Against other attacks, set dr = {dr - share}.",
                 "attack",
                 "dr",

@@ -82,7 +82,7 @@ class _Builder:
             dr_bonus=dr_bonus,
         )
         gear.doubt_limited_dr(self.him.name, self.him.dr, in_use, self.remarks)
-        self.remarks.default("height", f"{self.stats.height:.3g} yd", "it follows his SM")
+        self.remarks.default("height", f"{self.stats.height:.3g} yd", "it follows their SM")
         self.remarks.default("footwear", self.him.footwear, "a sheet does not say")
         if profile.text("height"):
             self.remarks.ignore("height, which GCS may make up", profile.text("height"))
@@ -103,12 +103,12 @@ class _Builder:
             self.change(bought={"fp": fp - self.him.ht})
         else:
             self.change(fp=0)
-            self.remarks.note("He has no FP, so he never tires.", "fatigue", "fp")
+            self.remarks.note("They have no FP, so they never tire.", "fatigue", "fp")
         for name in ("hp", "fp"):
             pool = self.attributes.get(name, JsonObject({}))
             if (now := pool.number("current", pool.number("value"))) != pool.number("value"):
                 self.remarks.ignore(
-                    "his present state, as he starts rested", f"{now:g} {name.upper()}", "all"
+                    "their present state, as they start rested", f"{now:g} {name.upper()}", "all"
                 )
         rested = self.score("move", self.stats.basic_move + self.calc.number("move_bonus"))
         move = self.at_full_pools("Move", self.calc.first_number("move"), int(rested))
@@ -138,12 +138,12 @@ class _Builder:
         )
         if not math.isclose(lift, self.stats.basic_lift):
             self.change(basic_lift=lift)
-            self.remarks.notes.append("His Basic Lift is not the basic rule's, so it will not follow ST.")
+            self.remarks.notes.append("Their Basic Lift is not the basic rule's, so it will not follow ST.")
         thrust, swing = self._dice("thrust"), self._dice("swing")
         if (thrust, swing) != (self.stats.thrust, self.stats.swing):
             self.change(thrust=thrust, swing=swing)
             self.remarks.notes.append(
-                "His thrust and swing are not the basic table's, so they will not follow ST."
+                "Their thrust and swing are not the basic table's, so they will not follow ST."
             )
 
         dependencies.limit_strength(self.sheet, self.stats, self.remarks)
@@ -169,7 +169,7 @@ class _Builder:
         self.change(load=load, encumbrance=_HEAVIEST if overloaded else None)
         if overloaded:
             self.remarks.note(
-                f"His load of {load:,g} lb is more than he can carry. As on the sheet, it counts as "
+                f"Their load of {load:,g} lb is more than they can carry. As on the sheet, it counts as "
                 "extra-heavy; to lighten it, set encumbrance.",
                 key="encumbrance",
             )
@@ -203,7 +203,7 @@ class _Builder:
         parry = int(self.calc.number("parry_bonus")) - self.stats.defence_bonus
         self.change(weapon=_PUNCH, bought={"parry": parry})
         self.remarks.default("weapon", "a punch at DX", "the sheet has no attack that the rules can use")
-        text = "It has no attack that the rules can use, so in a fight he only punches."
+        text = "It has no attack that the rules can use, so in a fight they only punch."
         if had_attacks:
             self.remarks.doubt(self.him.name, text, "attack", "weapon.damage")
         else:
@@ -238,10 +238,10 @@ class _Builder:
                 remarks.ignore("spells", row.name, "attack")
         for row in walk(self.sheet.rows("other_equipment")):
             if row.name and not row.is_container:
-                remarks.ignore("equipment that he does not carry", row.name)
+                remarks.ignore("equipment that they do not carry", row.name)
         if (version := self.sheet.number("version")) > _NEWEST_VERSION:
             text = f"Version {version:g} is newer than the newest known, {_NEWEST_VERSION}."
-            remarks.doubt(self.him.name, f"{text} Check his numbers with `montecarlo describe`.")
+            remarks.doubt(self.him.name, f"{text} Check their numbers with `montecarlo describe`.")
         if self.sheet.unread:
             text = f"These fields are of an unknown form, and count as blank: {some_of(self.sheet.unread)}."
             remarks.doubt(self.him.name, text)

@@ -16,7 +16,7 @@ _ENCUMBRANCE = ("none", "light", "medium", "heavy", "extra-heavy")
 _LIST_WIDTH = 70
 _MAX_NAMED = 6
 # A result names every one of these, however many there are.
-PARTLY_USED = "traits, beyond what they add to his numbers"
+PARTLY_USED = "traits, beyond what they add to their numbers"
 
 
 @dataclass
@@ -89,7 +89,7 @@ class SheetSummary:
         defaulted = [parameter for parameter, *_ in remarks.defaulted]
         read = [row for row in _rows(Stats(self.character)) if row[0] not in defaulted]
         ignored = [row for kind, names in remarks.ignored.items() for row in _listed(kind, names)]
-        others = [f'To arm him with another attack, name it after the file: "{self._file}#NAME".']
+        others = [f'To arm them with another attack, name it after the file: "{self._file}#NAME".']
         return [
             TextTable(f"Read from {self._file}", ("parameter", "value"), read, remarks.notes),
             TextTable("Defaulted", ("parameter", "value", "why"), remarks.defaulted),

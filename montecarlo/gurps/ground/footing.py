@@ -62,7 +62,11 @@ class Footing:
         """Why he cannot move through it, if he cannot."""
         reasons = [each.barred for each in self.hindrances.values() if each.barred]
         return (
-            reasons[0] if reasons else "the snow is more than he can carry" if self.stats.overloaded else None
+            reasons[0]
+            if reasons
+            else "the snow is more than they can carry"
+            if self.stats.overloaded
+            else None
         )
 
     @cached_property
@@ -113,7 +117,7 @@ class Footing:
     def can_lurch(self) -> bool:
         return any(each.lurching_footing is not None for each in self.hindrances.values())
 
-    def require_standing_room(self, key: str, who: str = "He") -> None:
+    def require_standing_room(self, key: str, who: str = "The character") -> None:
         """Refuse ground that he cannot even stand in to fight. Snow that he cannot walk through will do."""
         for ground in self.hindrances.values():
             if ground.barred and ground.kind != "snow":
@@ -142,14 +146,14 @@ class Footing:
             if "" in self.stats.trait_specialties(trait):
                 notes.append(f"The {trait} of {who} names no ground, so it is taken to suit any.")
         if self.flies:
-            notes.append(f"With Flight, {who} ignores the ground. He goes at the Move on his sheet.")
+            notes.append(f"With Flight, {who} ignores the ground. They go at the Move on their sheet.")
         if "mud" in self.surfaces:
             notes.append("Plain 'mud' is taken to be shallow. For more, write 'deep mud' or '10 in of mud'.")
         if self.snow_load:
             inches = self.snow_load / self.rules.snow_load
             notes.append(f"{inches:.3g} inches of snow load {who} with {self.snow_load:.4g} lb.")
         if self.stats.overloaded:
-            notes.append(f"That is more than {who} can carry, so his encumbrance stands at its last level.")
+            notes.append(f"That is more than {who} can carry, so their encumbrance stands at its last level.")
         if self.can_lurch:
             notes.append(
                 f"The creature is assumed to attack or dodge in {self.rules.creature_lurches}% of turns."

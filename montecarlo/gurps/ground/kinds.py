@@ -15,7 +15,7 @@ class Ground(Params):
     like: str | None = param(None, "The ground that it takes its other values from")
     kind: str | None = param(None, 'What gear and traits know it as, such as "ice", "snow" or "slope"')
     cost: float | None = param(None, "Extra movement points for each hex", low=0, high=1000)
-    move_cap: int | None = param(None, "The most Move that it leaves him", unit="yd/s", low=1)
+    move_cap: int | None = param(None, "The most Move that it leaves them", unit="yd/s", low=1)
     bad_footing: int | None = param(None, "Levels of Bad Footing", low=0, high=20)
     fall_penalty: int | None = param(
         None, "Added to footing rolls, in place of its Bad Footing's share; write -2, not 2", low=-50, high=0
@@ -31,7 +31,7 @@ class Ground(Params):
     cover: int | None = param(None, "Added to ranged attacks on someone in it", high=0)
     hp: int | None = param(None, "What it takes to cut through a hex", unit="HP", low=1)
     trip_every: Yards | None = param(None, "A runner rolls not to trip this often", unit="yd", low=1)
-    trip_from: int | None = param(None, "He rolls not to trip in a turn of this many hexes", low=1)
+    trip_from: int | None = param(None, "They roll not to trip in a turn of this many hexes", low=1)
     rise: Feet | None = param(None, "How much it rises in a yard", unit="ft", low=0)
     climb: bool | None = param(None, "Whether it must be climbed")
     rungs: bool | None = param(None, "Whether its climb is up a ladder, which is quicker and needs no roll")
@@ -65,7 +65,7 @@ GROUNDS = NameTable(
         "medium snow": Ground(kind="snow", cost=1, bad_footing=1, stealth=-2, depth=10),
         "deep snow": Ground(kind="snow", cost=2, bad_footing=2, stealth=-2, depth=24),
         "very deep snow": Ground(kind="snow", move_cap=1, bad_footing=3, stealth=-2, depth=48),
-        **_like("very deep snow", "snow to dig through", depth=72, barred="he must dig through snow so deep"),
+        **_like("very deep snow", "snow to dig through", depth=72, barred="snow so deep must be dug through"),
         "slippery": Ground(kind="slippery", bad_footing=1, fall_penalty=-2, slow_walk_every=4),
         "very slippery": Ground(kind="slippery", bad_footing=2, fall_penalty=-4, slow_walk_every=2),
         "extremely slippery": Ground(kind="slippery", bad_footing=3, fall_penalty=-6, slow_walk_every=1),
@@ -77,7 +77,7 @@ GROUNDS = NameTable(
         **_like("extremely slippery", "oiled floor"),
         "shallow water": Ground(kind="water", cost=1, bad_footing=1, stealth=-2),
         "deep water": Ground(kind="water", move_cap=1, bad_footing=1, stealth=-2),
-        **_like("deep water", "water over his head", barred="water deeper than his height cannot be waded"),
+        **_like("deep water", "water over his head", barred="water deeper than one's height cannot be waded"),
         "packed sand": Ground(kind="sand"),
         **_like("packed sand", "wet sand"),
         "soft sand": Ground(kind="sand", cost=1, bad_footing=1),
@@ -98,7 +98,7 @@ GROUNDS = NameTable(
         ),
         "impenetrable vegetation": Ground(
             kind="vegetation", stealth=4, camouflage=4, vision=-6, hearing=-5, hp=65,
-            barred="the growth is impenetrable to someone of his size",
+            barred="the growth is impenetrable to someone of this size",
         ),
         "ship": Ground(kind="naval", cost=1, bad_footing=1),
         **_like("ship", "boat", "rocking ship", "rocking boat"),

@@ -30,8 +30,8 @@ class FootingRules(BaseRules):
     )
     mud_is_slippery: bool = param(True, "Whether mud calls for slip rolls", kind="switch")
 
-    kneels_up_to: int = param(1, "A slip roll failed by this much or less leaves him kneeling", low=0)
-    sits_up_to: int = param(2, "A worse failure, up to this, leaves him sitting; beyond it, prone", low=0)
+    kneels_up_to: int = param(1, "A slip roll failed by this much or less leaves them kneeling", low=0)
+    sits_up_to: int = param(2, "A worse failure, up to this, leaves them sitting; beyond it, prone", low=0)
     fall_injury: Dice = param(Dice("1d-2"), "Injury to a limb from a critically failed slip roll", unit="HP")
     stand_up_successes: int = param(2, "Successes in a row to stand up on slippery ground", low=1, high=20)
     stand_up_penalty: Literal["surface", "flat"] = param(
@@ -54,12 +54,14 @@ class FootingRules(BaseRules):
     slope_bands: _Four = param(
         (15, 30, 50, 70), "Where gentle slopes start, and gentle, moderate and severe ones end", unit="°"
     )
-    shallow_water_divisor: int = param(6, "Water is shallow up to 1/this of his height", low=1)
+    shallow_water_divisor: int = param(6, "Water is shallow up to 1/this of their height", low=1)
     cannot_float_cost: float = param(2, "What deep water costs with Cannot Float, in place of Move 1", low=0)
-    shallow_mud_divisor: int = param(12, "Mud is shallow up to 1/this of his height", low=1)
+    shallow_mud_divisor: int = param(12, "Mud is shallow up to 1/this of their height", low=1)
     bodies_to_a_pile: Annotated[
         tuple[Annotated[int, Field(ge=1)], ...], Field(min_length=3, max_length=3)
-    ] = param((3, 2, 1), "How many bodies make a pile: one SM smaller than he is, his own SM, and larger")
+    ] = param(
+        (3, 2, 1), "How many bodies make a pile: one SM smaller than the character, the same SM, and larger"
+    )
     vegetation_shifts: _Three = param(
         (-3, -1, 1), "The SM up to which growth is two steps thinner, and one, and from which it is thicker"
     )

@@ -27,7 +27,7 @@ from montecarlo.scenario import (
 )
 
 STANDING, KNEELING, SITTING, PRONE = range(4)
-_LANDINGS = (", but stays up", ", and falls to his knees", ", and lands sitting", ", and falls prone")
+_LANDINGS = (", but stays up", ", and falls to their knees", ", and lands sitting", ", and falls prone")
 _LIMBS = ("left arm", "right arm", "left leg", "right leg")
 _Sheet = TypeVar("_Sheet")
 
@@ -67,9 +67,7 @@ class Footwork(Scenario):
         """The slip roll, for someone standing on slippery ground."""
         with when(who.footing.slippery & (who.state.posture == STANDING)):
             if possible():
-                roll = self.footing_roll(
-                    dice, who, who.footing.slip_target + modifier, label, "keep his feet"
-                )
+                roll = self.footing_roll(dice, who, who.footing.slip_target + modifier, label, "stay upright")
                 self.go_down(dice, who, roll, label)
 
     def go_down(self, dice: Roller, who: Actor[Any], roll: SuccessRoll, label: str) -> None:
@@ -80,7 +78,7 @@ class Footwork(Scenario):
             injury = maximum(dice.roll(self.rules.fall_injury, f"{label}: injury"), 0)
             limb = dice.choose([True] * len(_LIMBS), f"{label}: limb")
             harm = words(injury > 0, ("no", f"{injury}"))
-            dice.say(f", taking {harm} injury to his {words(limb, _LIMBS)}")
+            dice.say(f", taking {harm} injury to the {words(limb, _LIMBS)}")
             self.hurt(dice, who, injury, f"{label}: wound")
 
     def fall(self, dice: Roller, who: Actor[Any], posture: Value) -> None:
@@ -93,7 +91,7 @@ class Footwork(Scenario):
         state = who.state
         with when(~who.footing.slippery):
             state.posture = where(state.posture == PRONE, KNEELING, STANDING)
-            dice.say(f"{who.name} {words(state.posture == STANDING, ('rises to his knees', 'stands up'))}")
+            dice.say(f"{who.name} {words(state.posture == STANDING, ('gets to one knee', 'stands up'))}")
         with when(who.footing.slippery):
             target = who.footing.stand_up_target + modifier
             roll = self.footing_roll(dice, who, target, f"{who.label} stands up", "get up")

@@ -197,6 +197,6 @@ class Stretch(Params):
 
     ground: OneOrMany[str] = param(..., "One kind, or a mix", names_from="rules.grounds")
     yards: WholeYards = param(..., "Its length", unit="yd", low=1, high=MAX_YARDS)
-    pace: Pace | None = param(None, "His pace here")
-    manner: Manner | None = param(None, "How he goes here")
-    slope: Incline | None = param(None, "Which way he takes a slope here")
+    pace: Pace | None = param(None, "Their pace here")
+    manner: Manner | None = param(None, "How they go here")
+    slope: Incline | None = param(None, "Which way they take a slope here")

@@ -207,16 +207,16 @@ class Gait:
             return None
         if not self.points:
             return (
-                f"{self.pace!r} gives no movement points: his Move here is {self.move}, and "
+                f"{self.pace!r} gives no movement points: their Move here is {self.move}, and "
                 f"{self.move} / {self.rules.pace_divisors[self.pace]} rounds down to 0. "
                 "Choose a faster pace, or 'slow walk' out of combat."
             )
         if self.backward and self.pace == "sprint":
-            return "He cannot sprint backward. Choose another pace, or go forward."
+            return "They cannot sprint backward. Choose another pace, or go forward."
         if self.headlong and not self._runs:
-            return "To take a slope headlong he must go forward, at the pace 'full' or 'sprint'."
+            return "To take a slope headlong they must go forward, at the pace 'full' or 'sprint'."
         if self.skids and self.pace == "slow walk":
-            return "He cannot skid from a slow walk. Choose another pace, or go forward."
+            return "They cannot skid from a slow walk. Choose another pace, or go forward."
         return None
 
     @property

@@ -23,7 +23,7 @@ class Slope(Params):
 
     yards: WholeYards = param(..., "Its length, along the snow", unit="yd", low=1, high=MAX_YARDS)
     drop: Yards = param(0, "How far it descends in all; 0 is level, and below 0 is uphill", unit="yd")
-    brake: bool = param(False, "Whether he brakes to a stop at its end, and then sets off again")
+    brake: bool = param(False, "Whether they brake to a stop at its end, and then set off again")
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -30,7 +30,7 @@ class TravelRules(FootingRules):
     ski_uphill_divisor: int = param(2, "Uphill on skis, Move is divided by this", low=1)
     trips_land: Literal["prone", "by margin"] = param(
         "prone",
-        "How a fall that is no slip leaves him: prone, or by its margin as a slip does",
+        "How a fall that is no slip leaves them: prone, or by its margin as a slip does",
         kind="switch",
     )
 
@@ -52,13 +52,13 @@ class CrossingRules(TravelRules):
     pace_bonuses: NameTable[int] = param(
         NameTable(full=0, half=1, quarter=2, eighth=3, sprint=0), "Added to the slip roll at each pace"
     )
-    slow_walk_move: int = param(1, "His Move at a slow walk", unit="yd/s", low=1, high=1000)
+    slow_walk_move: int = param(1, "Their Move at a slow walk", unit="yd/s", low=1, high=1000)
     backward_cost: float = param(2, "Movement points for a firm hex, going backward", low=1, high=1000)
     new_ground_ends_turn: bool = param(
-        True, "Whether he stops where the ground changes, or spends what is left on the next", kind="switch"
+        True, "Whether they stop where the ground changes, or spend what is left on the next", kind="switch"
     )
     skis_slip_on_ice: bool = param(
-        False, "Whether a skier going forward on ice makes slip rolls, as he does in a fight", kind="switch"
+        False, "Whether a skier going forward on ice makes slip rolls, as they do in a fight", kind="switch"
     )
     part_interval_rolls: bool = param(
         False,
@@ -74,8 +74,8 @@ class CrossingRules(TravelRules):
 
     climb_per_encumbrance: int = param(-1, "Added to Climbing for each level of encumbrance")
     climb_seconds: float = param(2, "The time to climb a foot", unit="s", low=0, high=3600)
-    ladder_up: float = param(3, "How fast he goes up a ladder", unit="ft/s", low=0.01, high=100)
-    ladder_down: float = param(2, "How fast he goes down a ladder", unit="ft/s", low=0.01, high=100)
+    ladder_up: float = param(3, "How fast they go up a ladder", unit="ft/s", low=0.01, high=100)
+    ladder_down: float = param(2, "How fast they go down a ladder", unit="ft/s", low=0.01, high=100)
     climbing_feels_footing: bool = param(
         False, "Whether the Climbing roll takes the ground's penalty to full-body skills", kind="switch"
     )
@@ -96,7 +96,7 @@ class SkiRules(TravelRules):
     ascent_loss: int = param(1, "Further velocity lost for each yard of ascent", unit="yd/s", low=0, high=100)
     braking_step: int = param(5, "Hard braking is at -1 for each full this much velocity", unit="yd/s", low=1)
     braking_slide: float = param(
-        1, "How far he may travel as he brakes", unit="× Basic Move", low=0, high=100
+        1, "How far they may travel as they brake", unit="× Basic Move", low=0, high=100
     )
     spray_reach: float = param(3, "How far downhill the spray blinds", unit="yd", low=0)
     spray_blindness: Dice = param(Dice("1d"), "How long the spray blinds", unit="s")

@@ -32,14 +32,14 @@ class Called(NamedTuple):
 
 def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
     gait = Gait(footing, rules)
-    tripped = "he falls prone" if rules.trips_land == "prone" else _slipped(rules)
+    tripped = "fall prone" if rules.trips_land == "prone" else _slipped(rules)
     rolls = list(_slips(footing, rules)) if footing.slippery else []
     if footing.has_gear:
         fall = rules.gear_fall_margin
         stuck = (
-            f"no retreat; by {fall} or more he retreats, then falls prone"
+            f"no retreat; by {fall} or more, retreat and then fall prone"
             if fall > 1
-            else "he retreats, then falls prone"
+            else "retreat, then fall prone"
         )
         rolls.append(Called("retreat", f"to retreat on {footing.footwear}", footing.gear_target, stuck))
     if gait.barred or gait.on_a_ladder:
@@ -50,7 +50,7 @@ def rolls_called_for(footing: Footing, rules: RulingRules) -> list[Called]:
 
 
 def _slipped(rules: RulingRules) -> str:
-    return f"by {rules.kneels_up_to} he kneels, by {rules.sits_up_to} he sits, by more he is prone"
+    return f"by {rules.kneels_up_to} kneeling, by {rules.sits_up_to} sitting, by more prone"
 
 
 def _slips(footing: Footing, rules: RulingRules) -> Iterator[Called]:
@@ -59,17 +59,15 @@ def _slips(footing: Footing, rules: RulingRules) -> Iterator[Called]:
     if gait.on_foot and not gait.barred:
         for pace in STEADY_PACES if gait.slips else ():
             if (at_pace := Gait(footing, rules, pace)).points:
-                yield Called(
-                    "slip", "each turn that he moves", at_pace.target("slip"), fall, f"at {pace} pace"
-                )
+                yield Called("slip", "each turn of movement", at_pace.target("slip"), fall, f"at {pace} pace")
         if gait.slips:
             every = f"every {gait.slow_walk_minutes:g} min, out of combat"
             yield Called("slow walk", every, gait.target("slow walk"), fall)
         else:
             yield Called("slip", "each turn", gait.target("slip"), fall, "going backward")
         yield Called("skid", "each turn of a skid", gait.target("skid"), fall)
-    when = f"each turn while down; he needs {rules.stand_up_successes} in a row"
-    yield Called("stand up", when, footing.stand_up_target, "he starts again")
+    when = f"each turn while down; it takes {rules.stand_up_successes} in a row"
+    yield Called("stand up", when, footing.stand_up_target, "start again")
 
 
 def _trips(footing: Footing, rules: RulingRules, fall: str) -> Iterator[Called]:
@@ -81,7 +79,7 @@ def _trips(footing: Footing, rules: RulingRules, fall: str) -> Iterator[Called]:
         if "gear" in way.each_turn(way.points):
             yield Called(name, f"each turn, on {footing.footwear}", way.target("gear"), fall)
     if gait.rise:
-        yield Called("run downhill", "each turn that he does not slow down", gait.target("headlong"), fall)
+        yield Called("run downhill", "each turn without slowing down", gait.target("headlong"), fall)
     if hexes := min((each.trip_from for each in grounds if each.trip_from), default=None):
         yield Called("trip", f"each turn of {hexes} hexes or more", gait.target("trip"), fall)
     if yards := min((each.trip_every for each in grounds if each.trip_every), default=None):
@@ -107,7 +105,7 @@ class _EachOnce(Scenario):
 
     def step(self, s: State, dice: Roller) -> None:
         for target in self.targets:
-            roll = success_roll(dice, target, f"at {target}", rules=self.rules, who="he", to="succeed")
+            roll = success_roll(dice, target, f"at {target}", rules=self.rules, to="succeed")
             for result in _RESULTS:
                 s[f"{result} {target}"] += getattr(roll, result)
 

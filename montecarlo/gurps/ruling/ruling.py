@@ -28,7 +28,9 @@ class Ruling(Params):
     """
 
     character: Character = param(Character(), "Whom it is for")
-    ground: OneOrMany[str] = param("old ice", "What he is on: one kind, or a mix", names_from="rules.grounds")
+    ground: OneOrMany[str] = param(
+        "old ice", "What they are on: one kind, or a mix", names_from="rules.grounds"
+    )
     rules: RulingRules = RulingRules()
 
     @property
@@ -184,7 +186,7 @@ class Ruling(Params):
             "Camouflage": self.camouflage,
             "Vision": self.vision,
             "Hearing": self.hearing,
-            "ranged attacks on him": self.cover,
+            "incoming ranged attacks": self.cover,
         }
         yield from ((name, f"{value:+}" if value else "0") for name, value in modifiers.items())
 
@@ -224,7 +226,7 @@ class Ruling(Params):
                 f"a further {lurching.roll_modifier - footing.roll_modifier:+}."
             )
         if gait.top_points > gait.points:
-            yield f"On ice skates he works up to {gait.hexes(gait.top_points)} hexes a turn."
+            yield f"On ice skates they work up to {gait.hexes(gait.top_points)} hexes a turn."
         if gait.rise:
             yield f"The slope rises {gait.rise:g} ft a yard, which can give one fighter the higher ground."
         if gait.brush_hp:
@@ -236,10 +238,10 @@ class Ruling(Params):
         if "snow" in kinds:
             yield "The snow's penalty to Stealth applies only if being heard matters."
         if kinds & {"water", "mud"}:
-            yield "Water and mud hinder Stealth only while he moves."
+            yield "Water and mud hinder Stealth only while they move."
         if footing.footwear == "skis":
             yield (
-                "On skis, a manoeuvre that allows a step lets him turn one hexside, and more takes a Move. "
+                "On skis, a manoeuvre that allows a step lets them turn one hexside, and more takes a Move. "
                 "No scenario tracks facing."
             )
 

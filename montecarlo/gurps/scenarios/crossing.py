@@ -56,7 +56,7 @@ _MAX_SEEN_APART = 3
 _SLIPS = ("slip", "skid", "slow walk")
 _PURPOSES = {
     "climb": "start the climb",
-    "gear": "manage his {footwear}",
+    "gear": "manage their {footwear}",
     "headlong": "keep control downhill",
     "trip": "run through the growth",
     "mishap": "run on without mishap",
@@ -114,22 +114,22 @@ class Crossing(Travel):
     rules: CrossingRules = CrossingRules()
     character: OneOrMany[Character] = param(Character(dx=12), "Who crosses: one, or a list for a party")
     ground: OneOrMany[str] = param(
-        "old ice", "What he crosses: one kind, or a mix", names_from="rules.grounds"
+        "old ice", "What they cross: one kind, or a mix", names_from="rules.grounds"
     )
     yards: WholeYards = param(20, "How far it is", unit="yd", low=1, high=MAX_YARDS)
     stretches: Annotated[tuple[Stretch, ...], Field(min_length=1, max_length=MAX_STRETCHES)] | None = param(
         None, "Several grounds one after another, in place of ground and yards"
     )
     pace: Tactic[Pace] = param(
-        "full", "The share of his Move that he uses, a sprint, or a slow walk out of combat"
+        "full", "The share of their Move that they use, a sprint, or a slow walk out of combat"
     )
     when_down: Tactic[WhenDown] = param(
         "stand", "Whether someone who has fallen tries to get up, or crawls on"
     )
     manner: Manner = param(
-        "forward", "How he goes. He skids where it is slippery, and cuts where there is vegetation"
+        "forward", "How they go. They skid where it is slippery, and cut where there is vegetation"
     )
-    slope: Incline = param("up", "Which way he takes a slope; headlong is downhill without slowing")
+    slope: Incline = param("up", "Which way they take a slope; headlong is downhill without slowing")
     max_seconds: WholeSeconds = param(
         600, "When the crossing is cut off as unfinished", unit="s", low=1, high=MAX_STEPS, kind="limit"
     )
@@ -255,12 +255,12 @@ class Crossing(Travel):
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)
-        anyone, everyone = ("he", "he") if self._is_alone else ("anyone", "everyone")
+        anyone, everyone = ("the character", "the character") if self._is_alone else ("anyone", "everyone")
         barred = any_of(one.is_done & ~one.is_out & (one.way.end < one.way.length) for one in party)
         timed = partial(
             Metric,
             unit="s",
-            caveat="The mean includes any crossings that end early at ground that he cannot enter, "
+            caveat="The mean includes any crossings that end early at impassable ground, "
             f"or are cut off at {self.max_seconds:,} seconds.",
             caveat_about="barred" if any(one.way.barrier for one in party) else "unfinished",
         )
@@ -275,7 +275,7 @@ class Crossing(Travel):
                 any_of(one.state.fell for one in party), f"the chance that {anyone} falls at least once"
             ),
             "crossed": Metric(self.got_through(s), f"the chance that {everyone} gets across"),
-            "barred": Metric(barred, f"the chance that {anyone} is stopped by ground that he cannot enter"),
+            "barred": Metric(barred, f"the chance that {anyone} is stopped by impassable ground"),
             "distance": Metric(
                 minimum(*(one.yards for one in party)),
                 "ground covered" if self._is_alone else "ground covered by the last",
@@ -293,7 +293,7 @@ class Crossing(Travel):
         return by_name(metrics, numbered(one.name for one in party))
 
     def timelines(self, s: State) -> Mapping[str, Metric]:
-        metrics, anyone = self.metrics(s), "he" if self._is_alone else "anyone"
+        metrics, anyone = self.metrics(s), "the character" if self._is_alone else "anyone"
         is_down = any_of(one.state.posture != STANDING for one in self._party(s))
         down = Metric(is_down, f"the chance that {anyone} is down")
         return {"crossed": metrics["crossed"], "distance": metrics["distance"], "down": down}
@@ -301,14 +301,14 @@ class Crossing(Travel):
     def notes(self) -> Sequence[str]:
         notes = []
         for who, way in zip(self._members, self._travellers, strict=True):
-            he = "he" if self._is_alone else who.name
+            name = "the character" if self._is_alone else who.name
             if way.barrier:
                 how_far = f"get past {way.end:,} yards" if way.end else "even start"
-                notes.append(f"{he[0].upper()}{he[1:]} cannot {how_far}: {way.barrier}.")
+                notes.append(f"{name[0].upper()}{name[1:]} cannot {how_far}: {way.barrier}.")
             notes += gait_notes(who.name, way.gaits[0], self._stretches)
             if all(place.spot.yards < way.end for place in way.places):
                 notes.append(
-                    f"Even without a fall {he} needs more than {self.max_seconds:,} s. Raise max_seconds."
+                    f"Even without a fall {name} needs more than {self.max_seconds:,} s. Raise max_seconds."
                 )
         return list(dict.fromkeys(notes))
 
@@ -332,7 +332,7 @@ class Crossing(Travel):
             if all(gait.fault for gait in gaits):
                 faults.append(f"{self._stretch_key(number)}pace{whose}: {gaits[-1].fault}")
             if gaits[0].cuts and who.character.weapon.ranged:
-                faults.append(f"{who.key}.weapon: He cannot cut a path with a ranged weapon.")
+                faults.append(f"{who.key}.weapon: They cannot cut a path with a ranged weapon.")
         return faults
 
     def _sight(
@@ -460,4 +460,4 @@ def _tell(dice: Roller, one: _Crosser, spot: Column, turn: Column) -> None:
         with when(one.way.does(turn, doing)):  # type: ignore[arg-type]
             dice.say(f"{one.name} {verb}{there}")
     with when(one.way.does(turn, "readies")):
-        dice.say(f"{one.name} readies his weapon")
+        dice.say(f"{one.name} readies a weapon")

@@ -114,7 +114,7 @@ class Fight(Combat):
         for side in SIDES:
             up, name = [~state.out & (state.posture == STANDING) for state in s[side]], self._called(side)
             figures[f"{side}_standing"] = (
-                Metric(any_of(up), f"the chance that {name} is on his feet")
+                Metric(any_of(up), f"the chance that {name} is standing")
                 if len(up) == 1
                 else Metric(sum(up), f"fighters of {name} on their feet")
             )
@@ -130,7 +130,7 @@ class Fight(Combat):
                 if me.fighter.fatigue and self.rules.wounds == "simple":
                     notes.append(f"The fatigue of {me.name} has no effect under simple wounds.")
                 elif me.fighter.fatigue and not me.stats.fp:
-                    notes.append(f"The fatigue of {me.name} has no effect, since he has no FP.")
+                    notes.append(f"The fatigue of {me.name} has no effect, since they have no FP.")
         if self.higher == "neither" and self.yards_apart != 1:
             notes.append("`yards_apart` has no effect until `higher` names a side.")
         return list(dict.fromkeys(notes))
@@ -144,7 +144,7 @@ class Fight(Combat):
     def _collapses(self) -> list[str]:
         return [
             f"With {me.fighter.fatigue} fatigue on {me.stats.fp} FP, {me.name} would have collapsed. "
-            "The fight has no rule for that, so he fights on as if he had 1 FP left."
+            "The fight has no rule for that, so they fight on as if they had 1 FP left."
             for side in self._sides.values()
             for me in side
             if 0 < me.stats.fp <= me.fighter.fatigue
@@ -184,10 +184,10 @@ class Fight(Combat):
                 f"higher: side {side} is on no slope. Add one to the ground, or set {key}.elevation."
             )
         if any((number or 0) > foes for number in options_used(fighter.tactics.first_target)):
-            raise InputError(f"{key}.tactics.first_target: his foes are numbered from 1 to {foes}.")
+            raise InputError(f"{key}.tactics.first_target: their foes are numbered from 1 to {foes}.")
         if fighter.injury >= footings[0].stats.hp * (1 if self.rules.wounds == "simple" else 2):
             raise InputError(
-                f"{key}.injury: with {fighter.injury} HP lost he is in no state to start a fight."
+                f"{key}.injury: with {fighter.injury} HP lost they are in no state to start a fight."
             )
         with under_key(key):
             raised = rise * self.yards_apart if self.higher == side else 0

@@ -65,14 +65,16 @@ class March(StrategicMovement):
     to_shrink: ClassVar = "To shrink it, march fewer characters together."
 
     character: OneOrMany[Character] = param(JOE, "Who marches: one character, or a list for a party")
-    pace: Tactic[int] = param(5, "How fast he goes, from 1 to his Move + 1", unit="yd/s", low=1)
-    rests: Tactic[bool] = param(False, "Whether he stops before a hex, for long enough to recover 1 fatigue")
-    deadline: Seconds | None = param(None, "When he must be there, for `in_time`", unit="s", low=0, high=1e8)
+    pace: Tactic[int] = param(5, "How fast they go, from 1 to their Move + 1", unit="yd/s", low=1)
+    rests: Tactic[bool] = param(False, "Whether they stop before a hex, for long enough to recover 1 fatigue")
+    deadline: Seconds | None = param(
+        None, "When they must be there, for `in_time`", unit="s", low=0, high=1e8
+    )
     route: Annotated[tuple[Leg, ...], Field(min_length=1, max_length=MAX_LEGS)] = param(
         (Leg(hexes=16, road=True),), "The legs of the way, in order"
     )
     when_one_collapses: Literal["halt", "leave him"] = param(
-        "halt", "What a party does: stop there, or go on without him"
+        "halt", "What a party does: stop there, or go on without that member"
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
@@ -108,7 +110,7 @@ class March(StrategicMovement):
         slowed = [who.state.was_slowed | self.is_slowed(who) for who in party]
         collapsed = [self.has_collapsed(who) for who in party]
         arrived = [(s.steps >= self.step_limit()) & ~self._stopped(s) & ~down for down in collapsed]
-        anyone = "he" if alone else "anyone"
+        anyone, everyone = ("the character", "the character") if alone else ("anyone", "everyone")
         metrics = {
             "fatigue": Metric(
                 maximum(*(who.state.fatigue for who in party)),
@@ -124,12 +126,12 @@ class March(StrategicMovement):
             ),
             "slowed": Metric(any_of(slowed), f"the chance that {anyone} falls to half Move"),
             "collapsed": Metric(any_of(collapsed), f"the chance that {anyone} collapses"),
-            "arrived": Metric(all_of(arrived), f"the chance that {'he' if alone else 'everyone'} arrives"),
+            "arrived": Metric(all_of(arrived), f"the chance that {everyone} arrives"),
         }
         if self.deadline is not None:
             metrics["in_time"] = Metric(
                 all_of(arrived) & (s.ticks_left >= 0),
-                f"the chance that {'he' if alone else 'everyone'} arrives within {self.deadline:,g} s",
+                f"the chance that {everyone} arrives within {self.deadline:,g} s",
             )
         if alone:
             return metrics

@@ -34,11 +34,11 @@ class Retreat(Defences):
 
     character: Character = param(Character(footwear="snowshoes"), "Who is attacked")
     ground: OneOrMany[str] = param(
-        "deep snow", "What he stands on: one kind, or a mix", names_from="rules.grounds"
+        "deep snow", "What they stand on: one kind, or a mix", names_from="rules.grounds"
     )
-    defence: Tactic[DefenceChoice] = param("dodge", "The defence that he uses")
+    defence: Tactic[DefenceChoice] = param("dodge", "The defence that they use")
     retreat: Tactic[bool] = param(
-        True, "Whether he tries to retreat; false shows what standing still is worth"
+        True, "Whether they try to retreat; false shows what standing still is worth"
     )
 
     def start(self, dice: Roller) -> Mapping[str, Any]:
@@ -67,12 +67,12 @@ class Retreat(Defences):
 
     def metrics(self, s: State) -> Mapping[str, Metric]:
         return {
-            "defended": Metric(s.defended, "the chance that his defence succeeds"),
-            "stuck": Metric(s.stuck, "the chance that he cannot step back"),
-            "fell": Metric(s.posture != STANDING, "the chance that he falls"),
-            "prone": Metric(s.posture == PRONE, "the chance that he ends up prone"),
+            "defended": Metric(s.defended, "the chance that the defence succeeds"),
+            "stuck": Metric(s.stuck, "the chance that the character cannot step back"),
+            "fell": Metric(s.posture != STANDING, "the chance that the character falls"),
+            "prone": Metric(s.posture == PRONE, "the chance that the character ends up prone"),
             "unscathed": Metric(
-                s.defended & (s.posture == STANDING), "the chance that he defends and keeps his feet"
+                s.defended & (s.posture == STANDING), "the chance that the character defends and stays up"
             ),
             "injury": Metric(s.injury, "injury from the fall", unit="HP"),
         }
@@ -83,7 +83,7 @@ class Retreat(Defences):
     def notes(self) -> Sequence[str]:
         footing = self._footings[0]
         # A sheet or a roster replaces the default character, snowshoes and all.
-        unshod = f"With character.footwear = {footing.footwear!r}, he needs no roll to retreat."
+        unshod = f"With character.footwear = {footing.footwear!r}, they need no roll to retreat."
         return [
             *footing.notes(self._name),
             *footing.stats.caveats(self._name, "defence"),

@@ -51,7 +51,7 @@ _TALLIES = ("yards", "stops", "top_velocity", "last_velocity", "blinded", "blind
 class Bystander(Character):
     """Someone who stands below the end of the run."""
 
-    yards: Yards = param(2, "How far downhill he is of where the skier stops", unit="yd", low=0)
+    yards: Yards = param(2, "How far downhill they are of where the skier stops", unit="yd", low=0)
 
 
 class _Skier(NamedTuple):
@@ -95,13 +95,13 @@ class SkiRun(Travel):
         (Slope(yards=80, drop=20), Slope(yards=40)), "The slopes of the run, in order"
     )
     velocity: int | None = param(
-        None, "How fast he is going at the top; his normal speed if left out", unit="yd/s", low=1
+        None, "How fast they are going at the top; their normal speed if left out", unit="yd/s", low=1
     )
-    brake: bool = param(True, "Whether he brakes to a stop at the end of the run, or flies past it")
+    brake: bool = param(True, "Whether they brake to a stop at the end of the run, or fly past it")
     pace: Tactic[Literal["full", "half", "quarter", "eighth", "sprint"]] = param(
-        "full", "The share of his Move that he keeps up, where the slope gives him no more"
+        "full", "The share of their Move that they keep up, where the slope gives them no more"
     )
-    brakes_early: Tactic[bool] = param(False, "Whether he brakes hard on the way, and sets off again")
+    brakes_early: Tactic[bool] = param(False, "Whether they brake hard on the way, and set off again")
     when_down: Tactic[WhenDown] = param("stand", "Whether a skier who has fallen gets up, or crawls on")
     bystanders: Annotated[tuple[Bystander, ...], Field(max_length=MAX_BYSTANDERS)] = param(
         (Bystander(),), "Who stands below the end of the run"
@@ -237,21 +237,21 @@ class SkiRun(Travel):
     def metrics(self, s: State) -> Mapping[str, Metric]:
         party = self._party(s)
         states = [one.state for one in party]
-        anyone, everyone, his = ("he", "he", "his") if self._is_alone else ("anyone", "everyone", "anyone's")
+        anyone, everyone = ("the skier", "the skier") if self._is_alone else ("anyone", "everyone")
         caveat = f"The mean includes any runs cut off at {self.max_seconds:,} seconds."
         timed = partial(Metric, unit="s", caveat=caveat, caveat_about="unfinished")
         metrics = {
             "fell": Metric(
-                any_of(each.fell for each in states), f"the chance that {anyone} falls as he brakes"
+                any_of(each.fell for each in states), f"the chance that {anyone} falls in braking"
             ),
             "seconds": timed(s.steps, "the length of the run"),
             "falls": Metric(sum(each.falls for each in states), "falls on the run"),
             "top_velocity": Metric(
-                maximum(*(each.top_velocity for each in states)), f"{his} greatest velocity", unit="yd/s"
+                maximum(*(each.top_velocity for each in states)), "the greatest velocity reached", unit="yd/s"
             ),
             "last_velocity": Metric(
                 maximum(*(each.last_velocity for each in states)),
-                f"{'his' if self._is_alone else 'the greatest'} velocity as the last second begins",
+                f"{'the' if self._is_alone else 'the greatest'} velocity as the last second begins",
                 unit="yd/s",
             ),
             "distance": Metric(minimum(*(each.yards for each in states)), "ground covered", unit="yd"),
@@ -280,7 +280,7 @@ class SkiRun(Travel):
             )
             for one in self._party(s)
         ]
-        meaning = f"{'his' if self._is_alone else 'the greatest'} velocity, or 0 once down or done"
+        meaning = f"{'the' if self._is_alone else 'the greatest'} velocity, or 0 once down or done"
         return {
             "velocity": Metric(maximum(*speeds), meaning, unit="yd/s"),
             "distance": self.metrics(s)["distance"],
@@ -305,20 +305,20 @@ class SkiRun(Travel):
         if (length := sum(slope.yards for slope in self.profile)) > MAX_YARDS:
             raise InputError(f"profile: {length:,} yards are past the limit of {MAX_YARDS:,}.")
         for who, footing in zip(self._members, self._footings, strict=True):
-            he = "He" if self._is_alone else who.name
+            name = "The skier" if self._is_alone else who.name
             if footing.footwear != "skis":
                 raise InputError(
-                    f'{who.key}.footwear: {he} wears {footing.footwear}. For a ski run, set it to "skis".'
+                    f'{who.key}.footwear: {name} wears {footing.footwear}. For a ski run, set it to "skis".'
                 )
             if not any(each.kind in ("snow", "ice") for each in footing.surfaces.values()):
                 raise InputError(f"ground: Skis run on snow or ice, and {self.ground!r} is neither.")
             if footing.barred:
-                raise InputError(f"ground: {he} cannot ski here: {footing.barred}.")
+                raise InputError(f"ground: {name} cannot ski here: {footing.barred}.")
             if (self.velocity or 0) > (top := top_ski_speed(footing, self.rules)):
                 raise InputError(f"velocity: {self.velocity} is past {who.name}'s top speed of {top} yd/s.")
             if not (is_conditional(self.pace) or self._has_speed(footing, str(self.pace))):
                 raise InputError(
-                    f"pace: {he} has Move {footing.stats.move}, so {self.pace!r} rounds down to 0. Go faster."
+                    f"pace: {name} has Move {footing.stats.move}, so {self.pace!r} rounds to 0. Go faster."
                 )
         _ = self._onlookers
         return self

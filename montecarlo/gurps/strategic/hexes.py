@@ -89,7 +89,7 @@ class StrategicMovement(Scenario):
         who.state.was_slowed |= self.is_slowed(who)
         plight = maximum(self.is_slowed(who), 2 * self.has_collapsed(who))
         dice.say(f", and tires to fatigue {who.state.fatigue}")
-        dice.say(words(plight, ("", ": he is at half Move", ": he collapses")))
+        dice.say(words(plight, ("", ": half Move", ": collapse")))
 
     def stumble(self, dice: Roller, who: Marcher, leg: Leg, fumble: SuccessRoll, label: str) -> None:
         """After a critical failure, a DX roll against injury."""
@@ -139,8 +139,8 @@ class StrategicMovement(Scenario):
         notes = stats.notes(name) + stats.caveats(name, "fatigue")
         if stats.character.from_sheet is not None and stats.fp > 0 and self.rules.fatigue_edition == 3:
             notes.append(
-                f"The sheet of {name} is fourth edition, but fatigue comes off his ST, as in the third. "
-                f"To spend his {stats.fp} FP instead, set rules.fatigue_edition = 4."
+                f"The sheet of {name} is fourth edition, but fatigue comes off their ST, as in the third. "
+                f"To spend their {stats.fp} FP instead, set rules.fatigue_edition = 4."
             )
         suited = self.environment and stats.learned(f"Survival ({self.environment})") is not None
         if stats.learned("Survival") is not None and not suited:
@@ -152,7 +152,9 @@ class StrategicMovement(Scenario):
             pool = self._pool(stats)
             notes.append(f"With only {pool} to spend on fatigue, {name} collapses before the first hex.")
         if (footwear := stats.character.footwear) != "boots":
-            notes.append(f"The march has no rule for the {footwear} of {name}. Set his `move` to suit them.")
+            notes.append(
+                f"The march has no rule for the {footwear} of {name}. Set their `move` to suit them."
+            )
         return notes
 
     def starts_collapsed(self, stats: Stats, fatigue: int) -> bool:

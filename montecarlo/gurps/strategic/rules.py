@@ -16,9 +16,9 @@ class MarchRules(BaseRules):
 
     hex_yards: int = param(100, "The width of a strategic hex", unit="yd", low=1, high=100_000)
     bonus_per_slower: int = param(
-        1, "Added to the HT roll for each yard a second that he goes under his Move"
+        1, "Added to the HT roll for each yard a second that they go under their Move"
     )
-    most_over_move: int = param(1, "How far his pace may pass his Move", unit="yd/s", low=0, high=100)
+    most_over_move: int = param(1, "How far their pace may pass their Move", unit="yd/s", low=0, high=100)
     terrains: NameTable[int] = param(
         NameTable(clear=-1, grass=-2, rough=-3, shrubs=-4, forest=-3, sawgrass=-5),
         "The terrain's modifier. The text puts forest anywhere from -2 to -4",
@@ -45,11 +45,11 @@ class MarchRules(BaseRules):
         3, "3: fatigue comes off ST. 4: it comes off FP, and halves Move under a third", kind="switch"
     )
     half_move_at: int = param(3, "Third edition: with this much ST left, Move is halved", low=0)
-    collapse_at: int = param(1, "Third edition: with this much ST left, he collapses", low=0)
-    collapse_at_fp: int = param(0, "Fourth edition: with this many FP left, he collapses")
+    collapse_at: int = param(1, "Third edition: with this much ST left, they collapse", low=0)
+    collapse_at_fp: int = param(0, "Fourth edition: with this many FP left, they collapse")
     rest_per_fatigue: Minutes = param(10, "The rest that restores 1 fatigue", unit="min", low=0.01)
     rests_faster: NameTable[Annotated[int, Field(ge=1)]] = param(
-        NameTable({"Fit": 2, "Very Fit": 2}), "How many times as fast the trait makes him recover"
+        NameTable({"Fit": 2, "Very Fit": 2}), "How many times as fast the trait makes them recover"
     )
 
     @model_validator(mode="after")
@@ -63,11 +63,11 @@ class Leg(Params):
     """A run of like hexes."""
 
     hexes: int = param(..., "Its length", unit="hexes", low=1, high=MAX_STEPS)
-    terrain: str = param("clear", "What he marches through", names_from="rules.terrains")
-    road: bool = param(False, "Whether he has a road, which cancels the terrain")
+    terrain: str = param("clear", "What they march through", names_from="rules.terrains")
+    road: bool = param(False, "Whether they have a road, which cancels the terrain")
     slope: int = param(0, "Steepness: above 0 is uphill, below 0 is downhill")
-    pace: int | None = param(None, "His pace here; the march's if left out", unit="yd/s", low=1)
-    rest: Minutes = param(0, "How long he rests before it", unit="min", low=0, high=1_000_000)
+    pace: int | None = param(None, "Their pace here; the march's if left out", unit="yd/s", low=1)
+    rest: Minutes = param(0, "How long they rest before it", unit="min", low=0, high=1_000_000)
 
     @property
     def on_road(self) -> bool:

@@ -36,10 +36,10 @@ def _figure_faults(battle: Battlefield, key: str, figure: Figure) -> Iterator[Fa
             f"{key}.cover: {figure.cover!r} is nothing that gives cover. {suggest(figure.cover, covers)}"
         )
     if figure.tactics.challenge_round and "hero" not in figure.traits:
-        yield f'{key}.tactics.challenge_round: only a hero issues a challenge. Give him traits = ["hero"].'
+        yield f'{key}.tactics.challenge_round: only a hero issues a challenge. Give them traits = ["hero"].'
     for name in ("challenge_round", "intimidate_round"):
         if (round_ := getattr(figure.tactics, name)) and round_ < figure.arrives:
-            yield f"{key}.tactics.{name}: in round {round_} he is not there. He arrives in {figure.arrives}."
+            yield f"{key}.tactics.{name}: round {round_} is before the arrival, in {figure.arrives}."
 
 
 def notes(battle: Battlefield) -> list[str]:
@@ -52,7 +52,7 @@ def notes(battle: Battlefield) -> list[str]:
             if figure.is_titan and (battle.shelter_name(figure) or figure.tactics.take_cover != "never"):
                 found.append(f"{name} is a titan, and gets no cover.")
             if not figure.armour_hp and figure.bare_ac(battle.rules) != figure.ac:
-                found.append(f"{name} has no armour hp, so only his armourless AC counts.")
+                found.append(f"{name} has no armour hp, so only their armourless AC counts.")
             if figure.arrives > battle.step_limit():
                 found.append(f"{name} would arrive after max_rounds, so {side} cannot be beaten.")
     if battle.ambusher != "none" and battle.distance:

@@ -157,19 +157,21 @@ class Crossing(Conditions):
         cut_short = "The mean includes trips that ended at an obstacle, in a fall to 0 hp or at max_rounds."
         return {
             "rounds": Metric(s.steps, "the length of the trip", unit="rounds", caveat=cut_short),
-            "arrived": Metric(through & (not self._barred), "the chance that he gets across"),
-            "blocked": Metric(through & bool(self._barred), "the chance that he meets what he cannot pass"),
-            "down": Metric(~who.alive, "the chance that his conditions bring him to 0 hp"),
+            "arrived": Metric(through & (not self._barred), "the chance that the character gets across"),
+            "blocked": Metric(
+                through & bool(self._barred), "the chance that the character meets something impassable"
+            ),
+            "down": Metric(~who.alive, "the chance that conditions bring the character to 0 hp"),
             "failed_climbs": Metric(s.failed_climbs, "failed climb checks"),
             "actions": Metric(s.actions, "actions spent"),
-            "movement": Metric(s.spent, "the movement cost of the ground that he covers", unit="units"),
+            "movement": Metric(s.spent, "the movement cost of the ground covered", unit="units"),
             "pieces_passed": Metric(s.passed, "pieces of terrain passed"),
             "feet_climbed": Metric(
                 sum((s.passed > place) * leg.way.height for place, leg in legs) * self.rules.feet_per_unit,
-                "height climbed, in the pieces that he passes",
+                "height climbed, in the pieces passed",
                 unit="ft",
             ),
-            "hp": Metric(who.state.hp, "his hp at the end", unit="hp"),
+            "hp": Metric(who.state.hp, "the hp left at the end", unit="hp"),
         }
 
     def step_limit(self) -> int:
@@ -222,7 +224,7 @@ class Crossing(Conditions):
     @cached_property
     def _ways(self) -> list[Traversal]:
         if not self.figure.move:
-            return [Traversal(barred="his move is 0")]
+            return [Traversal(barred="their move is 0")]
         return [passage(self.rules, self.scale, self.figure, piece) for piece in self.route]
 
     @cached_property
@@ -247,4 +249,6 @@ class Crossing(Conditions):
     def _barred(self) -> str:
         if (place := len(self._legs)) == len(self.route):
             return ""
-        return f"He cannot pass piece {place + 1} ({self.route[place].terrain}): {self._ways[place].barred}."
+        return (
+            f"They cannot pass piece {place + 1} ({self.route[place].terrain}): {self._ways[place].barred}."
+        )

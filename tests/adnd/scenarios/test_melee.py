@@ -91,13 +91,13 @@ def test_a_barred_weapon_gives_way_to_a_spare_or_to_nothing():
     assert mc.play(narrow, [13, 4], steps=1).outcome["b_hp_left"] == 11
     with pytest.raises(mc.InputError, match="1d4 cannot roll"):
         mc.play(narrow, [13, 5], steps=1)
-    assert "uses his dagger" in narrow.notes()[0]
+    assert "uses the dagger" in narrow.notes()[0]
     assert "cannot attack" in narrow.notes()[1]
     assert hit_chance(width=2.5, a__damage="1d8") == pytest.approx(8 / 20)
 
 
 def test_one_who_cannot_be_in_the_tunnel_is_refused():
-    with pytest.raises(mc.InputError, match=r"width: a does not fit .* 2 ft 3 in\. He fits without armour"):
+    with pytest.raises(mc.InputError, match=r"width: a does not fit .* 2 ft 3 in\. They fit without armour"):
         Melee(width=2)
 
 
@@ -109,7 +109,7 @@ def test_a_fall_costs_this_attack_and_the_next_round():
     ]  # fmt: skip
     story = mc.play(duel(), rolls, steps=3)
     assert (story.outcome["a_hp_left"], story.outcome["a_falls"], story.outcome["b_hp_left"]) == (13, 1, 16)
-    assert "round 2: a gets back on his feet" in story.lines
+    assert "round 2: a gets back up" in story.lines
 
 
 def test_fighting_from_the_floor():

@@ -111,12 +111,12 @@ def test_what_is_no_matter_of_chance_is_told():
     ]
     tunnel = trip((2, 3, 10), character=party, when_one_is_stuck="leave him")
     assert tunnel.notes() == [
-        "In stretch 1, Tall goes on hands and knees, must take off his armour and has no room for his long "
-        "sword; Wide does not fit (even without his armour he needs it 3 ft wide and 2 ft high)."
+        "In stretch 1, Tall goes on hands and knees, must take off the armour and has no room for the long "
+        "sword; Wide does not fit (even without the armour it would have to be 3 ft wide and 2 ft high)."
     ]
     story = mc.play(tunnel, [])
     assert "have room are dagger, short sword, hand axe, spear, scimitar\n" in story
-    assert "with his armour off; no room for his long sword; his dagger serves" in story
+    assert "with the armour off; no room for the long sword; the dagger serves" in story
     assert (story.outcome["member1_weapon_barred"], story.outcome["member1_unarmed"]) == (True, False)
 
 

@@ -107,7 +107,7 @@ def test_namesakes_are_told_apart():
     [
         ({"load": 900}, "a.2: A load"),
         ({"ground": "lava"}, "a.2.ground: "),
-        ({"tactics.defence": "block"}, "a.2: He cannot block"),
+        ({"tactics.defence": "block"}, "a.2: They cannot block"),
         ({"tactics.first_target": 2}, "a.2.tactics.first_target"),
     ],
 )

@@ -127,7 +127,7 @@ def test_with_a_shield_he_has_one_hand(tmp_path):
 )
 def test_damage_that_no_rule_covers_is_reported_and_he_punches(tmp_path, written):
     traits = [{"name": "Breath", "weapons": [attack("", 16, written)]}]
-    with pytest.warns(InputWarning, match="only punches"):
+    with pytest.warns(InputWarning, match="only punch"):
         him, account = read(tmp_path, traits=traits)
     assert (him.character.weapon.skill, damage(him), him.parry) == (13, "1d-2", 9)
     assert f"no rule covers Breath: skill 16, {written}" in account

@@ -66,7 +66,7 @@ def test_halved_lift_is_restored_by_the_sheets_own_strength_rule(tmp_path):
 def test_no_fp_stays_none_whatever_his_ht(tmp_path, fp):
     him, account = read(tmp_path, scores={"fp": fp})
     assert changed(him, ht=15).fp == 0
-    assert "never tires" in account
+    assert "never tire" in account
 
 
 def test_st_0_and_move_0(tmp_path):
@@ -110,7 +110,7 @@ def test_load_counts_containers_once_and_stowed_gear_but_not_what_is_left_behind
         other_equipment=[item("Cart", "900 lb")],
     )
     assert (him.character.load, him.basic_lift) == (1021, 1280)
-    assert "does not carry Cart" in account
+    assert "do not carry Cart" in account
 
 
 def test_an_overloaded_character_is_extra_heavy_and_still_moves(tmp_path):
@@ -118,7 +118,7 @@ def test_an_overloaded_character_is_extra_heavy_and_still_moves(tmp_path):
         tmp_path, scores={"basic_move": 3}, calc={"move": [3]}, equipment=[item("Statue", "400 lb")]
     )
     assert (him.encumbrance, him.move, him.dodge) == (4, 1, 5)
-    assert "more than he can carry" in account
+    assert "more than they can carry" in account
 
 
 def test_dr_is_the_torsos_against_each_type_of_damage(tmp_path):

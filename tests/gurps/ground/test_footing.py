@@ -86,7 +86,7 @@ def test_realistic_snow_is_a_load(sm):
 
 def test_realistic_snow_can_be_too_heavy_but_not_on_snowshoes():
     assert on("40 in of snow", {"snow": "realistic"}).barred is None
-    assert "more than he can carry" in on("41 in of snow", {"snow": "realistic"}).barred
+    assert "more than they can carry" in on("41 in of snow", {"snow": "realistic"}).barred
     assert on("41 in of snow", {"snow": "realistic"}, footwear="snowshoes").snow_load == 0
 
 

@@ -107,7 +107,7 @@ def test_the_displays_give_the_figures_and_what_they_leave_out():
     for part in ("attacks -4", "one hexside", "Bad Footing is 3", "retreat 4 1.9%"):
         assert part in text
     assert "&lt;Ann&gt;" in ruling._repr_html_()
-    assert "must dig" in str(Ruling(ground="6 ft of snow"))
+    assert "must be dug" in str(Ruling(ground="6 ft of snow"))
 
 
 def test_an_unknown_ground_is_refused_with_the_nearest():

@@ -228,7 +228,7 @@ def test_a_slow_weapon_is_readied_between_blows_and_each_blow_risks_a_slip():
     [
         ("impenetrable vegetation", {}, "impenetrable"),
         ("dense vegetation", {"sm": 1}, "impenetrable"),
-        ("61 in of snow", {}, "dig"),
+        ("61 in of snow", {}, "dug"),
         ("7 ft of water", {}, "waded"),
         ("80° slope", {}, "cliff"),
     ],
@@ -317,7 +317,7 @@ def test_bad_input_is_refused_with_the_reason(changes, message):
 def test_what_has_no_effect_is_pointed_out():
     with pytest.warns(mc.InputWarning, match="stretches"):
         over(("firm", 5)).replace({"yards": 50})
-    assert "does not skid" in crossing(manner="skid").notes()[0]
+    assert "do not skid" in crossing(manner="skid").notes()[0]
     assert "Raise max_seconds" in crossing(yards=5000).notes()[0]
     skater = over(("firm", 5), ("old ice", 5)).replace({"character.footwear": "ice skates"})
     assert not skater.notes()

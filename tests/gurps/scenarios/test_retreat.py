@@ -37,7 +37,7 @@ def test_the_fall_table(roll, posture):
 
 
 @pytest.mark.parametrize(
-    ("die", "injury", "words"), [(-1, 0, "no injury"), (4, 4, "4 injury to his left leg")]
+    ("die", "injury", "words"), [(-1, 0, "no injury"), (4, 4, "4 injury to the left leg")]
 )
 def test_a_critical_failure_hurts_a_limb_through_armour(die, injury, words):
     story = play(BOOTS_ON_ICE | {"character.dr": 9}, [10, 17, die, 3])
@@ -86,7 +86,7 @@ def test_a_subclass_replaces_the_fall_table():
 
 
 def test_a_defence_that_he_lacks_is_refused():
-    with pytest.raises(mc.InputError, match="defence: He cannot block"):
+    with pytest.raises(mc.InputError, match="defence: They cannot block"):
         Retreat(defence="block")
 
 

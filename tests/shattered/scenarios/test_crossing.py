@@ -79,7 +79,7 @@ def test_a_unit_of_height_is_ten_feet_at_any_scale(scale):
         (
             {"terrain": "river", "depth": "48 in"},
             {"figure": {"size": -1}},
-            "4 ft deep, and he can wade 3.4 ft",
+            "4 ft deep, and they can wade 3.4 ft",
         ),
         ({"terrain": "lava"}, {}, "on foot"),
         ({"terrain": "wall", "way": "break"}, {}, "cannot destroy"),

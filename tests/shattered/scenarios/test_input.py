@@ -52,7 +52,7 @@ def test_all_faults_of_a_skirmish_come_together():
         "a.1.conditions: There is no condition 'stuned'. Did you mean 'stunned'?",
         "a.2.tactics.challenge_round: only a hero",
         "b.weapon.inflicts: There is no condition 'poisond'. Did you mean 'poisoned'?",
-        "b.tactics.intimidate_round: in round 2 he is not there",
+        "b.tactics.intimidate_round: round 2 is before the arrival",
         "ground: There is no terrain 'ruogh'. Did you mean 'rough'?",
         "rules.umbrellas.drunk",
     ):

@@ -33,7 +33,7 @@ def race_metrics(
                 caveat=_CUT_SHORT,
                 caveat_about=f"{key}_collapsed",
             ),
-            f"{key}_fatigue": Metric(his.fatigue, f"{name}'s fatigue when his march ends"),
+            f"{key}_fatigue": Metric(his.fatigue, f"{name}'s fatigue at the end of the march"),
             f"{key}_injury": Metric(his.injury + marcher.injury, f"{name}'s injury from stumbles", unit="HP"),
             f"{key}_slowed": Metric(his.slowed, f"the chance that {name} falls to half Move"),
             f"{key}_collapsed": Metric(his.collapsed, f"the chance that {name} collapses"),

@@ -62,7 +62,7 @@ class Race(FinishLine, Arena):
 
     rules: RaceRules = RaceRules()
     a: Racer = param(Racer(name="Joe"), "One racer")
-    b: Rival = param(Rival(name="the rival"), "His opponent")
+    b: Rival = param(Rival(name="the rival"), "The opponent")
     others: Annotated[tuple[Rival, ...], Field(max_length=MAX_OTHERS)] = param(
         (), "Any more racers, whom the metrics call c, d and so on"
     )
@@ -197,7 +197,7 @@ class Race(FinishLine, Arena):
             return notes
         gains = ", ".join(f"{key} = {value}" for key, value in self._prize.items())
         notes.append(
-            f"The prize is assumed to be {gains}." if gains else "The first there gains only his rest."
+            f"The prize is assumed to be {gains}." if gains else "The first there gains only a rest."
         )
         if self.others:
             notes.append("Only the first two to arrive fight. The rest take no part.")
@@ -222,9 +222,9 @@ class Race(FinishLine, Arena):
             if (hexes := sum(leg.hexes for leg in racer.route)) + self.max_seconds >= MAX_STEPS:
                 faults.append(f"{key}.route: {hexes:,} hexes and the fight are past {MAX_STEPS:,} steps.")
             if racer.injury >= stats.hp:
-                faults.append(f"{key}.injury: with {racer.injury} HP lost he is in no state to race.")
+                faults.append(f"{key}.injury: with {racer.injury} HP lost they are in no state to race.")
             if any((number or 1) > 1 for number in options_used(racer.tactics.first_target)):
-                faults.append(f"{key}.tactics.first_target: he meets only one foe.")
+                faults.append(f"{key}.tactics.first_target: they meet only one foe.")
         if faults:
             raise gathered(faults)
         _ = self._ticks, self._sides, self._with_prize(self.a)
@@ -261,7 +261,7 @@ class Race(FinishLine, Arena):
     def _with_prize(self, racer: Racer) -> Fighter:
         fighter = Fighter(**{name: getattr(racer, name) for name in Fighter.model_fields})
         if "fatigue" in map(fold, self._prize):
-            raise InputError("prize.fatigue: His fatigue is the march's, and only his rest restores it.")
+            raise InputError("prize.fatigue: Their fatigue is the march's, and only their rest restores it.")
         try:
             hash(self._prize)
         except TypeError:

@@ -21,7 +21,7 @@ class RaceRules(MarchRules, FightRules):
     """The march and the fight, with what fatigue does between them."""
 
     fatigue_weakens_blows: bool = param(
-        False, "Whether thrust and swing come from his ST less his fatigue", kind="switch"
+        False, "Whether thrust and swing come from their ST less their fatigue", kind="switch"
     )
 
 
@@ -32,16 +32,16 @@ class Racer(Fighter):
     ht: int = param(JOE.ht, "Health", low=0, high=100)
     dr: int = param(SWORDSMAN.dr, "Damage Resistance", low=0, high=MAX_POINTS)
     weapon: Weapon = SWORDSMAN.weapon
-    injury: int = param(0, "HP that he has lost before the race", low=0, high=MAX_POINTS)
-    fatigue: int = param(0, "His fatigue before the race", low=0, high=MAX_POINTS)
-    pace: int = param(5, "How fast he goes, from 1 to his Move + 1", unit="yd/s", low=1)
-    route: Route = param((Leg(hexes=16, road=True),), "The legs of his way to the prize, in order")
+    injury: int = param(0, "HP that they have lost before the race", low=0, high=MAX_POINTS)
+    fatigue: int = param(0, "Their fatigue before the race", low=0, high=MAX_POINTS)
+    pace: int = param(5, "How fast they go, from 1 to their Move + 1", unit="yd/s", low=1)
+    route: Route = param((Leg(hexes=16, road=True),), "The legs of their way to the prize, in order")
 
 
 class Rival(Racer):
     """A racer who is a hex further out than Joe, unless he is given a route."""
 
-    route: Route = param((Leg(hexes=17, road=True),), "The legs of his way to the prize, in order")
+    route: Route = param((Leg(hexes=17, road=True),), "The legs of their way to the prize, in order")
 
 
 def _dotted(changes: Any, prefix: str = "") -> Any:
