@@ -6,7 +6,7 @@ from typing import Any
 from montecarlo.engine.ir.dtypes import TYPES, Array
 
 # The rows that pass through all of a kernel before the next do. Their temporaries stay in the cache.
-BLOCK = 2048
+BLOCK = 1024
 # A kernel works on a multiple of so many rows, so its columns must have room for them.
 GRAIN = 128
 # The bit of an address that marks a whole column, as against a slot for one block.

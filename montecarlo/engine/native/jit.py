@@ -4,11 +4,11 @@ import ctypes
 import threading
 from collections.abc import Iterable
 from functools import cache
+from itertools import count
 from typing import Any
 
 from montecarlo.engine.native.instructions import BLOCK, Shape, UnsupportedError
 from montecarlo.engine.native.routines import routine
-from montecarlo.engine.native.swaps import SWAP
 
 # Runs the entries from `at[0]` on the block that begins at row `at[1]`, and then all of them on each later
 # block. If a routine returns null, it leaves in `at` where that was, and returns 1.
@@ -47,7 +47,6 @@ done:
   ret i64 0
 }}
 """
-_FIVE_WORDS = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 5)
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -64,11 +63,21 @@ class Jit:
         )
         llvm.check_jit_execution()
         self._parse = llvm.parse_assembly
-        self._engine = llvm.create_mcjit_compiler(self._parse(_RUN + SWAP), machine)
-        self._engine.finalize_object()
-        self.run: Any = _FIVE_WORDS(self._engine.get_function_address("run"))
-        self.swap: Any = _FIVE_WORDS(self._engine.get_function_address("swap"))
+        self._engine = llvm.create_mcjit_compiler(self._parse(""), machine)
+        self._functions: dict[str, Any] = {}
         self.addresses: dict[Shape, int] = {}
+        # Ctrl-C can come between compiling a routine and noting its address, so no name is used twice.
+        self._serials = count()
+        self.run = self.function("run", _RUN, 5)
+
+    def function(self, name: str, text: str, words: int) -> Any:
+        """The function that the text defines, which takes so many addresses or numbers."""
+        with _ONE_AT_A_TIME:
+            if name not in self._functions:
+                kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * words)
+                own = f"{name}{next(self._serials)}"
+                self._functions[name] = kind(*self._compiled(text.replace(f"@{name}(", f"@{own}("), [own]))
+        return self._functions[name]
 
     def add(self, shapes: Iterable[Shape]) -> None:
         """Give an address to each of these shapes that has none."""
@@ -76,12 +85,17 @@ class Jit:
             new = [shape for shape in shapes if shape not in self.addresses]
             if not new:
                 return
-            names = [f"routine{len(self.addresses) + number}" for number in range(len(new))]
+            names = [f"routine{next(self._serials)}" for _ in new]
             texts, declared = zip(*map(routine, names, new), strict=True)
-            self._engine.add_module(module := self._parse("\n".join([*set().union(*declared), *texts])))
-            self._engine.finalize_object()
-            self.addresses.update(zip(new, map(self._engine.get_function_address, names), strict=True))
-            self._engine.remove_module(module)
+            text = "\n".join([*set().union(*declared), *texts])
+            self.addresses.update(zip(new, self._compiled(text, names), strict=True))
+
+    def _compiled(self, text: str, names: list[str]) -> list[int]:
+        self._engine.add_module(module := self._parse(text))
+        self._engine.finalize_object()
+        addresses = [self._engine.get_function_address(name) for name in names]
+        self._engine.remove_module(module)
+        return addresses
 
 
 @cache

@@ -5,7 +5,7 @@ from montecarlo.engine.native.llvm_text import SCALARS, SIZES, Function, Term
 from montecarlo.engine.native.rolls import roll_routine
 
 # A long routine needs its registers. A short one is unrolled, by wider vectors.
-LANES, _LONGEST_UNROLLED = 32, 8
+LANES, _LONGEST_UNROLLED = 64, 8
 
 
 def routine(name: str, shape: Shape) -> tuple[str, set[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.native.jit import jit
 
 # So many columns share each reading of a pair of rows.
 _TOGETHER = 4
@@ -46,7 +47,7 @@ def _field(place: int, name: str, kind: str) -> str:
 
 
 # `these` and `those` are as many rows as there are `pairs`, in 16 bits. `table` is from `swap_table`.
-SWAP = f"""
+_SWAP = f"""
 define i64 @swap(ptr %table, i64 %lines, ptr %these, ptr %those, i64 %pairs) nounwind {{
 begin:
   br label %each
@@ -77,3 +78,10 @@ def swap_table(columns: Iterable[Array], spare: Array) -> Array:
     narrow += [spare.ctypes.data] * (-len(narrow) % _TOGETHER)
     lines += [[*narrow[first : first + _TOGETHER], 1] for first in range(0, len(narrow), _TOGETHER)]
     return np.array(lines, np.uint64)
+
+
+def swap(table: Array, these: Array, those: Array) -> None:
+    """In each of the table's columns, swap these rows with those."""
+    if len(these):
+        rows = (each.astype(np.uint16).tobytes() for each in (these, those))
+        jit().function("swap", _SWAP, 5)(table.ctypes.data, len(table), *rows, len(these))

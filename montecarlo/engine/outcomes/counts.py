@@ -2,28 +2,58 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.native.histogram import histogram
 
 _KEY_LIMIT = 1 << 62
 # With more possible rows than this, so few repeat that finding them costs more than it saves.
 _MAX_WORTH_PACKING = 1 << 28
 _MAX_BINS = 1 << 16
+# With more, looking through the bins takes longer than sorting the rows.
+_BINS_A_ROW = 8
 # pandas numbers values sooner than numpy, but takes longer to import than a small question takes in all.
 _MIN_WORTH_PANDAS = 1 << 12
 
 
-def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]:
-    """Rows and how often each occurs. Rows of great variety come back as they are, each counted once."""
+def variety(column: Array) -> float:
+    """How many values there are from its least to its greatest."""
+    return math.inf if column.dtype.kind == "f" else int(column.max()) - int(column.min()) + 1
+
+
+def are_worth_counting(columns: Iterable[Array]) -> bool:
+    return math.prod(map(variety, columns)) <= _MAX_WORTH_PACKING
+
+
+def count_rows(
+    columns: Sequence[Array], rows: int, *, most: int = _MAX_WORTH_PACKING, natively: bool = False
+) -> tuple[list[Array], Array]:
+    """Rows and how often each occurs. If over `most` are possible, they come back as they are, each once."""
     lows, sizes = [], []
     for column in columns:
         lows.append(int(column.min()))
         sizes.append(int(column.max()) - lows[-1] + 1)
-        if column.dtype.kind == "f" or math.prod(sizes) > _MAX_WORTH_PACKING:
+        if column.dtype.kind == "f" or math.prod(sizes) > most:
             return list(columns), np.ones(rows, np.int64)
+    if natively and columns and max(sizes) <= 256 and math.prod(sizes) <= _BINS_A_ROW * rows:
+        bins = histogram(columns, lows, sizes)
+        (rest,) = (bins > 0).nonzero()
+        counts = bins[rest].astype(np.int64)
+    else:
+        rest, counts = _counted(_packed(columns, lows, sizes, rows))
+    rest, distinct = rest.astype(np.int32), []
+    for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):
+        higher = rest // size
+        distinct.append(np.add(rest - higher * size, low, dtype=np.int64).astype(column.dtype))
+        rest = higher
+    return distinct[::-1], counts
+
+
+def _packed(columns: Sequence[Array], lows: Sequence[int], sizes: Sequence[int], rows: int) -> Array:
+    """Each row as the digits of one number."""
     keys: Array = np.zeros(rows, np.uint8)
     reach = 1
     for column, low, size in zip(columns, lows, sizes, strict=True):
@@ -35,13 +65,7 @@ def count_rows(columns: Sequence[Array], rows: int) -> tuple[list[Array], Array]
             keys += column.view(keys.dtype) if column.itemsize == keys.itemsize else column.astype(keys.dtype)
             if low:
                 keys -= low % (1 << 8 * keys.itemsize)
-    keys = keys if keys.itemsize > 1 else keys.astype(np.uint16)
-    rest, counts = _counted(keys)
-    rest, distinct = rest.astype(np.int64), []
-    for column, low, size in zip(columns[::-1], lows[::-1], sizes[::-1], strict=True):
-        rest, digit = np.divmod(rest, size)
-        distinct.append((digit + low).astype(column.dtype))
-    return distinct[::-1], counts
+    return keys if keys.itemsize > 1 else keys.astype(np.uint16)
 
 
 def sum_by_value(column: Array, weights: Array | None) -> tuple[Array, Array]:

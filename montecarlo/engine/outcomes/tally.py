@@ -1,6 +1,6 @@
 """Outcomes and their weights, in memory that does not grow with the number of trials."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -83,6 +83,16 @@ class Tally:
                 self.unfinished = {
                     name: weights[rows[flag[rows]]].sum().item() for name, flag in flags.items()
                 }
+
+    @classmethod
+    def of_margins(cls, parts: Sequence["Tally"], names: Sequence[str]) -> "Tally":
+        """From tallies of the same trials, which have these metrics among them. It has no joint outcomes."""
+        whole = cls()
+        margins = {name: margin for part in parts for name, margin in part._margins.items()}
+        unfinished = {name: weight for part in parts for name, weight in part.unfinished.items()}
+        whole.total, whole._margins = parts[0].total, {name: margins[name] for name in names}
+        whole.unfinished = {name: unfinished[name] for name in names if name in unfinished}
+        return whole
 
     def add(self, other: "Tally | Outcomes") -> None:
         """Count more sampled trials. The order in which they are added changes no figure."""

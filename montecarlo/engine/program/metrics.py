@@ -1,6 +1,7 @@
 """Records a scenario's metrics, and computes them from last states."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -64,6 +65,15 @@ class MetricEvaluator:
         self.metrics = {name: _described(name, figures[name], column) for name, column in columns.items()}
         self._counters = {given[name] for name in program.counters if name in given}
         self._exact = counter_means
+        self._narrowed: dict[tuple[str, ...], MetricEvaluator] = {}
+
+    def only(self, names: tuple[str, ...]) -> "MetricEvaluator":
+        """What works out just these metrics, or with no names all."""
+        if names and names not in self._narrowed:
+            self._narrowed[names] = part = copy(self)
+            part.metrics, part._narrowed = {name: self.metrics[name] for name in names}, {}
+            vars(part).pop("_plan", None)
+        return self._narrowed[names] if names else self
 
     @cached_property
     def counter_use(self) -> dict[str, int]:

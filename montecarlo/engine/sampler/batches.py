@@ -88,8 +88,8 @@ class BatchRunner:
                 return
             self._advance(batch, step, ())
 
-    def scored(self, registers: Registers, rows: int) -> dict[str, Array]:
-        return self.scoring(self._player.totalled(registers, rows), rows)
+    def scored(self, registers: Registers, rows: int, only: tuple[str, ...] = ()) -> dict[str, Array]:
+        return self.scoring.only(only)(self._player.totalled(registers, rows), rows)
 
     def _prepare(self) -> None:
         self._player = Player(self._program)

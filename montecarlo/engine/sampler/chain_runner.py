@@ -53,8 +53,8 @@ class ChainRunner:
     def states_by_step(self, trials: Array) -> Iterator[Registers]:
         return map(self._scoring_inputs, self._by_scene(trials, 0))
 
-    def scored(self, registers: Registers, rows: int) -> dict[str, Array]:
-        return self.scoring(registers, rows)
+    def scored(self, registers: Registers, rows: int, only: tuple[str, ...] = ()) -> dict[str, Array]:
+        return self.scoring.only(only)(registers, rows)
 
     def _prepare(self) -> None:
         program = self._program

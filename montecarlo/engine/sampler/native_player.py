@@ -12,9 +12,8 @@ from montecarlo.engine.ir.graph import Graph
 from montecarlo.engine.ir.node import Node, needed_for
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.native.instructions import GRAIN
-from montecarlo.engine.native.jit import jit
 from montecarlo.engine.native.kernel import NativeKernel, aligned
-from montecarlo.engine.native.swaps import swap_table
+from montecarlo.engine.native.swaps import swap, swap_table
 from montecarlo.engine.program.program import ACTIVE, STEPS
 from montecarlo.engine.program.termination import Registers
 from montecarlo.engine.sampler import forecast
@@ -25,7 +24,7 @@ from montecarlo.engine.sampler.step import CompiledStep
 # Swapping numbers the rows in 16 bits.
 _MAX_ROWS, _MIN_ROWS, _BYTES_OF_STATE = 1 << 16, 1 << 12, 1 << 22
 # Finished rows are swapped to the end once they are this share of those in play.
-_SWAP_AT = 0.2
+_SWAP_AT = 0.3
 _WORK_THAT_REPAYS_SWAPPING = 200_000  # idle rows times nodes
 _MAX_BYTES_OF_KEYS = 1 << 24
 
@@ -78,7 +77,7 @@ class NativePlayer:
             compiled = self._player.compiled_step(step)
             idle = rows - going
             if idle > _SWAP_AT * rows and idle * compiled.size > _WORK_THAT_REPAYS_SWAPPING and rows > GRAIN:
-                self._swap((~active[:going]).nonzero()[0], active[going:rows].nonzero()[0] + going)
+                swap(self._swapped, (~active[:going]).nonzero()[0], active[going:rows].nonzero()[0] + going)
                 rows = going
             kernel = self._kernel(compiled)
             dice = partial(KeyedDice, self._seed, step, columns[TOKENS])
@@ -87,11 +86,6 @@ class NativePlayer:
             if troubled:
                 return Trouble(step, columns[TOKENS][:rows][self._troubled[:rows] != 0])
         return {name: column[:total] for name, column in columns.items()}
-
-    def _swap(self, these: Array, those: Array) -> None:
-        if len(these):
-            rows = (each.astype(np.uint16).tobytes() for each in (these, those))
-            jit().swap(self._swapped.ctypes.data, len(self._swapped), *rows, len(these))
 
     def _new_keys(self, step: int, kernel: NativeKernel) -> bytes:
         keys = step_keys(self._seed, step, kernel.words)

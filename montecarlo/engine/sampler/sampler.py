@@ -10,14 +10,23 @@ import numpy as np
 
 from montecarlo.engine.chain.program import ChainProgram
 from montecarlo.engine.ir.dtypes import Array
-from montecarlo.engine.outcomes.counts import count_rows, sum_by_value, widened
-from montecarlo.engine.outcomes.tally import MAX_OUTCOMES, Conditions, Outcomes, Tally, meeting
+from montecarlo.engine.outcomes.counts import are_worth_counting, count_rows, sum_by_value, widened
+from montecarlo.engine.outcomes.tally import (
+    MAX_OUTCOMES,
+    MAX_OUTCOMES_KEPT,
+    Conditions,
+    Outcomes,
+    Tally,
+    meeting,
+)
 from montecarlo.engine.program.metric_bounds import MetricBounds, metric_bounds
 from montecarlo.engine.program.program import OutgrownError, program_of
 from montecarlo.engine.program.rules import Rules
 from montecarlo.engine.program.termination import Registers
+from montecarlo.engine.sampler import forecast
 from montecarlo.engine.sampler.batches import PLACE
 from montecarlo.engine.sampler.chain_runner import runner_of
+from montecarlo.engine.sampler.margins import margins
 from montecarlo.errors import InputError
 
 # A chunk is a worker's task, and pays once for the slow last steps, when few rows are left.
@@ -64,7 +73,7 @@ class Sampler:
             nonlocal shown
             own, done = Tally(), chunk.start - trials.start
             for last, rows in self._runner.last_states(chunk, later=trials.stop - chunk.stop):
-                own.add(self._outcomes(last, rows).meeting(conditions or {}))
+                own.add(self._counted(last, rows, conditions or {}))
                 done += rows
                 if progress and done > shown:  # a chunk that starts again is not shown twice
                     progress(done - shown)
@@ -112,18 +121,28 @@ class Sampler:
     def follow(self, name: str, trials: Array) -> list[tuple[Array, Array]]:
         """A figure's values and their counts, at the start and after each step, until all have finished."""
 
-        def margins() -> list[tuple[Array, Array]]:
+        def by_steps() -> list[tuple[Array, Array]]:
             by_step = (self._outcomes(state, len(trials)) for state in self._runner.states_by_step(trials))
             return [sum_by_value(now.columns[name], now.weights) for now in by_step]
 
-        return _retrying(margins)
+        return _retrying(by_steps)
+
+    @property
+    def _counts_natively(self) -> bool:
+        """Only once this machine has shown that it can run new code."""
+        return self.is_native and forecast.LEDGER.has_compiled
 
     def _chunks(self, trials: range) -> Iterator[range]:
         return (trials[first : first + self.chunk] for first in range(0, len(trials), self.chunk))
 
+    def _counted(self, last: Registers, rows: int, conditions: Conditions) -> Tally | Outcomes:
+        if rows > MAX_OUTCOMES_KEPT and not conditions and not are_worth_counting(last.values()):
+            return margins(last, rows, self._runner.scoring, self._runner.scored, self._counts_natively)
+        return self._outcomes(last, rows).meeting(conditions)
+
     def _outcomes(self, last: Registers, rows: int) -> Outcomes:
         # Metrics are worked out once for each distinct last state, not once for each trial.
-        distinct, counts = count_rows(list(last.values()), rows)
+        distinct, counts = count_rows(list(last.values()), rows, natively=self._counts_natively)
         return Outcomes(self._runner.scored(dict(zip(last, distinct, strict=True)), len(counts)), counts)
 
     def _scores(self, trials: range) -> dict[str, Array]:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from montecarlo.engine.outcomes.counts import count_rows, factorized, sum_by_value
+from tests.engine.back_ends import needs_fast
 
 
 @pytest.mark.parametrize("rows", [1, 999, 70_000, 70_001])
@@ -25,15 +26,18 @@ def test_values_are_counted(rows, kind):
         [(-128, 127), (-128, 127)],
         [(-30_000, 30_000), (5, 9)],
         [(2**40, 2**40 + 9), (7, 7)],
+        [(120, 135), (-3, 1), (-700, -699)],
     ],
 )
-def test_rows_are_counted(ranges):
+@pytest.mark.parametrize("natively", [False, pytest.param(True, marks=needs_fast)])
+@pytest.mark.parametrize("rows", [100, 1024, 9001])
+def test_rows_are_counted(ranges, rows, natively):
     rng = np.random.default_rng(1)
     columns = [
-        rng.integers(low, high + 1, 5000).astype(np.min_scalar_type(-max(-low, high + 1)))
+        rng.integers(low, high + 1, rows).astype(np.min_scalar_type(-max(-low, high + 1)))
         for low, high in ranges
     ]
-    distinct, counts = count_rows(columns, 5000)
+    distinct, counts = count_rows(columns, rows, natively=natively)
     found = dict(zip(zip(*distinct, strict=True), counts, strict=True))
     assert found == Counter(zip(*columns, strict=True))
 
