@@ -113,17 +113,24 @@ def _scenario_text(scenario: Scenario, key: str) -> str:
 
 
 def _choice_rows(scenario: Scenario, keys: set[str]) -> list[tuple[str, str]]:
-    """Choices that offer and see the same are described once."""
-    rows, firsts = dict[str, tuple[str, str]](), dict[str, str]()
-    for key, choice in choices_of(scenario).items() if keys & dict(tactics_of(scenario)).keys() else ():
-        if key in keys:
-            seen = ", ".join((*choice.seen, DIE))
-            first = firsts.setdefault(seen, key)
-            sees = f"It sees {seen}." if first == key else f"It sees the same as {first}."
-            rows.setdefault(
-                shared_key(key), (key, f"{', '.join(map(written_option, choice.options))}. {sees}")
-            )
-    return sorted(rows.values(), key=lambda row: row[0].rpartition(".")[0])
+    """A choice that sees much the same as an earlier one is described by the difference."""
+    rows, sights = dict[str, tuple[str, str]](), dict[str, list[str]]()
+    choices = choices_of(scenario) if keys & dict(tactics_of(scenario)).keys() else {}
+    for key, choice in sorted(choices.items(), key=lambda entry: entry[0].rpartition(".")[0]):
+        if key in keys and shared_key(key) not in rows:
+            seen = [*choice.seen, DIE]
+            sees = min((", ".join(seen), *(_difference(seen, *each) for each in sights.items())), key=len)
+            rows[shared_key(key)] = key, f"{', '.join(map(written_option, choice.options))}. It sees {sees}."
+            sights[key] = seen
+    return list(rows.values())
+
+
+def _difference(seen: list[str], key: str, known: list[str]) -> str:
+    more, fewer = [name for name in seen if name not in known], [name for name in known if name not in seen]
+    words = f"the same as {key}"
+    if more:
+        words += f", and {', '.join(more)}"
+    return f"{words}, but not {', '.join(fewer)}" if fewer else words
 
 
 def _narrowed(listed: list[Parameter], key: str) -> list[Parameter]:

@@ -99,7 +99,8 @@ class Problem:
             signs = {key: -1 if key in theirs or each.side == "b" else 1 for key, each in choices.items()}
         if has_aim and not ours and own:
             signs = _aligned(signs, goal, Goal.of(metrics, own), theirs)
-        if not has_aim and choices and all(choices[key].side == "b" for key in ours or choices):
+        sides = {each.side for key, each in choices.items() if key in ours or not ours}
+        if not has_aim and sides == {"b"}:
             goal = replace(goal.reversed(), limits=Goal.of(metrics, {**own, **given}).limits if given else ())
             signs = {key: -1 if key in theirs else 1 for key in choices}
         if signs.keys() != choices.keys() or not ours:

@@ -115,6 +115,20 @@ def test_a_chooser_is_never_shown_what_he_cannot_see(scenario):
         mc.best_tactics(scenario, method="exact", **goal)
 
 
+def test_a_state_that_only_later_steps_reach_does_not_sway_an_earlier_choice():
+    """At ST 12 he can be slowed and then rest off most of it, but only near the end. No rest is worth it."""
+    march = mc.load("gurps.march", {"character.st": 12})
+    both, pace = (mc.best_tactics(march, choose, method="exact") for choose in (["pace", "rests"], "pace"))
+    assert both.value == pytest.approx(pace.value, rel=2e-3)
+
+
+def test_a_choice_that_never_comes_up_is_passed_over():
+    fight = mc.load("gurps.fight", {**duel(4, 10), "ground": "firm"})
+    both = mc.best_tactics(fight, ["a.tactics.when_down", "a.tactics.manoeuvre"], method="exact")
+    assert both.value == pytest.approx(mc.best_tactics(fight, "a.tactics.manoeuvre").value)
+    assert "No choice comes up" in mc.best_tactics(fight, "a.tactics.when_down").finding()
+
+
 def test_pig_to_20_with_both_playing_best():
     best = mc.best_tactics(Pig(goal=20), method="exact")
     assert best.value == pytest.approx(0.615558549805, abs=1e-9)

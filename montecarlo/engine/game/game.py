@@ -131,7 +131,7 @@ class Game:
         values = weights @ self._payoffs.at(self.horizon, cut_off=True)
         ended, step = None, self.horizon - 1
         while True:
-            stage, tie = self._stages[step] if step >= 0 else self._start, TIE * np.abs(values).max()
+            stage, tie = self._stages[step] if step >= 0 else self._start, TIE * _largest(np.abs(values))
             nodes = np.empty(stage.nodes)
             nodes[stage.first_state :] = values[: stage.nodes - stage.first_state]
             is_kept = step < 0 or (step - self._run_starts[step]) % self._stride == 0
@@ -158,10 +158,11 @@ class Game:
                 return found
             if ended is None or not self._is_timeless:
                 ended, going = weights @ self._payoffs.at(step), self._states.going_at(step)
-            before, values = values, ended.copy()
+            # A state that is not expanded cannot be reached by this step, and nor can any that leads to it.
+            before, values = values, np.full(len(ended), np.nan)
             values[stage.sources] = nodes[: len(stage.sources)] + a_step
             np.copyto(values, ended, where=~going)
-            found.drift = float(np.abs(values - before).max())
+            found.drift = _largest(np.abs(values - before))
             has_settled = self._is_timeless and found.drift <= precision / TIE * tie
             if has_settled and step > self._run_starts[step] and (fixed is None or fixed.is_timeless):
                 step = self._run_starts[step]
@@ -256,6 +257,10 @@ class _Meetings:
         return self._latest.get(site)
 
 
+def _largest(values: Array) -> float:
+    return float(np.fmax.reduce(values, axis=None, initial=0))
+
+
 def _shares(site: Site, taken: Array) -> Array:
     return taken if taken.ndim == 2 else taken == np.arange(len(site.choice.options))[:, np.newaxis]
 
@@ -270,10 +275,11 @@ def _improved(
     found: Induction, site: Site, step: int, worth: Array, sign: int, tie: float, keep: bool
 ) -> Array:
     """Each row's value, once every situation has changed to a better option where there is one."""
-    choice, rows = site.choice, worth.shape[1]
-    wanted = worth if sign > 0 else -worth
+    choice, wanted = site.choice, worth if sign > 0 else -worth
     if site.of_rows is not None:
-        wanted = np.array([site.pooled(each) for each in wanted]) / site.pooled(np.ones(rows))
+        is_reached = ~np.isnan(wanted.max(axis=0))
+        sums = np.array([site.pooled(each) for each in np.where(is_reached, wanted, 0)])
+        wanted = sums / site.pooled(is_reached).clip(min=1)
     options = found.first[choice.key]
     taken = options.take(site.situations).astype(np.intp)
     best, held = wanted.max(axis=0), wanted.take(taken * len(taken) + site.places)
@@ -288,7 +294,7 @@ def _improved(
     if keep:
         found.regrets[site, step] = (best - wanted).astype(np.float32)
     if site.of_rows is None:
-        return held if sign > 0 else -held
-    values = _played(worth, site.spread(taken))
-    found.unseen_gain = max(found.unseen_gain, float((sign * (worth - values)).max()))
+        return sign * np.minimum(held, best)  # type: ignore[no-any-return]  # NaN if any option's worth is
+    values = np.where(is_reached, _played(worth, site.spread(taken)), np.nan)
+    found.unseen_gain = max(found.unseen_gain, _largest(sign * (worth - values)))
     return values
