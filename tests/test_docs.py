@@ -163,6 +163,7 @@ def test_the_api_page_lists_each_member_or_calls_it_internal():
         "Result": members(result),
         "Story": members(result.narrate(), but_for=str),
         "Balancing results": set().union(*map(members, answers)),
+        "BestTactics": members(mc.best_tactics(march.replace({"deadline": 360}))),
         "Reports": members(Reports(None, ())),
         "Explorer": members(mc.explore(march, trials=10, seed=1)),
         "HouseRules": members(mc.load_house_rules(ROOT / "tests" / "stored" / "1" / "house-rules.toml")),

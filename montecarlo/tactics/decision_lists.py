@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,9 +127,17 @@ def fitted(visits: Visits, worthwhile: float) -> DecisionList:
 class _Fit:
     def __init__(self, visits: Visits, losses: Array) -> None:
         self._visits, self.losses, self._cuts = visits, losses, cuts_of(visits)
-        self._bins = {
-            name: cuts.searchsorted(visits.seen[name], "right") for name, cuts in self._cuts.items()
-        }
+        # For each name in turn and each visit, its bin. Every name has room for as many bins as any.
+        self._width = 1 + max(map(len, self._cuts.values()), default=0)
+        self._bins = np.array(
+            [
+                number * self._width + cuts.searchsorted(visits.seen[name], "right")
+                for number, (name, cuts) in enumerate(self._cuts.items())
+            ]
+        )
+        counts = np.array([len(each) for each in self._cuts.values()]).reshape(-1, 1, 1)
+        self._barred = np.where(np.arange(self._width - 1) < counts, 0, -np.inf)
+        self._losses_under = cache(self._losses_of)
 
     def loss(self, rules: DecisionList) -> float:
         return float(self._losses_under(rules).sum())
@@ -145,7 +153,7 @@ class _Fit:
             rules = longer
         return rules
 
-    def _losses_under(self, rules: DecisionList) -> Array:
+    def _losses_of(self, rules: DecisionList) -> Array:
         count = self.losses.shape[1]
         places = np.broadcast_to(rules.policy.choice(self._visits.situation), count)
         return np.asarray(self.losses[places, np.arange(count)])
@@ -191,10 +199,13 @@ class _Fit:
         return gains
 
     def _best_test(self, gains: Array) -> tuple[float, Test]:
-        found = []
-        for name, cuts in self._cuts.items():
-            below = np.bincount(self._bins[name], gains, len(cuts) + 1).cumsum()
-            for above, sums in ((True, below[-1] - below[:-1]), (False, below[:-1])):
-                test = Test(name, float(cuts[sums.argmax()]), above, name in self._visits.decision.flags)
-                found.append((float(sums.max()), test))
-        return max(found, key=lambda each: each[0])
+        names = list(self._cuts)
+        binned = np.bincount(self._bins.ravel(), np.tile(gains, len(names)), len(names) * self._width)
+        below = binned.reshape(len(names), -1).cumsum(axis=1)
+        sums = np.empty((len(names), 2, self._width - 1))
+        sums[:, 0], sums[:, 1] = below[:, -1:] - below[:, :-1], below[:, :-1]
+        sums += self._barred
+        number, side, place = np.unravel_index(sums.argmax(), sums.shape)
+        name = names[number]
+        test = Test(name, float(self._cuts[name][place]), not side, name in self._visits.decision.flags)
+        return float(sums[number, side, place]), test

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from montecarlo.engine.exact.budget import DEFAULT_GAME_STATES
+from montecarlo.engine.exact.budget import DEFAULT_MAX_GAME_STATES
 from montecarlo.errors import NotSolvableError, TooBigError
 from montecarlo.scenario.base import Scenario
 from montecarlo.tactics.perfect_play import PerfectPlay
@@ -21,7 +21,7 @@ def best_play(
     problem, why = Problem.of(scenario, arguments), ""
     if method != "sample":
         try:
-            return PerfectPlay(problem, max_states or DEFAULT_GAME_STATES)
+            return PerfectPlay(problem, max_states or DEFAULT_MAX_GAME_STATES)
         except TooBigError:
             if method == "exact":
                 raise

@@ -122,7 +122,7 @@ class PerfectPlay(Play):
         goal, solutions = self.problem.goal, [self._priced]
 
         def solve(weights: Array) -> Array:
-            solutions.append(Solution.of(self._game, weights, self.problem.signs))
+            solutions.append(Solution.of(self._game, weights, self.problem.signs, solutions[0]))
             return solutions[-1].means
 
         def merit(means: Array) -> tuple[float, float]:

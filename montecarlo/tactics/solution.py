@@ -23,8 +23,11 @@ class Solution:
     met: Met
 
     @classmethod
-    def of(cls, game: Game, weights: Array, signs: Mapping[str, int]) -> "Solution":
-        """A strategy that is shown, by playing it, to earn what the backward pass promised."""
+    def of(cls, game: Game, weights: Array, signs: Mapping[str, int], like: "Solution | None" = None) -> "Solution":
+        """A strategy that is shown, by playing it, to earn what the backward pass promised.
+
+        It needs the clock if the solution that it is `like` does.
+        """
         found, sides = game.solve(weights, signs), set(signs.values())
         rounding = _ROUNDING * max(abs(found.value), np.abs(weights).max())
 
@@ -35,6 +38,7 @@ class Solution:
 
         # Against a foe who may drag play out, ignoring the clock is safe only if the clock does not matter.
         may_ignore_clock = found.drift <= rounding or len(sides) < 2
+        may_ignore_clock &= like is None or like.strategy.is_timeless
         for strategy in (found.stationary, found.timed) if may_ignore_clock else (found.timed,):
             means, met = game.play(strategy, found)
             if abs(weights @ means - found.value) > rounding:

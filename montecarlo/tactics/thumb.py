@@ -70,7 +70,7 @@ class ListFitter:
             met = {key: (each + own.get(key, each)) / 2 for key, each in met.items()}
             if self._tried[lists][0]:
                 dearer = self._weights + _DEARER * (solution.weights - self._weights)
-                solution = Solution.of(self._game, dearer, self._problem.signs)
+                solution = Solution.of(self._game, dearer, self._problem.signs, solution)
                 met = {key: (each + met.get(key, each)) / 2 for key, each in solution.met.items()}
         cuts, best = [cuts_of(each) for each in self._visits.values()], None
         allowed = _MAX_TRIED if self._is_cheap else _MAX_TRIED_ON_SAMPLES

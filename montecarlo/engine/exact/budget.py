@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 DEFAULT_MAX_STATES = 250_000
 # Solving for the best tactics holds more states, and keeps every edge, so it allows each state less.
-DEFAULT_GAME_STATES, GAME_SHARE = 1_500_000, 0.5
+DEFAULT_MAX_GAME_STATES, GAME_SHARE = 1_500_000, 0.5
 # The rest of the budget, as multiples of the states allowed. Together they hold a refusal to seconds.
 _FACES_A_STATE, _ROWS_A_STATE, _SUMS_A_STATE = 200, 30, 20_000
 _MIN_TO_JUDGE_BY = 100

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from montecarlo.engine.exact.budget import DEFAULT_GAME_STATES, DEFAULT_MAX_STATES, Budget, OverBudgetError
+from montecarlo.engine.exact.budget import DEFAULT_MAX_GAME_STATES, DEFAULT_MAX_STATES, Budget, OverBudgetError
 from montecarlo.engine.exact.forward import ForwardPass
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.outcomes.tally import Outcomes
@@ -25,7 +25,7 @@ class Solver:
         # A table of best tactics was solved on the larger budget, and may lead as far.
         steps = self._program.steps
         is_solved = any(each.policy.tables for step in steps for each in step.record.decisions)
-        self._max_states = max_states or (DEFAULT_GAME_STATES if is_solved else DEFAULT_MAX_STATES)
+        self._max_states = max_states or (DEFAULT_MAX_GAME_STATES if is_solved else DEFAULT_MAX_STATES)
         self._timelines = timelines
         self._scoring = MetricEvaluator(self._program, counter_means=True, timelines=timelines)
         self.metrics = self._scoring.metrics

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,8 @@ from montecarlo.errors import TooBigError
 
 # Values within this share of the largest are equal: the rest is rounding.
 TIE = 1e-13
-_MAX_REGRETS = 1_000_000
+# The values of one kind that are kept for all the steps together.
+_MAX_KEPT = 1_000_000
 # The calls on one block cost as much as so many products.
 _WORK_A_BLOCK = 10_000
 # For a site and a step, how many times a trial each of its situations is met.
@@ -98,6 +99,7 @@ class Game:
         self.choices = {key: Choice(each) for key, each in blocks.items()}
         self._sites = {block: site for each in self.choices.values() for block, site in each.sites.items()}
         self.horizon, self._scenario = len(self._stages), scenario
+        self._going_at = lru_cache(1 + _MAX_KEPT // self._states.known)(self._states.going_at)
         self._is_timeless = not (self._payoffs.reads_clock or self._states.end_reads_clock)
         # For each step, the first of its run of like steps; and the step that stands for it in the regrets.
         self._run_starts: list[int] = []
@@ -105,7 +107,7 @@ class Game:
             self._run_starts.append(
                 self._run_starts[-1] if step and stage is self._stages[step - 1] else step
             )
-        self._stride = 1 + sum(each.count for each in self.choices.values()) * self.horizon // _MAX_REGRETS
+        self._stride = 1 + sum(each.count for each in self.choices.values()) * self.horizon // _MAX_KEPT
 
     def solve(
         self,
@@ -157,7 +159,7 @@ class Game:
                 found.value = float(nodes[0])
                 return found
             if ended is None or not self._is_timeless:
-                ended, going = weights @ self._payoffs.at(step), self._states.going_at(step)
+                ended, going = weights @ self._payoffs.at(step), self._going_at(step)
             # A state that is not expanded cannot be reached by this step, and nor can any that leads to it.
             before, values = values, np.full(len(ended), np.nan)
             values[stage.sources] = nodes[: len(stage.sources)] + a_step
@@ -179,7 +181,7 @@ class Game:
         mass, ended = np.ones(1), np.zeros(self._states.known)
         for step, stage in enumerate((self._start, *self._stages), start=-1):
             if step >= 0:
-                ending = mass * ~self._states.going_at(step)
+                ending = mass * ~self._going_at(step)
                 mass -= ending
                 if self._payoffs.reads_clock:
                     means += self._payoffs.at(step) @ ending
@@ -212,7 +214,7 @@ class Game:
         nodes = np.zeros(trials, np.intp)
         for step, stage in enumerate((self._start, *self._stages), start=-1):
             if step >= 0:
-                nodes = stage.rows_of_states.take(nodes[self._states.going_at(step).take(nodes)])
+                nodes = stage.rows_of_states.take(nodes[self._going_at(step).take(nodes)])
             if not len(nodes):
                 break
             for block in stage.blocks:

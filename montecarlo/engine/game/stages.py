@@ -1,5 +1,6 @@
 """Finds every state that any play can reach, and keeps each kind of step as sparse matrices."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -16,6 +17,9 @@ from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.ir.record import Decision
 from montecarlo.engine.program.program import STEPS, Program
 from montecarlo.engine.program.trace import Trace
+
+# A product with so few cells costs less than a call on a sparse matrix.
+_MAX_DENSE = 10_000
 
 
 @dataclass(eq=False)
@@ -37,7 +41,8 @@ class Block:
         matrix = self.onward
         low, high = int(matrix.indices.min()), int(matrix.indices.max()) + 1
         shifted = (matrix.data, matrix.indices - low, matrix.indptr)
-        return low, csr_array(shifted, (matrix.shape[0], high - low)).T
+        inward = csr_array(shifted, (matrix.shape[0], high - low)).T
+        return low, inward if math.prod(inward.shape) > _MAX_DENSE else inward.toarray()
 
     def drawn(self, slots: Array, luck: Array) -> Array:
         """A node that each slot leads to, by its chance. `luck` runs from 0 to 1."""
