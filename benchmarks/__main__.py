@@ -8,10 +8,14 @@ from itertools import chain
 
 import numpy as np
 
-from benchmarks import costs, pairs
+from benchmarks import costs, pairs, tactics
 
 PAIRS = {"dice": pairs.dice, "sampled": pairs.sampled, "workers": pairs.workers, "start-up": pairs.start_up}
-COSTS = {"runs": (costs.RUN_HEADER, costs.runs), "growth": (costs.GROWTH_HEADER, costs.growth)}
+COSTS = {
+    "runs": (costs.RUN_HEADER, costs.runs),
+    "growth": (costs.GROWTH_HEADER, costs.growth),
+    "tactics": (tactics.HEADER, tactics.rows),
+}
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

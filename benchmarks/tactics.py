@@ -38,18 +38,26 @@ def _pig(choose: str | None) -> tuple[float, float, float]:
 def rows(rounds: int) -> Iterator[tuple[str, ...]]:
     for name, (scenario, arguments, ceiling) in _SOLVED.items():
         works = [
-            Work(lambda _, s=scenario, a=arguments: mc.best_tactics(s.replace({}), method="exact", **a)),  # type: ignore[misc]
-            Work(lambda _, s=scenario: mc.run(s.replace({}), method="exact").summary()),  # type: ignore[misc]
+            Work(lambda _, s=scenario, a=arguments: mc.best_tactics(s.replace({}), method="exact", **a)),
+            Work(lambda _, s=scenario: mc.run(s.replace({}), method="exact").summary()),
         ]
         solving, running = seconds_each(works, rounds)
         median, shown = ratio(solving, running)
         yield name, duration(solving), f"{shown} its exact run", _verdict(f"{ceiling}×", median <= ceiling)
     for ground in ("old ice", "new ice"):
         fight = mc.load("gurps.fight", {"ground": ground})
-        search = Work(lambda seed, f=fight: mc.best_tactics(f.replace({}), seed=seed, progress=False))  # type: ignore[misc]
+        search = Work(lambda seed, f=fight: mc.best_tactics(f.replace({}), seed=seed, progress=False))
         (times,) = seconds_each([search], min(rounds, 3), warm_up=False)
-        yield f"the default fight on {ground}, by search", duration(times), "", _verdict("30 s", max(times) <= 30)
-    games = {"both choosing": (None, _PIG_BOTH, 1e-9), "against hold-at-20": ("first_holds", _PIG_REPLY, 1e-5)}
+        yield (
+            f"the default fight on {ground}, by search",
+            duration(times),
+            "",
+            _verdict("30 s", max(times) <= 30),
+        )
+    games = {
+        "both choosing": (None, _PIG_BOTH, 1e-9),
+        "against hold-at-20": ("first_holds", _PIG_REPLY, 1e-5),
+    }
     for name, (choose, truth, tolerance) in games.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             value, seconds, peak = pool.submit(_pig, choose).result()

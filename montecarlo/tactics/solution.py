@@ -23,7 +23,9 @@ class Solution:
     met: Met
 
     @classmethod
-    def of(cls, game: Game, weights: Array, signs: Mapping[str, int], like: "Solution | None" = None) -> "Solution":
+    def of(
+        cls, game: Game, weights: Array, signs: Mapping[str, int], like: "Solution | None" = None
+    ) -> "Solution":
         """A strategy that is shown, by playing it, to earn what the backward pass promised.
 
         It needs the clock if the solution that it is `like` does.

@@ -6,7 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from montecarlo.engine.exact.budget import DEFAULT_MAX_GAME_STATES, DEFAULT_MAX_STATES, Budget, OverBudgetError
+from montecarlo.engine.exact.budget import (
+    DEFAULT_MAX_GAME_STATES,
+    DEFAULT_MAX_STATES,
+    Budget,
+    OverBudgetError,
+)
 from montecarlo.engine.exact.forward import ForwardPass
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.outcomes.tally import Outcomes
