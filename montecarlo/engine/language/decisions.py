@@ -82,7 +82,7 @@ def decide(
         }
         seen = {**own, CLOCK: Column(record.clock), **flags}
         policy.check(options, [*seen, DIE], [name for name, value in seen.items() if value._is_flag])
-    timely = frozenset(name for name in (*own, CLOCK) if _is_timely(record, seen[name]._node))
+    timely = frozenset(name for name, value in own.items() if _is_timely(record, value._node)) | {CLOCK}
     situation = Situation(options, seen, is_open, _look_up)
     node = None
     if policy.is_open:
@@ -140,7 +140,7 @@ def _flag_name(option: Any) -> str:
 def _is_timely(record: Record, node: Node) -> bool:
     """Whether it follows from the step's number alone, which the solver knows without carrying it."""
     if node is record.clock:
-        return True
+        return not node.is_constant  # in `start` the clock is the same node as any other 0
     roots = [each for each in needed_for([node], []) if each.op in (Op.GIVEN, Op.ROLL, Op.DECIDE)]
     return roots == [record.clock]
 
