@@ -2,7 +2,7 @@
 PYTHON ?= python3
 PYTEST = .venv-test/bin/pytest --numprocesses auto --dist loadfile
 
-.PHONY: report test quick lint lab bench studies notebooks install-check lowest-check clean
+.PHONY: report test quick lint lab bench studies notebooks browser-check install-check lowest-check clean
 
 report: .venv/installed
 	.venv/bin/montecarlo report --out out
@@ -29,12 +29,17 @@ studies: .venv-test/installed
 notebooks: .venv-test/installed
 	.venv-test/bin/python tests/test_notebooks.py
 
+# Its root is the clone, so that the notebooks' links to the manual work.
 lab: .venv-notebook/installed
-	.venv-notebook/bin/jupyter lab notebooks
+	.venv-notebook/bin/jupyter lab --notebook-dir . --LabApp.default_url=/lab/tree/notebooks
 
 # `make bench ARGS=--icepool` adds the slow icepool duel.
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+# Opens every page in Chromium and Firefox. `make browser-check ARGS="-k chromium"` uses just one.
+browser-check: .venv-test/installed
+	.venv-test/bin/pytest -m browser tests/browser $(ARGS)
 
 # Installs the wheel far from the checkout, and builds the first report with it.
 install-check:
@@ -50,7 +55,7 @@ lowest-check:
 	PYTHON=$(PYTHON) .ci/lowest
 
 clean:
-	rm -rf .venv .venv-test .venv-notebook .venv-bench out
+	rm -rf .venv .venv-test .venv-notebook .venv-bench .venv-geckodriver out
 
 define install
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.11")'
