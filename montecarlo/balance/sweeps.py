@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from montecarlo import display
+from montecarlo.balance.bands import Bands, bands_of
 from montecarlo.balance.base import MAX_ROWS_SHOWN, BalanceResult
 from montecarlo.balance.cases import Case, axes_of, cases_of, each_warning_once, label_columns
 from montecarlo.balance.masks import flat_axes
@@ -24,16 +25,17 @@ from montecarlo.findings import phrases
 from montecarlo.findings.charts import sweep_chart
 from montecarlo.findings.estimates import Measure, Numbers
 from montecarlo.findings.finding import Chart
+from montecarlo.findings.grids import Grid
 from montecarlo.runner.options import RunOptions
-from montecarlo.scenario import Scenario
+from montecarlo.scenario import Params, Scenario
 from montecarlo.stats import Estimate
 
 _COLUMNS = ("metric", *Estimate._fields, "method", "trials", "reason")
-_MAX_METRICS_SHOWN, _MAX_REASONS = 6, 5
+_MAX_METRICS_SHOWN, _MAX_REASONS, _MAX_COLUMNS = 6, 5, 10
 
 
 def sweep(
-    scenario: Scenario,
+    scenario: "Scenario | Params",
     over: Mapping[str, Any],
     *,
     metric: str | Sequence[str] | None = None,
@@ -42,12 +44,15 @@ def sweep(
     """Run every combination of some parameters' values, all on the same dice.
 
     Each key of `over` takes a list or range of values, a dict of them by label, or a roster's file name.
-    `metric` keeps one metric or a few. The other keywords are those of `run`.
+    `metric` keeps one metric or a few. The other keywords are those of `run`. A ruling can be swept
+    too, and is then solved exactly.
 
     >>> from montecarlo.gurps import March
     >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
     'The chance that he collapses rises from 0.11% at pace 3 to 9.99% at pace 5.'
     """
+    if not isinstance(scenario, Scenario):
+        scenario, options = _standing_for(scenario), {"method": "exact", **options}
     plan, own = RunOptions.of(options), metrics_of(scenario)
     with each_warning_once():
         cells = cases_of(scenario, over)
@@ -55,7 +60,12 @@ def sweep(
         with plan.pool() as pool:
             found = measured(cells, Needs([info.name for info in kept]), plan, pool)
     metrics = {info.name: info for info in kept} or all_metrics(found) or own
-    return Sweep(scenario, metrics, cells, found, plan.seed)
+    return Sweep(scenario, metrics, cells, found, plan)
+
+
+def _standing_for(given: Any) -> Any:
+    """What is no scenario may have one that gives its figures. Anything else is refused later."""
+    return given._as_scenario() if isinstance(given, Params) and hasattr(given, "_as_scenario") else given
 
 
 class Sweep(BalanceResult):
@@ -67,10 +77,10 @@ class Sweep(BalanceResult):
         metrics: Mapping[str, MetricInfo],
         cells: Sequence[Case],
         found: Sequence[Estimates],
-        seed: int,
+        plan: RunOptions,
     ) -> None:
-        super().__init__(scenario, metrics, found, seed, [cell.key for cell in cells])
-        self._cells, self._found = cells, found
+        super().__init__(scenario, metrics, found, plan.seed, [cell.key for cell in cells])
+        self._cells, self._found, self._plan = cells, found, plan
         by_cell = {cell.key: figures for cell, figures in zip(cells, found, strict=True)}
         self.numbers = filled(blank_numbers(scenario, axes_of(cells), metrics), by_cell)
         rows = [
@@ -95,8 +105,24 @@ class Sweep(BalanceResult):
         )
         return replace(chart, sentence=replace(chart.sentence, caveats=(whys[0],))) if all(whys) else chart
 
+    def grid(self, metric: str | Sequence[str] | None = None) -> Grid:
+        """A sweep of two keys as a table for the screen, for one metric or for each of several."""
+        measures = [self._measures(name)[0] for name in phrases.names(metric)] or self._measures(None)
+        return Grid.of(self._title(f"over {' and '.join(self.numbers.axes)}"), self.numbers, measures)
+
+    def bands(self, condition: str) -> Bands:
+        """Where along the first key a condition such as "fell >= 10%" holds, to the last digit swept."""
+        return bands_of(self.numbers, self._cells, condition, self._plan)
+
     def sheet(self) -> display.TextTable:
         keys, shown = list(self._cells[0].labels), list(self.metrics.values())[:_MAX_METRICS_SHOWN]
+        title = self._title(f"over {' and '.join(keys)}")
+        if self._fits_a_grid:
+            (grid,) = self.grid().sheets
+            own = [
+                note for note in grid.notes if not any(each.caveat and each.caveat in note for each in shown)
+            ]
+            return replace(grid, title=title, notes=[f"{grid.title}.", *own, *self.notes], is_truncated=True)
         rows = []
         for cell, figures in list(zip(self._cells, self._found, strict=True))[:MAX_ROWS_SHOWN]:
             texts = [phrases.compact(figures[info.name], info) for info in shown]
@@ -108,7 +134,6 @@ class Sweep(BalanceResult):
         if hidden := list(self.metrics)[len(shown) :]:
             notes.insert(0, f"The full table also has {phrases.few(hidden)}.")
         header = [*keys, *(info.label for info in shown)]
-        title = self._title(f"over {' and '.join(keys)}")
         return display.TextTable(
             title,
             header,
@@ -117,6 +142,12 @@ class Sweep(BalanceResult):
             range(len(keys), len(header)),
             is_truncated=bool(more or hidden) or has_many_reasons(self._found),
         )
+
+    @property
+    def _fits_a_grid(self) -> bool:
+        sizes = list(map(len, self.numbers.axes.values()))
+        is_small = len(sizes) == 2 and sizes[0] <= MAX_ROWS_SHOWN and 1 < sizes[1] <= _MAX_COLUMNS
+        return is_small and len(self.metrics) == 1 and not self.failure
 
     def remarks(self) -> list[str]:
         notes = reasons(self.numbers, self._cells, self._found)

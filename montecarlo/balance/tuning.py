@@ -91,6 +91,12 @@ class Tuning(BalanceResult):
                 plots.Mark("breaks a limit", numbers.read(cell, measure).estimate, numbers.name(cell[0]))
                 for cell in out
             ]
+        if self._every and self._winner and len(self._keys) == 1:
+            worst = self._winner.cells[self._worst(self._winner, measure.metric)].key
+            best = f"best: {self._candidates(numbers).describe(self._winner.key)}"
+            own.append(
+                plots.Mark(best, numbers.read(worst, measure).estimate, numbers.name(self._winner.key[0]))
+            )
         chart = sweep_chart(self._drawn(numbers, measure), [measure], [*marks, *own])
         is_aim = any(aim.info.name == measure.metric for aim in goal.aims)
         return replace(chart, headline=self.choice(numbers)[0]) if is_aim else chart
@@ -221,7 +227,7 @@ class Tuning(BalanceResult):
             return replace(numbers, ranking=[cell for cell in numbers.ranking if cell[1:] in lines])
         first = self.standings[0]
         worst = first.cells[self._worst(first, measure.metric)].key
-        numbers = replace(numbers, default=numbers.default and worst, ranking=[worst, *numbers.ranking])
+        numbers = replace(numbers, default=None, ranking=[worst, *numbers.ranking])
         numbers, size = numbers.over([*self._keys, *self._every]), len(self._keys)
         if size == 1:
             return numbers
@@ -234,7 +240,6 @@ class Tuning(BalanceResult):
             axes={VARIANT: list(named)} | {key: numbers.axes[key] for key in self._every},
             read=lambda cell, each: whole.read((*named[cell[0]], *cell[1:]), each),
             was_run=lambda cell: whole.was_run((*named[cell[0]], *cell[1:])),
-            default=whole.default and (names[first.key], *whole.default[size:]),
             ranking=[(names[cell[:size]], *cell[size:]) for cell in whole.ranking if cell[:size] in names],
         )
 

@@ -55,6 +55,8 @@ class Numbers:
     ranking: Sequence[CaseKey] = ()
     # In a tuning, the keys of `for_every`. A selection that names no other key is of the winner's cases.
     every: Sequence[str] = ()
+    # In a sweep with a band: its edges in words, given the values of every key but the first.
+    band: Callable[[CaseKey], str] | None = None
     takes_thresholds: bool = True
     # Whether the first axis is the step of a trial.
     is_timeline: bool = False

@@ -42,3 +42,5 @@ class DataTable:
 
     sheet: TextTable
     data: pd.DataFrame
+    # The same as an HTML page of its own, to print.
+    page: str = ""

@@ -5,7 +5,7 @@ from .ground.kinds import Ground as Ground
 from .ground.slips import KNEELING as KNEELING, PRONE as PRONE, SITTING as SITTING, STANDING as STANDING
 from .movement.course import Stretch as Stretch
 from .rolls import quick_contest as quick_contest, success_roll as success_roll
-from .ruling.ruling import Ruling as Ruling
+from .ruling.ruling import Ruling as Ruling, RulingOdds as RulingOdds
 from .scenarios.crossing import Crossing as Crossing
 from .scenarios.fight import Fight as Fight
 from .scenarios.march import March as March

@@ -54,6 +54,12 @@ def sweep(
     scheduler: options.Scheduler = None,
     output_format: options.OutputFormat = Format.table,
     plot: Plot = None,
+    grid: Annotated[
+        str | None, typer.Option(metavar="FILE.html", help="Save a sweep of two keys as a page to print.")
+    ] = None,
+    band: Annotated[
+        str | None, typer.Option(metavar="CONDITION", help='Find where, say, "fell >= 10%" starts and stops.')
+    ] = None,
     plugins: options.Plugins = None,
 ) -> None:
     """Run a scenario over a grid of values."""
@@ -61,7 +67,15 @@ def sweep(
 
     base = options.load_scenario(scenario, settings, plugins)
     axes = parse_over(over, type(base))
-    _show(balance.sweep(base, axes, metric=metrics, **_keywords(context)), output_format, plot)
+    answer = balance.sweep(base, axes, metric=metrics, **_keywords(context))
+    bands = answer.bands(band) if band and not answer.failure else None
+    more = {"bands": bands.table.to_dict(orient="records")} if bands else {}
+    _show(answer, output_format, plot, **more)
+    if bands:
+        (emit if output_format is Format.table else tell)(bands.finding())
+    if grid is not None:
+        answer.grid(metrics).save(grid)
+        tell(f"Wrote {grid}")
 
 
 def compare(

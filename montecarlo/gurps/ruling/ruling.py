@@ -1,8 +1,8 @@
-"""A ruling at the table: what a ground means for one character, with nothing simulated."""
+"""A ruling at the table: what a ground means for one character, and the same as a scenario to sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import model_validator
 
@@ -12,8 +12,9 @@ from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.slips import Footwork
 from montecarlo.gurps.movement.gait import Gait
 from montecarlo.gurps.movement.rules import STEADY_PACES
+from montecarlo.gurps.rolls import success_roll
 from montecarlo.gurps.ruling.rolls import Called, RulingRules, odds, rolls_called_for
-from montecarlo.scenario import OneOrMany, Params, param
+from montecarlo.scenario import Column, Metric, OneOrMany, Params, Roller, Scenario, State, lift, param
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,6 +150,10 @@ class Ruling(Params):
         _ = self._footings
         return self
 
+    def _as_scenario(self) -> Scenario:
+        """For `sweep`."""
+        return RulingOdds(character=self.character, ground=self.ground, rules=self.rules)
+
     def _hiding(self, skill: str) -> int:
         """Growth that is impenetrable by name hides only those who are small enough to enter it."""
         shut_out = (
@@ -267,5 +272,76 @@ class Ruling(Params):
 
     @cached_property
     def _rolls(self) -> list[tuple[Called, tuple[float, ...]]]:
-        rolls = rolls_called_for(self._footing, self.rules)
-        return list(zip(rolls, odds(self.rules, [roll.target for roll in rolls]), strict=True))
+        return list(zip(self._called, odds(self.rules, [roll.target for roll in self._called]), strict=True))
+
+    @cached_property
+    def _called(self) -> list[Called]:
+        return rolls_called_for(self._footing, self.rules)
+
+
+_FIGURES = {
+    "cost": "the cost of a hex in movement points",
+    "move": "Move",
+    "hexes": "the distance covered in a turn, in hexes",
+    "bad_footing": "Bad Footing",
+    "attack": "the modifier to attacks",
+    "defence": "the modifier to defences",
+    "full_body_skills": "the modifier to full-body skills",
+    "stealth": "the modifier to Stealth",
+    "camouflage": "the modifier to Camouflage",
+    "vision": "the modifier to Vision",
+    "hearing": "the modifier to Hearing",
+    "cover": "the modifier to shots at the character",
+}
+
+
+class RulingOdds(Scenario):
+    """One of each roll that a ground calls for, and what the ground costs. It is a ruling, for sweeping."""
+
+    scenario_name: ClassVar = "gurps.ruling_odds"
+    main_parameters: ClassVar = ("ground", "character.dx", "character.sm", "character.footwear")
+
+    character: Character = param(Character(), "Whom it is for")
+    ground: OneOrMany[str] = param("old ice", "The ground: one kind, or a mix", names_from="rules.grounds")
+    rules: RulingRules = RulingRules()
+
+    def start(self, dice: Roller) -> Mapping[str, Any]:
+        return dict.fromkeys(self._rolls, False)
+
+    def step(self, s: State, dice: Roller) -> None:
+        who = self.character.name or "the character"
+        for key, each in self._rolls.items():
+            s[key] = success_roll(
+                dice, each.target, key, rules=self.rules, who=who, to=f"pass “{each.roll}”"
+            ).failed
+
+    def finished(self, s: State) -> Column:
+        return lift(s.steps >= 1)
+
+    def step_limit(self) -> int:
+        return 1
+
+    def metrics(self, s: State) -> Mapping[str, Metric]:
+        rolls = self._rolls.items()
+        figures = {name: getattr(self._ruling, name) for name in _FIGURES}
+        return {
+            **{key: Metric(s[key], f"the chance of failing the roll “{each.roll}”") for key, each in rolls},
+            **{f"{key}_target": Metric(each.target, f"the target for “{each.roll}”") for key, each in rolls},
+            **{name: Metric(value, _FIGURES[name]) for name, value in figures.items() if value is not None},
+        }
+
+    def notes(self) -> Sequence[str]:
+        return self._ruling.notes
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _ = self._ruling
+        return self
+
+    @cached_property
+    def _ruling(self) -> Ruling:
+        return Ruling(character=self.character, ground=self.ground, rules=self.rules)
+
+    @cached_property
+    def _rolls(self) -> dict[str, Called]:
+        return {"_".join(each.roll.replace("/", " ").split()): each for each in self._ruling._called}

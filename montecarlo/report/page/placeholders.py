@@ -73,6 +73,8 @@ def _figure(
     if not numbers.metrics.name_of(name):
         if key := numbers.axis(name):
             return phrases.shown(_values(numbers, selector, [key])[0]), ""
+        if fold(name) == "band" and numbers.band:
+            return numbers.band(_values(numbers, selector, list(numbers.axes)[1:])), ""
         if fold(name) == "best" and numbers.is_tuning:
             keys = [key for key in numbers.axes if key not in numbers.every]
             return numbers.over(keys).describe(_values(numbers, selector, keys)), ""

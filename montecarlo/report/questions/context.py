@@ -103,11 +103,15 @@ def distinct(measures: Iterable[Measure]) -> list[Measure]:
 def blank_numbers(
     resolved: ResolvedQuestion, metrics: Callable[[Scenario], dict[str, MetricInfo]] = metrics_of, **more: Any
 ) -> Numbers:
-    """Cases can differ in their metrics, as a party does from one man, so the last is asked too."""
+    """Cases can differ in their metrics, as a party does from one man, so others are asked too."""
     first, last = resolved.scenarios[0], resolved.scenarios[-1]
     known = metrics(first)
     for name, info in ({} if last is first else metrics(last)).items():
         known.setdefault(name, info)
+    for other in resolved.scenarios[1:-1]:
+        if all(map(NameTable(known).name_of, resolved.question.metric)):
+            break
+        known |= {name: info for name, info in metrics(other).items() if name not in known}
     blank = measurement.blank_numbers(resolved.base, resolved.axes, known)
     return replace(blank, labels=NameTable(resolved.question.labels), **more)
 

@@ -4,17 +4,19 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from montecarlo.balance.bands import bands_of, limit_of
 from montecarlo.balance.masks import flat_axes, masked_differences
 from montecarlo.balance.measurement import Estimates, Needs, filled
 from montecarlo.balance.sweeps import reasons
 from montecarlo.engine.outcomes.estimates import View
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.metrics import UNFINISHED
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, under_key
 from montecarlo.findings import charts, phrases
 from montecarlo.findings.distribution import distribution_chart, distribution_table
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
+from montecarlo.findings.grids import Grid, require_two_keys
 from montecarlo.findings.notes import by_case
 from montecarlo.params.names import NameTable
 from montecarlo.plots.labels import number
@@ -49,6 +51,13 @@ def blank(resolved: ResolvedQuestion) -> Numbers:
             raise InputError(f"show: Distributions are drawn for at most {MAX_PANELS} cases. Try fewer.")
         for each in (each for each in map(numbers.measure, question.metric) if each.bounds):
             raise InputError(f"metric: {each.info.name!r} is one chance. Name {each.metric!r} alone.")
+    if question.show == "grid":
+        with under_key("show"):
+            require_two_keys(numbers)
+    if question.band:
+        with under_key("band"):
+            limit_of(numbers, question.band)
+        numbers = replace(numbers, band=lambda _: "")
     return replace(numbers, takes_thresholds=question.kind != "narrate", scope=scope(question.given, numbers))
 
 
@@ -94,7 +103,11 @@ def _unasked_dots(numbers: Numbers, measures: Sequence[Measure]) -> list[list[Me
 def answer_sweep(context: Context) -> Answer:
     question = context.resolved.question
     measures, view = context.measures(list(context.blank.metrics)[:1]), _VIEWS.get(question.show)
-    found = context.run(context.needs(measures, measures if view else ()))
+    banded = (
+        [context.blank.measure(limit_of(context.blank, question.band).info.name)] if question.band else []
+    )
+    measures = measures if question.metric else banded or measures
+    found = context.run(context.needs([*measures, *banded], measures if view else ()))
     numbers, cases, every = filled(context.blank, found), context.resolved.cases, list(found.values())
     measures = [numbers.measure(each.info.name) for each in measures]
     tables = [sweep_table(context, numbers, measures, reasons(numbers, cases, every))]
@@ -110,13 +123,23 @@ def answer_sweep(context: Context) -> Answer:
     if masks := _masks(context.resolved, every):
         first = figures[0].sentence
         figures[0] = replace(figures[0], sentence=replace(first, caveats=(*masks, *first.caveats)))
+    finding = joined([figure.sentence for figure in figures])
+    if question.band:
+        bands = bands_of(
+            numbers, cases, question.band, context.plan, Needs(given=question.given, results=True)
+        )
+        numbers, finding = replace(numbers, band=bands.edges), numbers.passage(bands.finding(), banded)
+    if question.show == "grid":
+        grid, data, figures = Grid.of(context.title, numbers, measures), tables[0].data, []
+        tables = [DataTable(sheet, data, grid.page) for sheet in grid.sheets]
     return Answer(
         numbers,
-        joined([figure.sentence for figure in figures]),
+        finding,
         figures,
         tables,
         how_found((each.method for each in every), context.plan),
         by_case(numbers, {cell: each.notes for cell, each in found.items() if each.method}),
+        is_summary=bool(question.band) or not figures,
     )
 
 

@@ -15,12 +15,12 @@ from montecarlo.runner.options import MAX_TRIALS, Method
 MAX_QUESTIONS = 200
 
 Kind = Literal["run", "sweep", "compare", "tune", "sensitivity", "narrate", "best_tactics"]
-Show = Literal["mean", "distribution", "at_least", "at_most", "timeline"]
+Show = Literal["mean", "distribution", "at_least", "at_most", "timeline", "grid"]
 
 _TUNING = ("target", "minimize", "maximize", "at_most", "at_least")
 _KEYS_OF: dict[str, tuple[str, ...]] = {
     "run": ("metric", "show", "given", "marks"),
-    "sweep": ("metric", "show", "given", "marks", "over", "variants"),
+    "sweep": ("metric", "show", "given", "marks", "over", "variants", "band"),
     "compare": ("metric", "variant"),
     "tune": ("metric", "marks", "over", "variants", "for_every", *_TUNING),
     "sensitivity": ("metric", "only"),
@@ -132,6 +132,7 @@ class Question(Settings, TacticsSpec):
     over: dict[str, Any] = {}
     variants: dict[str, Any] = {}
     variant: str | dict[str, Any] | None = None
+    band: str = ""
     for_every: dict[str, Any] = {}
     # An Amount, a list with one for each case of `for_every`, or a table of either by metric.
     target: Annotated[Any, BeforeValidator(_checked_targets)] = None
@@ -172,6 +173,8 @@ class Question(Settings, TacticsSpec):
             faults.append("trial: Give only one of trial, highest and lowest.")
         if self.marks and self.show not in (None, "mean", "timeline"):
             faults.append('marks: They are drawn with show = "mean" or "timeline" only.')
+        if self.band and self.show not in (None, "mean", "grid"):
+            faults.append('band: It goes with show = "mean" or "grid" only.')
         if any("{" in each for each in self.headlines):
             faults.append("headline: It takes no placeholders. Put the figures in `finding`.")
         if self.kind == "narrate" and self.expect:
