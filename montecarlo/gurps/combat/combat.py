@@ -193,6 +193,11 @@ class Combat(Blows):
             for me, name in _kinds(force):
                 weapons.append(f"{name} {_armed(me)}")
                 notes += me.stats.caveats(name, *FIGHTING) + me.footings[0].notes(name)
+                if me.gives_up_melee_tactics:
+                    notes.append(
+                        f"With a ranged weapon, {name} can neither parry nor make an All-Out Attack, so those "
+                        'tactics are set aside. For a melee weapon, put "#NAME" after the file.'
+                    )
                 if all(me.height_modifier(foe, self.rules) is None for foe in foes):
                     notes.append(f"Every foe is too far above or below {name} for them to strike.")
                 if any(map(me.distance_to, foes)) and (barred := gaits_of(me, foes)[0].barred):

@@ -35,7 +35,9 @@ class Combatant:
         *,
         raised: float = 0,
     ) -> None:
-        fighter, stats, tactics = member.character, footings[0].stats, member.character.tactics
+        fighter, stats = _as_he_can_fight(member.character), footings[0].stats
+        tactics = fighter.tactics
+        self.gives_up_melee_tactics = tactics != member.character.tactics
         self.label, self.name, self.key = member.slot, member.name, member.key
         self.fighter, self.footings, self.stats = fighter, footings, stats
         self.rules, self.sm = rules, fighter.sm
@@ -114,6 +116,18 @@ class Combatant:
     @property
     def quickness(self) -> tuple[float, int]:
         return self.stats.basic_speed, self.fighter.dx
+
+
+def _as_he_can_fight(fighter: Fighter) -> Fighter:
+    """A sheet picks his weapon for him, so its gun does not make his tactics a fault."""
+    if not fighter.weapon.ranged or fighter.from_sheet is None:
+        return fighter
+    tactics = fighter.tactics
+    usable = {
+        "manoeuvre": "attack" if tactics.manoeuvre in ALL_OUT else tactics.manoeuvre,
+        "defence": "dodge" if tactics.defence == "parry" else tactics.defence,
+    }
+    return fighter.model_copy(update={"tactics": tactics.model_copy(update=usable)})
 
 
 class Protection(NamedTuple):

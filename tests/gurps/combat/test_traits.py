@@ -4,7 +4,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.gurps import Fight, Race
-from tests.gurps.gcs.files import save, sheet
+from tests.gurps.gcs.files import attack, item, save, sheet
 from tests.gurps.scripted import duel, exact, targets
 
 CRITICAL, PASS, HIT, MISS = 3, 4, 7, 16
@@ -123,3 +123,13 @@ def test_a_sheets_traits_come_with_their_levels_and_kinds(tmp_path):
 def test_a_result_names_each_weapon(scenario):
     armed = scenario().replace({"a.weapon.name": "Sabre", "b.weapon.name": "Maul"})
     assert any("Sabre" in note and "Maul" in note for note in armed.notes())
+
+
+def test_melee_tactics_are_set_aside_for_one_whose_sheet_has_him_shoot(tmp_path):
+    gun = item("Pistol", weapons=[attack("", 15, "2d pi", range="100/1000")])
+    tactics = {"manoeuvre": "all-out attack", "defence": "parry"}
+    story = duel(
+        {"a": save(tmp_path, sheet(equipment=[gun])), "a.range": 2, "a.tactics": tactics},
+        rolls=[MISS, HIT, PASS],
+    )
+    assert (targets(story, "hit b"), targets(story, "dodge")) == ([15], [9 + 3])
