@@ -186,8 +186,8 @@ def test_a_chance_that_the_cut_off_could_move_says_so_where_it_is_quoted(tmp_pat
 
 @quick
 def test_figures_and_tables_call_every_member_by_name(tmp_path):
-    names = ["Ann", "Bo", "Cy", "Di", "Ed"]
-    party = ", ".join(f'{{ name = "{name}" }}' for name in names)
+    names = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus"]
+    party = ", ".join(f'{{ name = "{name}", traits = ["Lame", "Flight"] }}' for name in names)
     scenario = f'scenario = "gurps.fight"\nground = "firm"\nmax_seconds = 2\na = [{party}]\n'
     (tmp_path / "mob.toml").write_text(scenario)
     (report,) = mc.write_report(tmp_path / "mob.toml", tmp_path / "out", trials=50, progress=False).reports
@@ -195,3 +195,4 @@ def test_figures_and_tables_call_every_member_by_name(tmp_path):
     charts = [line for line in lines if line.startswith("![")]
     assert any(all(f"{name} dies" in chart for name in names) for chart in charts)
     assert all(any(line.startswith(f"| {name} dead |") for line in lines) for name in names)
+    assert all(any(name in line and "ignored: Lame" in line for line in lines) for name in names)

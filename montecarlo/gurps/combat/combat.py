@@ -195,8 +195,8 @@ class Combat(Blows):
                 notes += me.stats.caveats(name, *FIGHTING) + me.footings[0].notes(name)
                 if me.gives_up_melee_tactics:
                     notes.append(
-                        f"With a ranged weapon, {name} can neither parry nor make an All-Out Attack, so those "
-                        'tactics are set aside. For a melee weapon, put "#NAME" after the file.'
+                        f"With a ranged weapon, {name} can neither parry nor make an All-Out Attack, so "
+                        'those tactics are set aside. For a melee weapon, put "#NAME" after the file.'
                     )
                 if all(me.height_modifier(foe, self.rules) is None for foe in foes):
                     notes.append(f"Every foe is too far above or below {name} for them to strike.")

@@ -292,6 +292,8 @@ class SkiRun(Travel):
             for who, footing in zip(self._members, self._footings, strict=True)
             for note in footing.notes(who.name)
         ]
+        if any(footing.flies for footing in self._footings):
+            notes.append("Flight spares nobody the rolls of a ski run.")
         for label, bystander, footing in self._onlookers:
             notes += footing.notes(name := bystander.name or label)
             if bystander.yards > self.rules.spray_reach:

@@ -115,7 +115,7 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
     words = _words(plan, plan.questions, [answer.numbers for answer in answers])
     shared = [note for note in dict.fromkeys(answers[0].notes) if all(note in each.notes for each in answers)]
     sections = [
-        replace(section, setup=setup(resolved, answer.numbers), notes=_notes(answer.notes, shared))
+        replace(section, setup=setup(resolved, answer.numbers), notes=_notes([answer], answer.notes, shared))
         for section, resolved, answer in zip(
             map(_section, titles, words.texts, words.findings, words.quotes, answers),
             plan.questions,
@@ -139,16 +139,17 @@ def compose(plan: StudyPlan, options: dict[str, Any], advance: Callable[[int], N
             if is_as_written
             else []
         )
-        + _notes(shared),
+        + _notes(answers, shared),
         sampled=_SAMPLED if any(answer.how.is_sampled for answer in answers) else "",
         headline=str(words.gist if words.gist.text else sections[0].finding),
         files=plan.files,
     )
 
 
-def _notes(notes: Sequence[str], said: Sequence[str] = ()) -> list[str]:
+def _notes(answers: Sequence[Answer], notes: Sequence[str], said: Sequence[str] = ()) -> list[str]:
+    """One case keeps all its notes, or a party's last members would lose theirs."""
     own = [note for note in dict.fromkeys(notes) if note not in said]
-    if (more := len(own) - _MAX_NOTES) > 1:
+    if all(each.numbers.axes for each in answers) and (more := len(own) - _MAX_NOTES) > 1:
         own[_MAX_NOTES:] = [f"There are {more:,} more such notes. Run one case to see its own."]
     return own
 
