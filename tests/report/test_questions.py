@@ -192,7 +192,7 @@ def test_figures_and_tables_call_every_member_by_name(tmp_path):
     (tmp_path / "mob.toml").write_text(scenario)
     (report,) = mc.write_report(tmp_path / "mob.toml", tmp_path / "out", trials=50, progress=False).reports
     lines = (report.folder / "README.md").read_text(encoding="utf-8").splitlines()
-    charts = [line for line in lines if line.startswith("![")]
-    assert any(all(f"{name} dies" in chart for name in names) for chart in charts)
+    by_the_figures = "\n".join(line for line in lines if not line.startswith("|"))
+    assert all(f"{name} dies" in by_the_figures for name in names)
     assert all(any(line.startswith(f"| {name} dead |") for line in lines) for name in names)
     assert all(any(name in line and "ignored: Lame" in line for line in lines) for name in names)

@@ -47,7 +47,7 @@ def test_the_range_falls_as_he_comes():
 
 def test_on_ice_each_turn_of_closing_is_a_slip_roll_and_a_fall_gains_nothing():
     story = duel(archer(30, ground="old ice"), rolls=[PASS, 11], seconds=2)
-    assert targets(story, "keep") == [10, 10]
+    assert targets(story, "stay upright") == [10, 10]
     assert (story.state["a.0.advance"], story.state["a.0.posture"]) == (6, KNEELING)
 
 

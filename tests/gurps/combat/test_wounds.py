@@ -25,7 +25,7 @@ def test_shock_lasts_one_turn(hp, injury, shock):
 def test_shock_is_on_his_own_slip_roll_but_not_on_those_made_defending():
     changes = {"ground": "old ice", "a.weapon.damage": "3 cr", "b.dr": 0}
     story = duel(changes, rolls=[HIT, MISS, PASS, PASS, MISS, PASS])
-    assert targets(story, "keep") == [10, 10, 7]
+    assert targets(story, "stay upright") == [10, 10, 7]
 
 
 def test_a_falls_injury_wounds_and_shocks_the_roll_to_get_up():
