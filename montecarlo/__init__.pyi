@@ -8,12 +8,11 @@ from .balance import (
     tune as tune,
 )
 from .dice import Dice as Dice
-from .engine.sampler.narrator import play as play
 from .errors import InputError as InputError, InputWarning as InputWarning
 from .explorer import explore as explore
 from .files import load as load, load_house_rules as load_house_rules, load_roster as load_roster
 from .report import write_report as write_report
-from .runner.api import run as run
+from .runner.api import play as play, run as run
 from .runner.result import Result as Result
 from .scenario.chain import Chain as Chain
 from .scenario import (

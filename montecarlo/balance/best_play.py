@@ -20,6 +20,7 @@ from montecarlo.findings.situations import choice_chart, situation_table
 from montecarlo.runner.options import MAX_TRIALS, RunOptions, whole
 from montecarlo.runner.result import Figure
 from montecarlo.scenario import NameTable, Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario
 from montecarlo.stats import Estimate
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ _ALWAYS = 0.995
 
 
 def best_tactics(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     choose: str | Sequence[str] | None = None,
     *,
     maximize: Aim = None,
@@ -57,6 +58,7 @@ def best_tactics(
     >>> best_tactics(March(deadline=360), "pace", maximize="in_time").value
     84.81%
     """
+    scenario = as_scenario(scenario)
     aims = {"maximize": maximize, "minimize": minimize, "at_most": at_most, "at_least": at_least}
     found = advised(scenario, {"choose": choose, "against": against, **aims}, options)
     for caution in found.cautions:

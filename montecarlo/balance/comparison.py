@@ -31,6 +31,7 @@ from montecarlo.params.inventory import parameters
 from montecarlo.params.overrides import flattened
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario, is_function
 
 _COLUMNS = ["base", "variant", "difference", "ci_low", "ci_high", "verdict", "reason"]
 _MAX_MASKS = 2
@@ -44,8 +45,8 @@ class SetOfRules(Protocol):
 
 
 def compare(
-    base: Scenario,
-    variant: Scenario | Mapping[str, Any] | SetOfRules,
+    base: ScenarioLike,
+    variant: ScenarioLike | Mapping[str, Any] | SetOfRules,
     *,
     metric: str | Sequence[str] | None = None,
     **options: Any,
@@ -59,6 +60,7 @@ def compare(
     >>> compare(March(), {"pace": 3}, method="exact").finding("collapsed")
     'The chance that he collapses drops from 9.99% to 0.11%, by 9.88 percentage points.'
     """
+    base, variant = as_scenario(base), as_scenario(variant) if is_function(variant) else variant
     plan, own = RunOptions.of(options), metrics_of(base)
     case = _variant_of(base, variant)
     other = case.scenario

@@ -29,6 +29,7 @@ from montecarlo.findings.finding import Chart
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Params, Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario
 
 _COLUMNS = [
     "parameter",
@@ -49,7 +50,7 @@ _DEFAULT_TRIALS = 20_000
 
 
 def sensitivity(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     metric: str | None = None,
     *,
     only: str | Sequence[str] | None = None,
@@ -67,6 +68,7 @@ def sensitivity(
     0  5 → 6    real
     1  5 → 4    real
     """
+    scenario = as_scenario(scenario)
     if options.get("trials") is None and options.get("precision") is None:
         options["trials"] = _DEFAULT_TRIALS
     plan = RunOptions.of(options)

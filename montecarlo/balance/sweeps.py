@@ -28,6 +28,7 @@ from montecarlo.findings.finding import Chart
 from montecarlo.findings.grids import Grid
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Params, Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario
 from montecarlo.stats import Estimate
 
 _COLUMNS = ("metric", *Estimate._fields, "method", "trials", "reason")
@@ -35,7 +36,7 @@ _MAX_METRICS_SHOWN, _MAX_REASONS, _MAX_COLUMNS = 6, 5, 10
 
 
 def sweep(
-    scenario: "Scenario | Params",
+    scenario: "ScenarioLike | Params",
     over: Mapping[str, Any],
     *,
     metric: str | Sequence[str] | None = None,
@@ -51,6 +52,7 @@ def sweep(
     >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
     'The chance that he collapses rises from 0.11% at pace 3 to 9.99% at pace 5.'
     """
+    scenario = as_scenario(scenario)
     if not isinstance(scenario, Scenario):
         scenario, options = _standing_for(scenario), {"method": "exact", **options}
     plan, own = RunOptions.of(options), metrics_of(scenario)

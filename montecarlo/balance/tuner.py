@@ -13,13 +13,14 @@ from montecarlo.engine.program.metrics import metrics_of
 from montecarlo.findings.estimates import CaseKey
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario
 from montecarlo.tactics.goal import checked_level, limits_of
 
 _KEYWORDS = ("metric", "target", "minimize", "maximize", "at_most", "at_least", "for_every")
 
 
 def tune(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     over: Mapping[str, Any],
     *,
     metric: str | None = None,
@@ -46,6 +47,7 @@ def tune(
     >>> tune(March(), {"pace": range(1, 7)}, **safe, for_every={"character.st": [8, 10, 12]}).best
     {'pace': 2}
     """
+    scenario = as_scenario(scenario)
     plan, wanted = RunOptions.of(options, _KEYWORDS), wanted_of(metric, target, minimize, maximize)
     limited = [name for each in (at_most, at_least) if isinstance(each, Mapping) for name in each]
     metrics_of(scenario)  # refuses what is no scenario

@@ -78,6 +78,8 @@ class Table:
     # If it adds up some dice or whole rolls: the notation of each kind and their number, and which it keeps.
     kinds: tuple[tuple[str, int], ...] = field(default=(), compare=False)
     keeps: tuple[Keep, ...] = field(default=(), compare=False)
+    # Whether it adds up dice that earn others.
+    earns_dice: bool = field(default=False, compare=False)
     # If it adds up several, the highest face on any.
     top_face: int | None = field(default=None, compare=False)
     # If it is a test: the left side, the relation and the right side.

@@ -14,6 +14,8 @@ MAX_KEEP_COST = 10_000  # dice kept times sides, over all such pools of plain di
 MAX_KEEP_WORK = 500_000_000  # products, in a pool of other dice
 MAX_FACES = 1_000  # on a die that is listed, rerolled, exploded or counted
 MAX_EXPLOSIONS = 200  # of one die, before its going on is negligible
+MAX_POOL = 200  # dice or cards that a rule takes at once
+MAX_CARDS = 1_000
 # An endless tail is cut where the chance of all that lies beyond is less than this.
 NEGLIGIBLE = 1e-15
 

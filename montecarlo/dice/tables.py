@@ -61,7 +61,7 @@ def pool(die: Die, size: int, keeps: Sequence[Keep], counted: FaceTest | None) -
     is_sum = die.earns_dice or len(ranks) > 1
     table = _table(f"{size}{die}", die.words(size), is_sum, keeps, counted, total, is_cut)
     top_face = max(die.faces) if len(ranks) > 1 and not counted else None
-    return Tabled(replace(table, kinds=kinds, top_face=top_face))
+    return Tabled(replace(table, kinds=kinds, top_face=top_face, earns_dice=die.earns_dice and not counted))
 
 
 def group(rolls: Sequence[Formula], keeps: Sequence[Keep], counted: FaceTest | None) -> Term:

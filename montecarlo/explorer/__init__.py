@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from montecarlo.disk import StrPath
 from montecarlo.files import load
-from montecarlo.scenario import Scenario
+from montecarlo.scenario.function import ScenarioLike
 
 if TYPE_CHECKING:
     from montecarlo.explorer.panel import Explorer
 
 
 def explore(
-    scenario: Scenario | type[Scenario] | StrPath,
+    scenario: ScenarioLike | StrPath,
     keys: str | Sequence[str] | None = None,
     *,
     metric: str | None = None,

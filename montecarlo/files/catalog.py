@@ -12,6 +12,7 @@ from montecarlo.disk import StrPath, read_text
 from montecarlo.errors import InputError, suggest
 from montecarlo.params.names import fold
 from montecarlo.scenario import NameTable, Params, Scenario
+from montecarlo.scenario.function import class_of, functions_in, is_function
 
 _GAMES = ("gurps", "adnd", "shattered")
 _plugins: dict[Path, list[type[Scenario]]] = {}
@@ -108,11 +109,17 @@ def _defined_in(module: ModuleType, base: type[Params]) -> list[type[Params]]:
 
 def _scenarios_in(module: ModuleType, path: StrPath) -> list[type[Scenario]]:
     public = [each for each in _defined_in(module, Scenario) if not each.__name__.startswith("_")]
-    found = getattr(module, "SCENARIOS", public)
+    # Beside a class, a function of `dice` is taken for its helper.
+    found = getattr(module, "SCENARIOS", public or functions_in(module))
+    if isinstance(found, list | tuple):
+        found = [class_of(each) if is_function(each) else each for each in found]
     if not isinstance(found, list | tuple) or not all(
         isinstance(each, type) and issubclass(each, Scenario) for each in found
     ):
-        raise InputError(f"{path}: SCENARIOS must be a list of scenario classes, as in SCENARIOS = [MyRule].")
+        raise InputError(f"{path}: SCENARIOS must be a list of scenarios, as in SCENARIOS = [MyRule].")
     if not found:
-        raise InputError(f"{path}: This defines no scenario. It needs a `class MyRule(mc.Scenario):`.")
+        raise InputError(
+            f"{path}: This defines no scenario. It needs a `class MyRule(mc.Scenario):`, or a "
+            "`def my_rule(dice, skill=12):` with a default for each parameter."
+        )
     return list(found)

@@ -18,6 +18,7 @@ from montecarlo.params.messages import shown
 from montecarlo.params.model import of_layers
 from montecarlo.scenario import Scenario
 from montecarlo.scenario.base import warn_of_masked_changes
+from montecarlo.scenario.function import ScenarioLike, class_of, is_function
 
 _OTHER_FILES = {
     ".gcs": "a character sheet. Name a scenario, and give it the sheet: gurps.march --set character={}",
@@ -32,7 +33,7 @@ _OTHER_FILES = {
 }
 
 
-def load(source: StrPath | Scenario | type[Scenario], overrides: Mapping[str, Any] | None = None) -> Scenario:
+def load(source: StrPath | ScenarioLike, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """A scenario, from a built-in name or a TOML file, with overrides laid over it.
 
     >>> load("gurps.march", {"character.ht": 12}).character.ht
@@ -55,6 +56,8 @@ class ScenarioSource:
 
     @classmethod
     def of(cls, source: Any) -> "ScenarioSource":
+        if is_function(source):
+            return cls(class_of(source))
         if isinstance(source, Scenario) or (isinstance(source, type) and issubclass(source, Scenario)):
             return cls(source)
         if not isinstance(source, str | os.PathLike):

@@ -1,9 +1,9 @@
 """`run`: the entry point to the sampler and the solver."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from montecarlo.engine.exact.solver import Solver
 from montecarlo.engine.outcomes.estimates import mean_of
@@ -17,10 +17,14 @@ from montecarlo.runner.progress import Progress
 from montecarlo.runner.result import Result, with_tactics_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario.base import Scenario
+from montecarlo.scenario.function import ScenarioLike, as_scenario
+
+if TYPE_CHECKING:
+    from montecarlo.engine.sampler.narrator import Story
 
 
 def run(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     *,
     method: Method = "sample",
     trials: int | None = None,
@@ -47,6 +51,7 @@ def run(
     `tactics="best"` first finds the scenario's best tactics, and plays those. It may be a dict of the
     arguments of `best_tactics`.
     """
+    scenario = as_scenario(scenario)
     plan = RunOptions.of(
         {
             "method": method,
@@ -64,6 +69,19 @@ def run(
         warnings.warn(caution, InputWarning, stacklevel=2)
     with plan.pool() as pool:
         return execute(scenario, plan, pool)
+
+
+def play(
+    scenario: ScenarioLike, rolls: Iterable[int | tuple[str, int]], *, steps: int | None = None
+) -> "Story":
+    """Play one trial on scripted dice, to check a rule: "given these rolls, he ends up kneeling".
+
+    Each roll is a total, or a (label, total) pair that also checks which roll comes next. The trial runs to
+    its end, or for `steps` steps, and must use up the script.
+    """
+    from montecarlo.engine.sampler import narrator
+
+    return narrator.play(as_scenario(scenario), rolls, steps=steps)
 
 
 def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:

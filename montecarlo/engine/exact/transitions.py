@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from montecarlo.engine.compiler import Kernel, compile
+from montecarlo.engine.exact import variates
 from montecarlo.engine.exact.budget import Budget
 from montecarlo.engine.exact.edges import EdgeBatch
 from montecarlo.engine.exact.row_index import RowIndex
+from montecarlo.engine.exact.schedule import Schedule
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.ir.gc_pause import gc_paused
-from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Check, Count
 from montecarlo.engine.program.program import Program
@@ -26,6 +28,8 @@ from montecarlo.engine.program.trace import Trace, raise_if_broken
 _FACES_A_BLOCK = 1 << 17
 # So many values make a row count as one against the budget.
 _USUAL_WIDTH = 24
+# The cuts that have a mask, and the same odds in every row.
+_MASKED = (Op.ROLL, Op.DECIDE)
 
 
 class _OpenEdges(NamedTuple):
@@ -49,6 +53,7 @@ class _Segment:
     def __init__(
         self,
         roll: Node | None,
+        reads: Sequence[Node],
         taken: list[Node],
         passed: list[Node],
         counts: list[Count],
@@ -57,11 +62,12 @@ class _Segment:
         self.roll, self.counts, self._checks = roll, counts, checks
         self.taken, self._passed = taken, passed
         self.weight = 1 + len(taken) // _USUAL_WIDTH
+        self._reads, self.mask_place = reads, None
         if roll:
-            self.mask_place = taken.index(roll.args[0])
+            self.mask_place = taken.index(roll.args[0]) if roll.op in _MASKED else None
             # A decision has a slot for each option in each row, which the backward pass chooses among.
             self.slots = roll.high + 1 if roll.op is Op.DECIDE else 1
-            evenly: tuple[Array, Array] = np.arange(self.slots), np.ones(self.slots)
+            evenly: tuple[Array, Array] = np.arange(roll.high + 1), np.ones(self.slots)
             totals, chances = roll.detail[0].odds() if roll.op is Op.ROLL else evenly
             self._chances: Array = chances
             self.faces = totals.astype(type_for(roll.low, roll.high))
@@ -85,8 +91,13 @@ class _Segment:
 
         It gives each branch's slot, its chance, and its values as `without_rolling` does.
         """
-        outputs = self._outputs([*columns, self.faces[:, np.newaxis]])
-        faces, rows = len(self.faces), len(columns[0])
+        rows = len(columns[0])
+        if self.roll and self.mask_place is None:
+            read = [columns[self.taken.index(node)] for node in self._reads]
+            tried, odds = variates.outcomes(self.roll, self._reads, read)
+        else:
+            tried, odds = self.faces[:, np.newaxis], np.tile(self._chances, (rows, 1)).T
+        outputs, faces = self._outputs([*columns, tried]), len(tried)
         differs = np.full((faces, rows), self.slots > 1)
         differs[0] = True
         for values in outputs:
@@ -96,7 +107,7 @@ class _Segment:
         row = starts // faces
         face = starts - row * faces
         places = {(): np.zeros_like(row), (rows,): row, (faces, 1): face, (faces, rows): face * rows + row}
-        chances = np.add.reduceat(np.tile(self._chances, rows), starts)
+        chances = np.add.reduceat(odds.T.ravel(), starts)
         return (
             starts if self.slots > 1 else row,
             chances,
@@ -163,7 +174,8 @@ class Transitions:
         """Rows that skip this roll keep their edges. The others end at its table, whose new rows expand."""
         segment, (edges, columns) = self._segments[table], open_edges
         self._budget.spend(faces=len(edges) * segment.weight)
-        mask = columns[segment.mask_place].view(bool)
+        place = segment.mask_place
+        mask = np.ones(len(edges), bool) if place is None else columns[place].view(bool)
         rolling, resting = mask.nonzero()[0], (~mask).nonzero()[0]
         if len(resting):
             outputs = segment.without_rolling([column.take(resting) for column in columns], len(resting))
@@ -203,18 +215,16 @@ def _cut_at_rolls(
     counts = recorded.record.counts
     checks = [check for check in recorded.checks if not check.sampling_only]
     effects = [*(count.amount for count in counts), *(check.broken for check in checks)]
-    nodes = [node for node in needed_for([*results, *effects], []) if not node.is_constant]
+    schedule = Schedule([*results, *effects])
+    nodes, made, rolls = schedule.nodes, schedule.segments, [None, *schedule.cuts]
 
-    # The segment in which each node is made, and the last that needs it. Given values come before any.
-    rolls: list[Node | None] = [None]
-    made, last_needed = {}, {}
-    for node in nodes:
-        rolls += [node] if node.op in (Op.ROLL, Op.DECIDE) else []
-        made[node] = -1 if node.op is Op.GIVEN else len(rolls) - 1
-        last_needed.update(dict.fromkeys(node.args, len(rolls) - 1))
+    # The last segment that needs each node.
+    last_needed: dict[Node, int] = {}
+    for node in sorted(nodes, key=made.__getitem__):
+        last_needed.update(dict.fromkeys(schedule.reads[node], made[node]))
     last_needed.update(dict.fromkeys(results, len(rolls)))
 
-    tables = {roll.args[0]: table for table, roll in enumerate(rolls) if roll}
+    tables = {roll.args[0]: table for table, roll in enumerate(rolls) if roll and roll.op in _MASKED}
     table_rewards = [(count, tables[count.amount]) for count in counts if count.amount in tables]
     counts = [count for count in counts if count.amount not in tables]
 
@@ -231,6 +241,10 @@ def _cut_at_rolls(
     for place, roll in enumerate(rolls):
         passed = [node for node in (*taken, *made_in[place]) if place < last_needed.get(node, -1)]
         outputs = passed if place < len(rolls) - 1 else results
-        segments.append(_Segment(roll, taken, outputs, counts_in[place], checks_in[place]))
+        segments.append(
+            _Segment(
+                roll, schedule.reads[roll] if roll else (), taken, outputs, counts_in[place], checks_in[place]
+            )
+        )
         taken = passed
     return inputs, segments, table_rewards

@@ -99,6 +99,9 @@ class Op(StrEnum):
     GIVEN = "given", 0  # detail: its name in the state
     ROLL = "roll", 20  # (mask), and in a branch its dice; detail: the Dice and the label
     DECIDE = "decide", 0  # (mask, what is seen); detail: its place among the record's decisions
+    # To a back end, each is its first argument. The solver knows its odds, and skips the rolls behind it.
+    BINOMIAL = "binomial", 0  # (how many dice reach a face, the dice rolled, the first die); detail: the face
+    UNIFORM = "uniform", 0  # (a number from 0, how many it could have been)
 
     ADD = "add", 1, lambda a, b: (a.low + b.low, a.high + b.high), max
     SUBTRACT = "subtract", 1, lambda a, b: (a.low - b.high, a.high - b.low), max

@@ -69,6 +69,8 @@ class Sentence(NamedTuple):
     mask: Node
     text: str
     serial: int
+    # Whether the engine wrote it, to tell of a pool or a card.
+    is_automatic: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.record import current
 from montecarlo.engine.language.column import Column, Value, clamp, lift, settled
 from montecarlo.engine.language.leaks import place_of
-from montecarlo.engine.language.state import CounterRef, State
+from montecarlo.engine.language.state import CounterRef, Group, State
 from montecarlo.engine.language.words import pick, when
 from montecarlo.errors import InputError
 
@@ -45,7 +45,7 @@ class _Chosen(State):
         path, _ = self._locate(key)
         if path not in self._values:
             found = [member[key] for member in self._members]
-            if any(isinstance(each, State) for each in found):
+            if any(isinstance(each, State | Group) for each in found):
                 raise InputError(f"chosen() needs members that hold plain values, but {key!r} is a group.")
             if len(set(map(type, found))) > 1:
                 raise InputError(f"chosen() needs {key!r} to be a Counter in every member, or in none.")

@@ -1,8 +1,11 @@
 """Reads a rule's source code for mistakes that would silently give a wrong number."""
 
+import re
 import sys
 from collections import deque
+from collections.abc import Iterator
 from inspect import CO_GENERATOR
+from itertools import count, islice
 from operator import is_
 from types import CellType, FrameType
 from typing import Any
@@ -15,7 +18,8 @@ from montecarlo.engine.ir.ops import TABLES, Op
 from montecarlo.engine.ir.record import Gap, Record, SlipError
 from montecarlo.engine.language.column import Column, lift
 from montecarlo.engine.language.flow import flow_of
-from montecarlo.engine.language.reachable import Globals, contents, globals_of, name_of, reach
+from montecarlo.engine.language.pool import Pool, is_same_outside
+from montecarlo.engine.language.reachable import Globals, contents, globals_of, is_users, name_of, reach
 from montecarlo.engine.language.state import State
 
 # A block in a loop has containers watched until so many items are copied, or a long loop would crawl.
@@ -27,6 +31,11 @@ _JUMP = (
     f"trial, since {_FOR_ALL}. To return a value, write `return mc.where(condition, this, that)`. To skip "
     "the rest, put it under `with mc.when(~condition):`. To stop a loop, keep a column such as "
     "`done = done | hit`, and put each round under `with mc.when(~done):`."
+)
+_ADVANCE = (
+    "{} takes from the iterator {!r}. That moves it on in every trial, since "
+    f"{_FOR_ALL}. Keep a count of those taken, in the state or as a column, and read "
+    "`mc.pick(taken, values)`. For cards, use dice.deck."
 )
 
 
@@ -63,6 +72,7 @@ class Watch:
         code = frame.f_code
         self._frame, self._block, self._flow = frame, block, flow_of(code)
         self._record, self._test, self._mask = record, test, record.mask
+        self._labels = len(record.labels)
         self._title = f"The `when` block at {place_of(frame)},"
         self._lasting = sorted(self._flow.read_after(block).union(code.co_freevars))
         self._at_entry = variables = dict(frame.f_locals)
@@ -110,6 +120,10 @@ class Watch:
         after = contents(holder)
         if before.keys() == after.keys() and all(map(is_, before.values(), after.values())):
             return
+        if isinstance(holder, Iterator) and not is_users(type(holder).__module__):
+            if before != after and not self._numbers_a_label(holder, before):
+                raise SlipError(_ADVANCE.format(self._title, name))
+            return
         for key in before if may_grow else before | after:
             old, new = before.get(key, _UNSET), after.get(key, _UNSET)
             if old is new:
@@ -117,6 +131,13 @@ class Watch:
             if not self._is_confined(old, new) or (old is _UNSET and self._flow.is_counted(name)):
                 _put_back(holder, before, after)
                 self._require(name_of(name, holder, key), False)
+
+    def _numbers_a_label(self, iterator: Any, before: dict[Any, Any]) -> bool:
+        """A count that only tells rolls apart does no harm by running ahead."""
+        labels = " ".join(islice(self._record.labels, self._labels, None))
+        return isinstance(iterator, count) and re.findall(r"\d+", before["at"])[0] in re.findall(
+            r"\d+", labels
+        )
 
     def _require(self, name: str, is_confined: bool) -> None:
         if not is_confined:
@@ -144,6 +165,12 @@ class Watch:
     def _is_confined(self, old: Any, new: Any) -> bool:
         """Whether the trials outside the block are none the worse for the change."""
         if new is _UNSET:
+            return False
+        if isinstance(new, Pool):
+            if old is _UNSET or old is None:
+                return any(gap.present.implies(self._mask) for gap in new._gaps)
+            return isinstance(old, Pool) and is_same_outside(old, new, self._mask)
+        if isinstance(old, Pool):
             return False
         if old is _UNSET or (old is None and _columns_in(new)):
             return new is None or isinstance(new, State) or self._confine(new)
@@ -187,7 +214,7 @@ class Watch:
         waiting = [node]
         while waiting:
             each = waiting.pop()
-            if each.serial < oldest or each.is_constant or each.op is Op.ROLL:
+            if each.serial < oldest or each.is_constant or each.op in (Op.ROLL, Op.BINOMIAL, Op.UNIFORM):
                 known[each] = each
             elif each.fact == ~test.fact:
                 known[each] = record.true

@@ -1,10 +1,13 @@
 """The Python objects that a user's rule can get at."""
 
+import gc
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
+from itertools import count
+from operator import length_hint
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -57,12 +60,22 @@ def contents(thing: Any) -> dict[Any, Any]:
         return {name: value for name, value in own.items() if not name.startswith(("__", "_abc", "model_"))}
     kind = type(thing)
     if kind is not SimpleNamespace and not is_users(kind.__module__):
-        return {}
+        return _position(thing) if isinstance(thing, Iterator) else {}
     slots = {name: getattr(thing, name, None) for name in vars(kind).get("__slots__", ())}
     held = {**slots, **getattr(thing, "__dict__", {}), **(getattr(thing, "__pydantic_private__", None) or {})}
     return {
         name: each for name, each in held.items() if not isinstance(getattr(kind, name, 0), cached_property)
     }
+
+
+def _position(iterator: Iterator[Any]) -> dict[Any, Any]:
+    """What shows how far one of Python's iterators has gone, with the iterators that feed it."""
+    held = gc.get_referents(iterator)
+    if isinstance(iterator, zip | map):
+        held += [each for some in held if isinstance(some, tuple) for each in some]
+    frame = getattr(iterator, "gi_frame", None)
+    at = repr(iterator) if isinstance(iterator, count) else (length_hint(iterator), frame and frame.f_lasti)
+    return {"at": at, **dict(enumerate(each for each in held if isinstance(each, Iterator | int | str)))}
 
 
 class Globals:
@@ -110,7 +123,7 @@ def name_of(name: str, holder: Any, key: Any) -> str:
     if isinstance(holder, Globals):
         return str(key)
     is_container = isinstance(holder, dict | list | tuple | deque | bytearray | set | np.ndarray | CellType)
-    return name if is_container else f"{name}.{key}"
+    return name if is_container or isinstance(holder, Iterator) else f"{name}.{key}"
 
 
 def _behind(thing: Any) -> list[Any]:

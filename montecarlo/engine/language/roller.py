@@ -6,13 +6,13 @@ from itertools import accumulate
 from typing import Any
 
 from montecarlo.dice import Dice
-from montecarlo.dice.typography import BLANK_OPENS
-from montecarlo.engine.ir.ops import Op
-from montecarlo.engine.ir.record import Check, Gap, Record, Sentence
-from montecarlo.engine.language.column import Column, condition, lift, where
+from montecarlo.engine.ir.record import Record, Sentence
+from montecarlo.engine.language import rolls
+from montecarlo.engine.language.column import Column, Value, condition, lift, where
 from montecarlo.engine.language.decisions import Sight, decide, option_at
+from montecarlo.engine.language.deck import Cards, Deck
+from montecarlo.engine.language.pool import Pool
 from montecarlo.engine.language.words import when, words
-from montecarlo.errors import InputError
 from montecarlo.policy.policy import Policy, written_option
 
 _MAX_SIDES = 1000
@@ -39,20 +39,18 @@ class Roller:
 
         In trials that do not make the roll, every comparison with it is false.
         """
-        record = self._record
-        self._claim(label)
-        dice = dice if isinstance(dice, Dice) else Dice(dice)
-        if record.mask is record.false:
-            total = record.constant(dice.min)
-        else:
-            total = record.node(Op.ROLL, (record.mask,), dice.min, dice.max, detail=(dice, label))
-        if not total.is_constant:
-            record.rolls.append(total)
-        complaint = (
-            f"The roll {label!r} is used in trials that did not make it. Use it inside its own "
-            "`with when(...)` block, or say what the others get: roll.otherwise(0)."
-        )
-        return Column(total, gaps=(Gap(record.mask, complaint, compares_false=True),))
+        return rolls.roll(self._record, dice, label, reusing=self._reusing)
+
+    def pool(self, dice: Dice | str, label: str = "", size: Value | None = None) -> Pool:
+        """Roll dice that can be read one by one, such as "10d10" or "2d6+1d8".
+
+        With a `size`, which may differ by trial, there are so many, and each is one whole roll of `dice`.
+        """
+        return rolls.pool(self._record, dice, label, size, reusing=self._reusing)
+
+    def deck(self, cards: Cards) -> Deck:
+        """A shuffled deck or a bag: a list of whole numbers or of names, or a dict of how many of each."""
+        return Deck(cards)
 
     def choose(self, candidates: Sequence[Column | bool], label: str) -> Column:
         """The place, from 0, of one of the candidates that are true, each as likely. With none, it is 0."""
@@ -103,25 +101,6 @@ class Roller:
         record = self._record
         if text and record.narrating and record.mask is not record.false:
             record.sentences.append(Sentence(record.mask, text, len(record.rolls)))
-
-    def _claim(self, label: str) -> None:
-        if not isinstance(label, str) or not label or BLANK_OPENS in label:
-            raise InputError(
-                "Each roll needs a label of plain text, with no column in it, "
-                'as in dice.roll("3d", "attack").'
-            )
-        record = self._record
-        earlier = record.labels.get(label, record.false)
-        if label in record.labels:
-            complaint = (
-                f"The label {label!r} is used for two rolls in one step, which would give both the same "
-                f'dice. Give each roll its own label; in a loop, number them: f"{label} {{n}}".'
-            )
-            if not self._reusing:
-                raise InputError(complaint)
-            if (twice := record.both(record.mask, earlier)) is not record.false:
-                record.checks.append(Check(twice, complaint, sampling_only=True))
-        record.labels[label] = record.either(earlier, record.mask)
 
 
 def _dice_serving(counts: range) -> list[tuple[int, range]]:

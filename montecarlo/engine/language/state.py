@@ -1,5 +1,6 @@
 """`State` and `Counter`: the values that a trial keeps from step to step."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
@@ -41,9 +42,23 @@ class CounterRef:
     __eq__ = __ne__ = refuse
 
 
+class Group(ABC):
+    """Some values of the state that have methods of their own, such as a deck."""
+
+    @abstractmethod
+    def _leaves(self) -> Mapping[Any, Column]:
+        """Its values as they stand, by name."""
+
+    @abstractmethod
+    def _kept_in(self, state: "State") -> "Group":
+        """One like it, which reads and changes those values in the state."""
+
+
 def flatten(layout: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """The leaves of what `start` returned, each under a path such as "a.0.hp"."""
-    if isinstance(layout, Mapping | list | tuple):
+    if isinstance(layout, Group):
+        yield from flatten(layout._leaves(), path)
+    elif isinstance(layout, Mapping | list | tuple):
         for key, part in layout.items() if isinstance(layout, Mapping) else enumerate(layout):
             yield from flatten(part, f"{path}.{key}" if path else str(key))
     else:
@@ -68,6 +83,8 @@ class State:
         if (value := self._values.get(f"{self._prefix}{key}", self)) is not self:
             return value
         path, part = self._locate(key)
+        if isinstance(part, Group):
+            return part._kept_in(State(self._values, part._leaves(), self._writable, f"{path}."))
         return (
             self._values[path]
             if path in self._values

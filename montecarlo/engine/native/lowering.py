@@ -203,6 +203,11 @@ class Lowering:
         self.draws[total] = draw
         return total
 
+    def _write_binomial(self, node: Node, value: Node, *_: Node) -> Value:
+        return self.fetch(value, width_of(node))
+
+    _write_uniform = _write_binomial
+
     # A table is a list of its members' values. Choosing among vectors is quicker than indexing each row.
 
     def _write_table(self, node: Node, _: Node, *members: Node) -> None:

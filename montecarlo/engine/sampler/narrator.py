@@ -71,11 +71,7 @@ def narrate(scenario: Rules, seed: int, trial: int) -> Story:
 
 
 def play(scenario: Rules, rolls: Iterable[int | tuple[str, int]], *, steps: int | None = None) -> Story:
-    """Play one trial on scripted dice, to check a rule: "given these rolls, he ends up kneeling".
-
-    Each roll is a total, or a (label, total) pair that also checks which roll comes next. The trial runs to
-    its end, or for `steps` steps, and must use up the script.
-    """
+    """One trial on scripted dice, as `montecarlo.play` describes it."""
     script, sources = list(rolls), []
 
     def fresh_dice() -> _Dice:
@@ -136,7 +132,7 @@ class _Narrator:
         program = self._program
         registers, seen = self._player.begin(1, dice(program, START))
         self._note(program.start, seen, 0, "start")
-        silent = not any(step.record.sentences for step in program.steps)
+        silent = all(each.is_automatic for step in program.steps for each in step.record.sentences)
         last = program.step_limit if steps is None else program.milestones[: max(steps, 0) + 1][-1]
         for step in takewhile(last.__gt__, program.steps_taken(registers)):
             before, moment = self._state(registers, step), program.moment(step)

@@ -120,6 +120,11 @@ class CodeGenerator(CallList):
         self.draws.setdefault(draw.dice, []).append(draw)
         return self._call(kernels.roll, source, self.keep(draw), self.fetch(mask, FLAG)), width_of(node)
 
+    def _write_binomial(self, node: Node, value: Node, *_: Node) -> Home:
+        return self.fetch(value, width_of(node)), width_of(node)
+
+    _write_uniform = _write_binomial
+
     # The nodes of ir/member_tables.py. In a branch, a load or a store also has the branch's rows.
 
     def _write_table(self, node: Node, like: Node, *members: Node) -> Home:

@@ -13,7 +13,7 @@ import montecarlo as mc
 from tests.engine.toys import odds
 
 PRELUDE = """
-import collections, contextlib, dataclasses, functools, os, random, secrets, types
+import collections, contextlib, dataclasses, functools, itertools, os, random, secrets, types
 from random import randrange
 import numpy as np
 import montecarlo as mc
@@ -227,3 +227,37 @@ def test_a_helper_may_have_a_name_like_a_rule_and_what_is_no_rule_may_be_random(
             s.x = self.stages()
 
     assert odds(Helped()) == {3: 1}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "iter([1, 1, 5])",
+        "iter(range(1, 9))",
+        "(n for n in [1, 1, 5])",
+        "(lambda: (yield from [1, 1, 5]))()",
+        "map(abs, [1, 1, 5])",
+        "reversed([5, 1, 1])",
+        "itertools.count(1)",
+        "itertools.cycle([1, 1, 5])",
+        "itertools.chain([1], [1, 5])",
+    ],
+)
+def test_taking_from_an_iterator_under_when_is_refused(source):
+    with pytest.raises(mc.InputError, match="the iterator 'bonuses'"):
+        mc.run(made(f"bonuses = {source};;WHEN s.x += next(bonuses);;s.x += next(bonuses)"))
+
+
+@pytest.mark.parametrize(
+    ("body", "mean"),
+    [
+        (
+            "n = itertools.count();;WHEN s.x += dice.roll('1d2', f'r{next(n)}');;dice.roll(1, f'r{next(n)}')",
+            0.25,
+        ),
+        ("n = iter([6, 1]);;first = next(n);;WHEN s.x += first;;s.x += next(n)", 2),
+        ("for n in iter([2, 4]):;; WHEN s.x += n", 1),
+    ],
+)
+def test_an_iterator_that_does_no_harm_is_let_be(body, mean):
+    assert mc.run(made(body), method="exact").estimate("x").estimate == pytest.approx(mean)
