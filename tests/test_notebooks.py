@@ -89,8 +89,21 @@ def test_it_is_committed_with_clean_outputs(path):
     shown = [text for cell in cells for text in texts(cell)]
     assert "a picture" in shown
     assert not [text for text in shown if re.search(r"/(home|tmp|Users)/|0x[0-9a-f]{6}|<Axes", text)]
-    assert max(len(cell.source.splitlines()) for cell in cells) < 20
+    # A rule is one class in one cell, so that an edit to any part of it takes effect.
+    assert max(len(cell.source.splitlines()) for cell in cells if "class " not in cell.source) < 20
     assert path.stat().st_size < 400_000
+
+
+def test_an_edit_to_the_climbers_rule_takes_effect_and_the_old_rule_is_not_run_in_silence():
+    rule = code_cells(read(NOTEBOOKS[5]))[0].source
+    minutes = "print(round(mc.run({}, method='exact').estimate('minutes').estimate, 3))"
+    make = "Climb(skill=10, falls_at=99)"
+    edited = rule.replace("(2 if self.hurry else 1)", "5")
+    cells = [rule, f"old = {make}", edited, minutes.format(make), minutes.format("old")]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    *_, new, old = executed(notebook).cells
+    assert [output.text for output in new.outputs] == ["2.0\n"]
+    assert "Climb has been defined again" in old.outputs[0].text
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -20,6 +20,7 @@ from montecarlo.params.model import of_layers
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import flattened
 from montecarlo.params.roster.reader import read_roster
+from montecarlo.params.units import amount_text
 from montecarlo.policy.policy import DIE, written_option
 from montecarlo.scenario import NameTable, Params, Scenario
 from montecarlo.tactics.problem import choices_of, shared_key, tactics_of
@@ -192,7 +193,9 @@ def _table_row(scenario: Scenario, table: str, entries: list[Parameter]) -> tupl
 def _amount(value: Any, unit: str) -> str:
     if value is None:
         return "(left out)"
-    text = f"{value:.6g}" if isinstance(value, float) else toml_value(value)
+    if isinstance(value, float):
+        return amount_text(value, unit)
+    text = toml_value(value)
     return f"{text} {unit}" if unit else text
 
 

@@ -9,18 +9,26 @@ import ipywidgets as widgets
 from montecarlo.explorer.session import AS_GIVEN, Refusal
 from montecarlo.explorer.values import as_text, from_text, is_number, stops
 from montecarlo.params.inventory import Parameter
+from montecarlo.policy.policy import Policy
 
 _KINDS = {
     "switch": "A switch: the rule text can be read more than one way.",
     "assumed": "Assumed: the rule text gives no such number.",
     "limit": "A cut-off, which is no rule.",
 }
+_BY_CONDITIONS = "by conditions"
+_HINT = 'The first that fits is taken: [{ when = "a name < 4", use = one option }, another option]'
 
 
 class Control:
-    """A menu, or else a text box, which has a slider beside it while it holds a number."""
+    """A menu, or else a text box, which has a slider beside it while it holds a number.
 
-    def __init__(self, parameter: Parameter, on_change: Callable[[str, Any], None]) -> None:
+    A tactic also has a button that opens a box for a list of conditions.
+    """
+
+    def __init__(
+        self, parameter: Parameter, on_change: Callable[[str, Any], None], *, is_tactic: bool = False
+    ) -> None:
         self._parameter, self._on_change, self._showing = parameter, on_change, False
         self.slider: Any = None
         self.label = widgets.HTML(layout={"flex": "0 0 38%", "margin": "2px 0"})
@@ -30,7 +38,7 @@ class Control:
             self.entry.observe(lambda change: self._changed(change.new[0]), "value")
         else:
             self.entry = widgets.Text(continuous_update=False, layout=wide)
-            self.entry.observe(lambda change: self._changed(from_text(change.new, self._parameter)), "value")
+            self.entry.observe(self._typed, "value")
         self.undo = widgets.Button(
             icon="undo", tooltip="Put it back as it was given", layout={"flex": "0 0 28px", "padding": "0"}
         )
@@ -38,6 +46,21 @@ class Control:
         self.reason = widgets.HTML().add_class("mc-refused")
         self._line = widgets.HBox(layout={"align_items": "center"})
         self.widget = widgets.VBox([self._line, self.reason], layout={"flex": "0 0 auto"})
+        self._opener: Any = None
+        if is_tactic:
+            self._add_conditions()
+
+    def _add_conditions(self) -> None:
+        self._conditions = widgets.Textarea(
+            placeholder=_HINT, rows=3, continuous_update=False, layout={"width": "auto", "display": "none"}
+        )
+        self._conditions.observe(self._typed, "value")
+        self._opener = widgets.ToggleButton(
+            description="if", tooltip="Choose by conditions", layout={"flex": "0 0 28px", "padding": "0"}
+        )
+        shown = (self._conditions.layout, "display")
+        widgets.dlink((self._opener, "value"), shown, lambda is_open: None if is_open else "none")
+        self.widget.children = [self._line, self._conditions, self.reason]
 
     def show(self, parameter: Parameter, changed: bool, refusal: Refusal | None) -> None:
         """Follow the scenario, since a derived value moves with others. A refused value stays as it is."""
@@ -54,12 +77,20 @@ class Control:
                 self.entry.value = as_text(refusal.value)
                 if self.slider is not None and refusal.value in self.slider.options:
                     self.slider.value = refusal.value
-            self._line.children = [self.label, *filter(None, [self.slider]), self.entry, self.undo]
+            self._line.children = [
+                self.label,
+                *filter(None, [self.slider, self._opener]),
+                self.entry,
+                self.undo,
+            ]
         finally:
             self._showing = False
 
     def _show_value(self, parameter: Parameter) -> None:
         value = parameter.in_force
+        if self._opener is not None:
+            self._opener.value |= isinstance(value, Policy)
+            self._conditions.value = as_text(value) if isinstance(value, Policy) else ""
         if isinstance(self.entry, widgets.Dropdown):
             if (value,) not in [option for _, option in self.entry.options]:
                 self.entry.options = _options(parameter)
@@ -87,6 +118,15 @@ class Control:
         if old is not None:
             old.close()
 
+    def _typed(self, change: Any) -> None:
+        """An emptied box goes back to what was given, unless its value can be empty."""
+        parameter = self._parameter
+        is_free_text = (
+            isinstance(parameter.in_force, str) and parameter.types == (str,) and not parameter.choices
+        )
+        can_be_empty = is_free_text or isinstance(parameter.in_force, tuple)
+        self._changed(from_text(change.new, parameter) if change.new.strip() or can_be_empty else AS_GIVEN)
+
     def _changed(self, value: Any) -> None:
         if not self._showing:
             self._on_change(self._parameter.key, value)
@@ -94,11 +134,15 @@ class Control:
 
 def _options(parameter: Parameter) -> list[tuple[str, tuple[Any]]]:
     """Each value is in a tuple of one, because to a menu None means that nothing is chosen."""
-    values = dict.fromkeys([*parameter.choices, parameter.in_force])
-    return [
-        (("no", "yes")[value] if isinstance(value, bool) else as_text(value) or "(none)", (value,))
-        for value in values
-    ]
+    value = parameter.in_force
+    values = parameter.choices if value in parameter.choices else (*parameter.choices, value)
+    return [(_option_text(each), (each,)) for each in values]
+
+
+def _option_text(value: Any) -> str:
+    if isinstance(value, Policy):
+        return _BY_CONDITIONS
+    return ("no", "yes")[value] if isinstance(value, bool) else as_text(value) or "(none)"
 
 
 def _tooltip(parameter: Parameter) -> str:

@@ -15,6 +15,7 @@ from montecarlo.explorer import selection, view
 from montecarlo.explorer.controls import Control
 from montecarlo.explorer.session import AS_GIVEN, Session
 from montecarlo.findings.phrases import names
+from montecarlo.params.fields import field_at
 from montecarlo.params.inventory import Parameter, parameters
 from montecarlo.scenario import NameTable, Scenario
 
@@ -116,7 +117,7 @@ class Explorer:
         self._view = _menu("View", list(views.items()), "exactly")
         self._trials = _menu("Trials", [("auto", 0), *((f"{n:,}", n) for n in counts)], trials or 0)
         for menu in (self._metric, self._view):
-            menu.observe(lambda _: self._guarded(self._draw), "value")
+            menu.observe(lambda _: self._guarded(self._redraw), "value")
         self._trials.observe(lambda change: self._guarded(lambda: self._use_trials(change.new)), "value")
         self._finding, self._summary = widgets.HTML(), widgets.HTML(layout={"overflow": "auto"})
         self._image = widgets.Image(
@@ -166,8 +167,13 @@ class Explorer:
 
     def _pin_now(self) -> None:
         self._catch_up()
-        self._session.pin()
-        self._guarded(self._draw)
+        self._guarded(lambda: self._redraw(pin=True))
+
+    def _redraw(self, *, pin: bool = False) -> None:
+        self._session.refresh()
+        if pin:
+            self._session.pin()
+        self._draw()
 
     def _reset_now(self) -> None:
         self._pending = dict.fromkeys(
@@ -179,7 +185,10 @@ class Explorer:
         def save() -> None:
             file = self.save(self._file.value.strip())
             less = " What was refused is not in it." if self._session.refused else ""
-            self._status.value = escape(f"Saved. mc.load({str(file)!r}) reads it back.{less}")
+            self._status.value = escape(
+                f"Saved. mc.load({str(file)!r}) reads it back, and its first lines say how to "
+                f"repeat these figures.{less}"
+            )
 
         self._guarded(save)
 
@@ -213,7 +222,8 @@ class Explorer:
     def _row(self, parameter: Parameter) -> Control:
         key = parameter.key
         if key not in self._rows:
-            self._rows[key] = Control(parameter, self._moved)
+            field = field_at(type(self._session.given), key)
+            self._rows[key] = Control(parameter, self._moved, is_tactic=bool(field and field.is_tactic))
         if key not in self._pending:
             self._rows[key].show(parameter, key in self._session.changes, self._session.refused.get(key))
         return self._rows[key]

@@ -7,6 +7,7 @@ from montecarlo.errors import UnknownKeyError, suggest
 from montecarlo.params.fields import field_at
 from montecarlo.params.inventory import Parameter, parameters
 from montecarlo.params.names import is_under
+from montecarlo.policy.policy import Policy
 from montecarlo.scenario import Scenario
 
 FIRST_SHOWN = 12
@@ -47,7 +48,7 @@ def _place(each: Parameter) -> tuple[bool, bool]:
 
 
 def _is_movable(each: Parameter) -> bool:
-    return each.value is not None and (bool(each.choices) or isinstance(each.value, int | float))
+    return each.value is not None and (bool(each.choices) or isinstance(each.value, int | float | Policy))
 
 
 def _few_of_each_group(ranked: Iterable[Parameter]) -> Iterable[Parameter]:

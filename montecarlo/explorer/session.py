@@ -13,32 +13,39 @@ from montecarlo.balance.measurement import Estimates
 from montecarlo.balance.pairs import Contrast, PairedRun
 from montecarlo.disk import StrPath
 from montecarlo.disk.output import write_whole
-from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, InputWarning
+from montecarlo.explorer.repetition import how_to_repeat
 from montecarlo.files import scenario_toml
 from montecarlo.files.toml_reader import parse_toml, split_off
 from montecarlo.params.inventory import parameters
 from montecarlo.params.model import of_layers
+from montecarlo.report.output.fingerprint import has_own_code
 from montecarlo.runner.api import run
 from montecarlo.runner.options import RunOptions, checked_seed
 from montecarlo.runner.result import Result
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Scenario
+from montecarlo.scenario.redefinition import warn_if_redefined
 
 # As a change, it puts a parameter back as it was given.
 AS_GIVEN: Any = object()
 TRIAL_COUNTS = (1_000, 2_000, 5_000, 10_000, 20_000)
 PATIENCE_IN_SECONDS = 1.5
 _MUCH_SLOWER = 3
+_EDITED = "The rules have been edited, so the baseline was played again under the new ones."
 
 
 def affordable_trials(scenario: Scenario) -> int:
     """The most trials that keep a run quick, judged from the fewest once the rules are prepared."""
-    sampler, fewest = Sampler(scenario, 0), TRIAL_COUNTS[0]
-    sampler.scores(range(1))
+    fewest = TRIAL_COUNTS[0]
+    _run(scenario, 1, 0)
     began = perf_counter()
-    sampler.scores(range(fewest))
+    _run(scenario, fewest, 0)
     return _trials_within_patience(fewest, perf_counter() - began)
+
+
+def _run(scenario: Scenario, trials: int, seed: int) -> Result:
+    return run(scenario, trials=trials, seed=seed, progress=False)
 
 
 def _trials_within_patience(trials: int, seconds: float) -> int:
@@ -121,6 +128,11 @@ class Session:
             if reason := self._try({key: value}):
                 self.refused[key] = Refusal(value, reason)
 
+    def refresh(self) -> None:
+        """Play the same settings again, if a user's code may have changed under them."""
+        if has_own_code(self.given) and (reason := self._try({})):
+            raise InputError(reason)
+
     def pin(self) -> None:
         self.baseline = Baseline(self.result)
         self.comparison = self.baseline.against(self.result)
@@ -133,7 +145,10 @@ class Session:
         if not Path(path).name.strip():
             raise InputError("Give the file a name, such as my-rule.toml.")
         file = Path(path if str(path).casefold().endswith(".toml") else f"{path}.toml")
-        text = scenario_toml(self.scenario)
+        base = self.baseline.result.scenario
+        text = how_to_repeat(file.name, base, self.scenario, self.trials, self.seed) + scenario_toml(
+            self.scenario
+        )
         _, settings = split_off(parse_toml(text), ["scenario", "format"])
         if of_layers(type(self.scenario), [settings]) != self.scenario:
             raise InputError(
@@ -155,7 +170,10 @@ class Session:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InputWarning)
             try:
-                if (scenario := self.given.replace(changes)) != self.scenario:
+                scenario = self.given.replace(changes)
+                if has_own_code(scenario):
+                    self._renew_baseline()
+                if has_own_code(scenario) or scenario != self.scenario:
                     self._adopt(scenario)
             except InputError as error:
                 return str(error)
@@ -164,9 +182,18 @@ class Session:
         self.changes, self.warnings = changes, list(dict.fromkeys(str(each.message) for each in caught))
         return ""
 
+    def _renew_baseline(self) -> None:
+        """A user's rules may call a function, or read a variable, from a cell that has been edited."""
+        old = self.baseline.result
+        warn_if_redefined(type(old.scenario))
+        new = _run(old.scenario, self.trials, self.seed)
+        if not new.summary().equals(old.summary()):
+            warnings.warn(_EDITED, InputWarning, stacklevel=2)
+        self.baseline = Baseline(new)
+
     def _adopt(self, scenario: Scenario) -> None:
         began = perf_counter()
-        result = self._run(scenario, self.trials)
+        result = _run(scenario, self.trials, self.seed)
         seconds = perf_counter() - began
         # Preparing the rules takes as long for any number of trials, so only a marked slowing is acted on.
         fewer = _trials_within_patience(self.trials, seconds - _MUCH_SLOWER * self._usual_seconds)
@@ -179,11 +206,8 @@ class Session:
     def _measure(self, base: Scenario, scenario: Scenario, asked: int | None) -> None:
         trials = affordable_trials(scenario) if asked is None else asked
         began = perf_counter()
-        result = self._run(scenario, trials)
+        result = _run(scenario, trials, self.seed)
         self._usual_seconds = perf_counter() - began
-        baseline = Baseline(result if scenario == base else self._run(base, trials))
+        baseline = Baseline(result if scenario == base else _run(base, trials, self.seed))
         self.comparison, self.baseline, self.result = baseline.against(result), baseline, result
         self.trials, self._sets_own_trials = int(trials), asked is None
-
-    def _run(self, scenario: Scenario, trials: int) -> Result:
-        return run(scenario, trials=trials, seed=self.seed, progress=False)

@@ -49,9 +49,9 @@ def as_text(value: Any) -> str:
 def from_text(text: str, parameter: Parameter) -> Any:
     """What a scenario file would make of it, except that words need no quotes."""
     text = text.strip()
-    if parameter.types == (str,) and not text.startswith("["):
+    if parameter.types == (str,) and not text.startswith(("[", "{")):
         return text
     try:
         return parse_toml(f"value = {text}")["value"]
     except InputError:
-        return text or "auto"
+        return [] if not text and isinstance(parameter.in_force, tuple) else text

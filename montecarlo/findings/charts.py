@@ -60,7 +60,6 @@ def dots_chart(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[pl
     """A dot for each measure."""
     found = [numbers.read((), measure) for measure in measures]
     names = [numbers.label(measure.info.name) for measure in measures]
-    top = max(range(len(found)), key=lambda row: found[row].estimate)
     draw = partial(
         plots.estimates,
         pd.DataFrame(found, index=pd.Index(names), columns=_FIGURES),
@@ -68,7 +67,7 @@ def dots_chart(numbers: Numbers, measures: Sequence[Measure], marks: Sequence[pl
         percent=measures[0].info.is_chance,
         marks=marks,
     )
-    headline = f"{phrases.subject(measures[top].info)} is {phrases.brief(found[top], measures[top].info)}"
+    headline = f"{phrases.subject(measures[0].info)} is {phrases.brief(found[0], measures[0].info)}"
     return Chart(headline, statement(numbers, measures, ()), draw)
 
 

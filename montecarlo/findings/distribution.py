@@ -80,7 +80,7 @@ def _told(at_most: "pd.Series[float]", numbers: Numbers, measure: Measure) -> tu
         return f"{what} is {phrases.brief(numbers.read((), measure), info)}", f"{what} is {mean}."
     places = np.searchsorted(at_most.to_numpy(), [0.05, 0.95])
     low, high = (number(float(value)) for value in at_most.index[places])
-    usual = f"{low if low == high else f'{low} to {high}'} {info.unit}".rstrip()
+    usual = phrases.with_unit(low if low == high else f"{low} to {high}", info.unit)
     return (
         f"{what}: usually {usual}, and on average {phrases.brief(numbers.read((), measure), info)}",
         f"{phrases.subject(info)} is {mean}. At least nine trials in ten give {usual}.",

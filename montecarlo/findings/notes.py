@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from montecarlo.findings.estimates import CaseKey, Numbers
-from montecarlo.findings.phrases import capital, few
+from montecarlo.findings.phrases import capital, few, listed, shown
 
 
 def by_case(numbers: Numbers, notes: Mapping[CaseKey, Sequence[str]]) -> list[str]:
@@ -27,4 +27,9 @@ def _named(numbers: Numbers, cells: Sequence[CaseKey], every: Sequence[CaseKey])
         if not any(tuple(cell[place] for place in places) in seen for cell in others):
             break
     axes = [keys[place] for place in places]
+    if len(axes) == 1 and len(seen) > 1:
+        values = [value for (value,) in seen]
+        if all(isinstance(value, str) for value in values):
+            return f"for {few(f'“{numbers.name(value)}”' for value in values)}"
+        return f"for {numbers.label(axes[0])} {listed(map(shown, values))}"
     return few((numbers.place(dict(zip(axes, values, strict=True))) for values in seen), "; ")

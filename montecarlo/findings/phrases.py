@@ -109,14 +109,14 @@ def _digits(found: Estimate, percent: bool) -> tuple[str, ...]:
     return ("n/a",) if math.isnan(found.estimate) else format_figures(found, percent=percent)
 
 
-def _with_unit(figure: str, unit: str, *ends: str) -> str:
+def with_unit(figure: str, unit: str, *ends: str) -> str:
     words = f"{figure}%" if unit == "%" else f"{figure} {unit}".rstrip()
     return f"{words} ({' to '.join(ends)})" if ends else words
 
 
 def brief(found: Estimate, info: MetricInfo) -> str:
     """A figure alone, to the digits that its interval supports."""
-    return _with_unit(_digits(found, info.is_chance)[0], "" if math.isnan(found.estimate) else info.unit)
+    return with_unit(_digits(found, info.is_chance)[0], "" if math.isnan(found.estimate) else info.unit)
 
 
 def full(found: Estimate, info: MetricInfo, *, difference: bool = False, signed: bool = False) -> str:
@@ -138,7 +138,7 @@ def full(found: Estimate, info: MetricInfo, *, difference: bool = False, signed:
         figure = figure.replace("−", "-")
     if in_points:
         unit = ("point" if signed else "percentage point") + ("" if figure.lstrip("+-−") == "1" else "s")
-    return _with_unit(figure, unit, *ends)
+    return with_unit(figure, unit, *ends)
 
 
 def compact(estimate: Estimate, info: MetricInfo) -> str:
@@ -152,7 +152,7 @@ def compact(estimate: Estimate, info: MetricInfo) -> str:
 
 def bound(value: float, info: MetricInfo) -> str:
     """A target or a limit, to every digit that was typed."""
-    return f"{100 * value:.10g}%" if info.is_chance else _with_unit(f"{value:,.10g}", info.unit)
+    return f"{100 * value:.10g}%" if info.is_chance else with_unit(f"{value:,.10g}", info.unit)
 
 
 def subject(info: MetricInfo) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -37,6 +37,9 @@ _YLABELS = {
 _MAX_BARS = 120
 _RARE = 0.012  # of the tallest bar: about two points high
 _PANEL = 44.0
+# Among this many values, one bar so many times as tall as any other is cut short.
+_MANY, _SPIKE = 12, 3
+_BREAK = [(-1, -0.5), (1, 0.1), (1, 0.5), (-1, -0.1), (-1, -0.5)]
 
 
 def distribution(
@@ -58,7 +61,8 @@ def distribution(
     places, names = _places(table.index)
     bars = _Bars.of(table, places, view, named=bool(names))
     canvas = Canvas(ax)
-    ax, tallest = canvas.ax, _tallest(table)
+    ax, tallest = canvas.ax, _tallest(table) if log or names else _ceiling(table, places, view)
+    bars = bars.without_spike(canvas, tallest)
     bars.draw(canvas)
     _outcome_axis(canvas, places, names, bars.widths.max(), binned="width" in table)
     canvas.value_axis(ax.yaxis, percent=True)
@@ -90,7 +94,7 @@ def distributions(
     places, names = _places(pd.Index(table[x]))
     table = table.set_axis(pd.Index(places))
     canvas, parts = Canvas(ax), groups(table, series)
-    tallest = _tallest(table)
+    tallest = _tallest(table) if names else _ceiling(table, places, view)
     guide = float(max(t for t in MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, tallest) if t <= tallest))
     lead = f"{series}: " if series else ""
     headings = [text.wrap(lead + label, canvas.width - 75, SMALL) for label, _ in parts]
@@ -106,6 +110,7 @@ def distributions(
             canvas.write(NOT_ALLOWED, (0.5, floor + guide / 2), across=True, ha="center", colour=MUTED)
             continue
         bars = _Bars.of(part, floats(part.index), view, named=bool(names), among=places)
+        bars = bars.without_spike(canvas, tallest, floor)
         bars.draw(canvas, floor)
         bars.mark_rare(canvas, tallest * 2, floor)
         widest = max(widest, bars.widths.max())
@@ -149,6 +154,28 @@ class _Bars:
         return cls(
             floats(table.index), np.full(len(table), 0.8 * gap), EstimateColumns.of(table), view, crowded
         )
+
+    def without_spike(self, canvas: Canvas, ceiling: float, floor: float = 0.0) -> _Bars:
+        """Draw any bar that passes the ceiling as broken, with its chance beside it. Returns the others."""
+        is_cut = np.fmax(self.found.value, self.found.high) > ceiling
+        for row in np.flatnonzero(is_cut).tolist():
+            place, width, value = self.places[row], self.widths[row], self.found.value[row]
+            height = min(value, ceiling)
+            canvas.ax.bar(place, height, width, floor, color=LIGHT_BLUE, edgecolor=BLUE, linewidth=0.6)
+            if value > ceiling:
+                canvas.ax.plot(
+                    place, floor + 0.7 * height, marker=_BREAK, ms=11, mfc="white", mec=INK, mew=0.7
+                )
+            side = -1 if place > self.places.mean() else 1
+            words = chance(value, margin=self.found.margin(row))
+            canvas.write(
+                f"{words}, off the scale" if value > ceiling else words,
+                (place + side * width / 2, floor + ceiling),
+                offset=(side * 4, 0),
+                ha="left" if side > 0 else "right",
+                va="top",
+            )
+        return replace(self, found=EstimateColumns(*(np.where(is_cut, np.nan, each) for each in self.found)))
 
     def draw(self, canvas: Canvas, floor: float = 0.0) -> None:
         ax, places = canvas.ax, self.places
@@ -215,6 +242,16 @@ def _ylabel(view: str) -> str:
 def _tallest(table: pd.DataFrame) -> float:
     found = EstimateColumns.of(table)
     return float(np.nan_to_num(np.fmax(found.value, found.high)).max()) or 1.0
+
+
+def _ceiling(table: pd.DataFrame, places: Floats, view: View) -> float:
+    """The top of the scale. One spike, as at a cut-off, must not flatten all the other bars."""
+    tallest = _tallest(table)
+    if view != "exactly" or len(np.unique(places)) < _MANY:
+        return tallest
+    spike = places[np.argmax(np.nan_to_num(floats(table["estimate"])))]
+    others = _tallest(table[places != spike])
+    return 1.4 * others if tallest > _SPIKE * others else tallest
 
 
 def _places(values: pd.Index[float]) -> tuple[Floats, list[str]]:

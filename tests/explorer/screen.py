@@ -57,9 +57,10 @@ class Screen:
         for box in self.every(widgets.VBox):
             parts = getattr(box.children[0], "children", [None])
             if getattr(parts[-1], "icon", "") == "undo":
-                label, *slider, entry, undo = parts
+                label, *between, entry, undo = parts
                 key = words(label.value).split(" (")[0].split()[0]
-                rows[key] = Row(label, slider[0] if slider else None, entry, undo, box.children[1])
+                slider = next((each for each in between if isinstance(each, widgets.SelectionSlider)), None)
+                rows[key] = Row(label, slider, entry, undo, box.children[-1])
         return rows
 
     @property

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from ipywidgets import Textarea
 from matplotlib import pyplot
 
 import montecarlo as mc
@@ -259,3 +260,78 @@ def test_without_ipywidgets_the_reports_import_and_explore_says_what_to_install(
     script = "import sys; sys.modules['ipywidgets'] = None; import montecarlo as m; m.explore('gurps.march')"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert 'pip install ".[notebook]"' in done.stderr.splitlines()[-1]
+
+
+HOUSE = {"bonus": 0}
+
+
+class Edited(Throw):
+    """Its rule reads something from another cell."""
+
+    def metrics(self, s):
+        return {"total": s.total + HOUSE["bonus"]}
+
+
+@pytest.mark.parametrize("first", ["move", "pin", "view"])
+def test_an_edit_to_the_rules_is_never_taken_for_the_effect_of_a_slider(monkeypatch, first):
+    _, screen = explore(Edited)
+    before = float(screen.table["total"][0])
+    monkeypatch.setitem(HOUSE, "bonus", 10)
+    if first == "move":
+        screen.rows["needs"].entry.value = "0.5"
+    elif first == "pin":
+        screen.click("Pin as baseline")
+    else:
+        screen.find(description="View").value = "at_least"
+    assert "The rules have been edited" in screen.text
+    assert [float(each) for each in screen.table["total"][:2]] == pytest.approx([before + 10] * 2, abs=0.06)
+    screen.rows["bonus"].slider.value = 2
+    assert screen.table["total"][2].startswith("+2")
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [("pace", "3"), ("character.load", "14 kg"), ("character.per", "14"), ("deadline", "5 min")],
+)
+def test_clearing_a_box_puts_it_back(key, typed):
+    explorer, screen = explore()
+    screen.type_in(key, typed)
+    assert explorer.scenario != explorer.baseline
+    assert not screen.type_in(key, " ").reason.value
+    assert explorer.scenario == explorer.baseline
+
+
+@pytest.mark.parametrize(("key", "use", "usual"), [("pace", 2, 5), ("rests", True, False)])
+def test_a_tactic_takes_conditions_and_a_fixed_value_again(key, use, usual):
+    policy = [{"when": "fatigue >= 4", "use": use}, usual]
+    explorer, screen = explore(keys=key)
+    screen.find(description="if").value = True
+    (box,) = screen.every(Textarea)
+    box.value = f'[{{ when = "fatige >= 4", use = {use} }}, {usual}]'.lower()
+    assert "fatigue" in screen.rows[key].reason.value
+    box.value = box.value.replace("fatige", "fatigue")
+    assert explorer.scenario == mc.load("gurps.march", {key: policy})
+    expected = mc.compare(explorer.baseline, {key: policy}, trials=500, seed=1)
+    assert screen.table == {name: cells for name, *cells in expected.sheet().rows}
+
+    explorer, screen = explore(explorer.scenario, key)
+    (box,) = screen.every(Textarea)
+    assert (box.layout.display, "fatigue >= 4" in box.value) == (None, True)
+    screen.rows[key].entry.value = (usual,) if key == "rests" else str(usual)
+    assert (explorer.scenario, box.value) == (mc.load("gurps.march"), "")
+
+
+def test_a_saved_file_says_how_to_repeat_the_figures(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    explorer, screen = explore(seed=None)
+    screen.type_in("character.ht", "9")
+    screen.click("Pin as baseline")
+    screen.type_in("pace", "3")
+    *steps, last = (
+        line[4:]
+        for line in explorer.save("mine").read_text().splitlines()
+        if line[:2] == "# " and "=" in line
+    )
+    names = {"mc": mc}
+    exec("\n".join(steps), names)
+    assert screen.table == {name: cells for name, *cells in eval(last, names).sheet().rows}

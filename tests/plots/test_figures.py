@@ -29,6 +29,17 @@ def test_bars_and_whiskers_match_the_table(ax):
     assert all(tick == round(tick) for tick in ax.get_xticks())
 
 
+@pytest.mark.parametrize("panels", [False, True])
+def test_a_spike_at_the_cut_off_is_cut_short_and_says_its_chance(ax, panels):
+    odds = table([0.02] * 20 + [0.6], index=[*range(20), 30])
+    if panels:
+        plots.distributions(odds.reset_index().assign(side="a"), x="index", series="side", ax=ax)
+    else:
+        plots.distribution(odds, ax=ax)
+    assert bars(ax)[0] == 0.02 > ax.get_ylim()[1] / 3
+    assert "60%, off the scale" in words(ax.texts)
+
+
 def test_an_exact_switch_reads_no_and_yes_without_whiskers(ax):
     plots.distribution(table([1.0], index=[True]), ax=ax)
     assert words(ax.get_xticklabels()) == ["no", "yes"]

@@ -108,12 +108,12 @@ def test_a_default_that_drives_the_answer_stands_beside_it_unless_it_is_varied(t
     assert "30.86" not in page.main.text
 
 
-def test_the_index_gives_a_paragraph_and_a_count_for_each_study(tmp_path):
+def test_the_index_gives_a_few_lines_and_a_count_for_each_study(tmp_path):
     expect = '[[question.expect]]\ntext = "{}"\nat_most = {}\n'
-    study = f'recommendation = "Walk.\\n\\nHere is why."\n{HEAD}{SWEEP}'
+    study = f'recommendation = "Walk. It is safer. Here is why{" not" * 50}."\n{HEAD}{SWEEP}'
     study += expect.format("Never spent", 9) + expect.format("Always fresh", 0)
     words = words_of(
         mc.write_report([written(tmp_path, study, f"{n}.toml") for n in "ab"], tmp_path / "o").index
     )
-    assert all(each in words for each in ("Walk.", "1 of 2 expectations held", "Always fresh"))
+    assert all(each in words for each in ("Walk. It is safer.", "1 held", "1 broken", "Always fresh"))
     assert not any(each in words for each in ("Here is why", "Never spent"))

@@ -69,6 +69,16 @@ class Crossing(Footing):
     """An AD&D path over slippery floors. The default is a scout who crosses an ice cave and sneaks out."""
 
     scenario_name: ClassVar = "adnd.crossing"
+    main_parameters: ClassVar = (
+        "pace",
+        "crampons_worn",
+        "character.dex",
+        "character.armour",
+        "exploring",
+        "path.1.length",
+        "path.1.then",
+        "rules.metal_armour_sneaks",
+    )
     step_name: ClassVar = "stretch"
     to_shrink: ClassVar = "To shrink it, send fewer characters together."
 

@@ -52,6 +52,18 @@ class Melee(Combat):
     """An AD&D melee, round by round. The default is two equal swordsmen in chain mail, on ice."""
 
     scenario_name: ClassVar = "adnd.melee"
+    main_parameters: ClassVar = (
+        "slippery",
+        "a.level",
+        "a.dex",
+        "a.armour",
+        "b.level",
+        "b.dex",
+        "b.armour",
+        "first",
+        "rules.penalties_apply_to",
+        "rules.fall_ends_attacks",
+    )
     step_name: ClassVar = "round"
     to_shrink: ClassVar = "To shrink it, use fewer fighters or fewer hit points."
 

@@ -72,6 +72,15 @@ class Tunnel(TightPlaces):
     """An AD&D cave of low and narrow stretches. The default is a man in chain mail, and random sizes."""
 
     scenario_name: ClassVar = "adnd.tunnel"
+    main_parameters: ClassVar = (
+        "character.race",
+        "character.armour",
+        "path.1.width",
+        "path.1.height",
+        "path.1.length",
+        "exploring",
+        "rules.armour_widens",
+    )
     step_name: ClassVar = "stretch"
     to_shrink: ClassVar = "To shrink it, send fewer characters together, or roll fewer of the sizes."
 

@@ -32,7 +32,9 @@ _SAMPLED = (
     "A figure with a range in brackets comes from playing the rules many times over. The true value lies in "
     "such a range 19 times in 20, so figures whose ranges overlap may be much the same."
 )
-_MAX_NOTES = 12
+_MAX_NOTES, _GIST_LETTERS = 12, 200
+# Not within a placeholder.
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])(?![^{}]*\})")
 
 
 class _Kind(NamedTuple):
@@ -61,7 +63,7 @@ class _Words(NamedTuple):
     texts: list[Passage]
     findings: list[Passage]
     verdicts: list[Verdict]
-    # The recommendation's first paragraph.
+    # The start of the recommendation, or else of the introduction.
     gist: Passage
     # For each question, its figures that any of these words give.
     quotes: list[list[Quote]]
@@ -188,11 +190,12 @@ def _section(
 
 def _untabled(quotes: Sequence[Quote], answer: Answer) -> list[DataTable]:
     """A table of the figures that the prose gives and the question's own tables leave out, if any."""
-    numbers, shown = (
-        answer.numbers,
-        {cell for each in answer.tables for row in each.sheet.rows for cell in row},
-    )
-    missing = {(each.cell, each.measure.info.name): each for each in quotes if each.figure not in shown}
+    numbers = answer.numbers
+    missing = {
+        (each.cell, each.measure.info.name): each
+        for each in quotes
+        if not any(_shows(table.sheet, each, numbers) for table in answer.tables)
+    }
     if not missing or answer.story:
         return []
     rows, data = [], []
@@ -202,6 +205,16 @@ def _untabled(quotes: Sequence[Quote], answer: Answer) -> list[DataTable]:
     header = [*map(numbers.label, numbers.axes), "what", "chance or average"]
     sheet = TextTable("Other figures that the text gives", header, rows, figures=[len(header) - 1])
     return [DataTable(sheet, pd.DataFrame(data, columns=[*numbers.axes, "metric", *Estimate._fields]))]
+
+
+def _shows(sheet: TextTable, quote: Quote, numbers: Numbers) -> bool:
+    """Whether the figure stands in a row or under a heading that names its case."""
+    names = [{phrases.shown(numbers.name(value)), numbers.label(str(value))} for value in quote.cell]
+    return any(
+        cell == quote.figure and all(name & {*row, heading} for name in names)
+        for row in sheet.rows
+        for cell, heading in zip(row, sheet.header, strict=True)
+    )
 
 
 def _kind(resolved: ResolvedQuestion) -> _Kind:
@@ -249,8 +262,8 @@ def _words(
         return Passage()
 
     intro, recommendation = filled("intro", plan.intro), filled("recommendation", plan.recommendation)
-    first = re.split(r"\n\s*\n", plan.recommendation.strip())[0] if recommendation.text else ""
-    words = _Words(intro, recommendation, [], [], [], filled("recommendation", first), quotes)
+    gist = _start(plan.recommendation if recommendation.text else plan.intro if intro.text else "")
+    words = _Words(intro, recommendation, [], [], [], filled("recommendation", gist), quotes)
     for number, (resolved, own) in enumerate(zip(questions, numbers, strict=True), start=1):
         if isinstance(resolved, ResolvedQuestion) and own is not None:
             question = resolved.question
@@ -262,6 +275,16 @@ def _words(
                     words.verdicts.append(judge(expectation, own, question.metric))
     faults.raise_any()
     return words
+
+
+def _start(text: str) -> str:
+    """The first sentence, and as many more of its paragraph as fit in a few lines."""
+    start, *rest = _SENTENCE_END.split(re.split(r"\n\s*\n", text.strip())[0])
+    for sentence in rest:
+        if len(start) + len(sentence) > _GIST_LETTERS:
+            break
+        start += f" {sentence}"
+    return start
 
 
 def _name(resolved: ResolvedQuestion | str) -> str:

@@ -62,6 +62,15 @@ class Crossing(Conditions):
     """A figure crosses rough ground, water, hills, fences and walls, with a check for each hard climb."""
 
     scenario_name: ClassVar = "shattered.crossing"
+    main_parameters: ClassVar = (
+        "scale",
+        "figure.action_die",
+        "figure.primary",
+        "figure.move",
+        "route.1.terrain",
+        "route.1.length",
+        "rules.leftover_movement",
+    )
     step_name: ClassVar = "round"
     to_shrink: ClassVar = "To shrink it, shorten the route or lower max_rounds."
 
