@@ -103,7 +103,7 @@ def test_an_edit_to_the_climbers_rule_takes_effect_and_the_old_rule_is_not_run_i
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     *_, new, old = executed(notebook).cells
     assert [output.text for output in new.outputs] == ["2.0\n"]
-    assert "Climb has been defined again" in old.outputs[0].text
+    assert "Climb has been defined again" in "".join(output.text for output in old.outputs)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -22,6 +22,7 @@ from montecarlo.runner.progress import Progress
 from montecarlo.runner.result import Result, case_notes, doubts
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
+from montecarlo.scenario.redefinition import warn_if_redefined
 from montecarlo.stats import Estimate
 
 T = TypeVar("T")
@@ -73,6 +74,7 @@ class Estimates:
 
 def prepared(scenario: Scenario, plan: RunOptions) -> tuple[Scenario, RunOptions]:
     """A case as it is run, and its own options. Every case passes through here, alone or in a pair."""
+    warn_if_redefined(type(scenario))
     own = metrics_of(scenario) if plan.precision else {}
     return scenario, replace(plan, precision={name: n for name, n in plan.precision.items() if name in own})
 

@@ -33,7 +33,7 @@ class Control:
         self.slider: Any = None
         self.label = widgets.HTML(layout={"flex": "0 0 38%", "margin": "2px 0"})
         wide = {"flex": "1 1 0", "width": "auto", "min_width": "0"}
-        if parameter.choices and not isinstance(parameter.in_force, tuple):
+        if _choices(parameter) and not isinstance(parameter.in_force, tuple):
             self.entry = widgets.Dropdown(options=_options(parameter), value=None, layout=wide)
             self.entry.observe(lambda change: self._changed(change.new[0]), "value")
         else:
@@ -132,10 +132,14 @@ class Control:
             self._on_change(self._parameter.key, value)
 
 
+def _choices(parameter: Parameter) -> tuple[Any, ...]:
+    return parameter.choices or ((False, True) if parameter.types == (bool,) else ())
+
+
 def _options(parameter: Parameter) -> list[tuple[str, tuple[Any]]]:
     """Each value is in a tuple of one, because to a menu None means that nothing is chosen."""
-    value = parameter.in_force
-    values = parameter.choices if value in parameter.choices else (*parameter.choices, value)
+    value, choices = parameter.in_force, _choices(parameter)
+    values = choices if value in choices else (*choices, value)
     return [(_option_text(each), (each,)) for each in values]
 
 

@@ -25,7 +25,6 @@ from montecarlo.runner.options import RunOptions, checked_seed
 from montecarlo.runner.result import Result
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Scenario
-from montecarlo.scenario.redefinition import warn_if_redefined
 
 # As a change, it puts a parameter back as it was given.
 AS_GIVEN: Any = object()
@@ -185,7 +184,6 @@ class Session:
     def _renew_baseline(self) -> None:
         """A user's rules may call a function, or read a variable, from a cell that has been edited."""
         old = self.baseline.result
-        warn_if_redefined(type(old.scenario))
         new = _run(old.scenario, self.trials, self.seed)
         if not new.summary().equals(old.summary()):
             warnings.warn(_EDITED, InputWarning, stacklevel=2)

@@ -21,6 +21,7 @@ from montecarlo.scenario.function import ScenarioLike, as_scenario
 
 if TYPE_CHECKING:
     from montecarlo.engine.sampler.narrator import Story
+from montecarlo.scenario.redefinition import warn_if_redefined
 
 
 def run(
@@ -86,6 +87,7 @@ def play(
 
 def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
     """`run`, for a caller that reuses its options and its worker pool for many scenarios."""
+    warn_if_redefined(type(scenario))
     if plan.tactics:
         adapted = plan.tactics(scenario)
         result = execute(adapted.scenario, replace(plan, tactics=None), pool)

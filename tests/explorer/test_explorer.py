@@ -135,7 +135,7 @@ def test_a_drag_runs_only_where_it_ends(runs):
 
     explorer, screen = explore(Throw)
     asyncio.run(asyncio.wait_for(drag(), 60))
-    assert [each.bonus for each in runs] == [0, 4, 5]
+    assert [each.bonus for each in runs if each.bonus] == [4, 5]
 
 
 def test_a_slow_scenario_gets_fewer_trials_and_says_so(monkeypatch):

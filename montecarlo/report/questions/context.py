@@ -11,11 +11,12 @@ from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.errors import InputError
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
+from montecarlo.findings.notes import by_case
 from montecarlo.findings.phrases import listed, shown
 from montecarlo.params.names import NameTable
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.options import RunOptions
-from montecarlo.runner.result import Result
+from montecarlo.runner.result import Result, unseen_notes
 from montecarlo.scenario.base import Scenario
 
 
@@ -94,6 +95,16 @@ def scope(given: Mapping[str, Any], numbers: Numbers) -> str:
 
     conditions = listed(f"“{numbers.label(name)}” is {values(allowed)}" for name, allowed in given.items())
     return conditions and f"This counts only the trials in which {conditions}."
+
+
+def notes_of(numbers: Numbers, found: Mapping[CaseKey, Estimates]) -> list[str]:
+    """A doubt about a mean is said wherever that mean is shown, and so is left out of these."""
+    notes = {}
+    for cell, each in found.items():
+        if each.result is not None:
+            doubts = unseen_notes(each.result)
+            notes[cell] = [note for note in each.notes if note not in doubts]
+    return by_case(numbers, notes)
 
 
 def distinct(measures: Iterable[Measure]) -> list[Measure]:

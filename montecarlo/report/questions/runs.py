@@ -17,7 +17,6 @@ from montecarlo.findings.distribution import distribution_chart, distribution_ta
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
 from montecarlo.findings.grids import Grid, require_two_keys
-from montecarlo.findings.notes import by_case
 from montecarlo.params.names import NameTable
 from montecarlo.plots.labels import number
 from montecarlo.report.questions.context import (
@@ -28,6 +27,7 @@ from montecarlo.report.questions.context import (
     distinct,
     how_found,
     joined,
+    notes_of,
     scope,
 )
 from montecarlo.report.questions.marks import marks_for
@@ -86,7 +86,7 @@ def answer_run(context: Context) -> Answer:
         figures + [figure for figure, _ in drawn],
         [charts.table(context.title, numbers, distinct([*measures, *every])), *(table for _, table in drawn)],
         how_found([result.method], context.plan),
-        found[()].notes,
+        notes_of(numbers, found),
     )
 
 
@@ -138,7 +138,7 @@ def answer_sweep(context: Context) -> Answer:
         figures,
         tables,
         how_found((each.method for each in every), context.plan),
-        by_case(numbers, {cell: each.notes for cell, each in found.items() if each.method}),
+        notes_of(numbers, found),
         is_summary=bool(question.band) or not figures,
     )
 

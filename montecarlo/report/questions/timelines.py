@@ -10,7 +10,6 @@ from montecarlo.engine.program.metrics import MetricEvaluator, MetricInfo, metri
 from montecarlo.engine.program.program import program_of
 from montecarlo.findings import charts
 from montecarlo.findings.estimates import Numbers
-from montecarlo.findings.notes import by_case
 from montecarlo.findings.timeline import step_by_step
 from montecarlo.findings.trend import tabled_steps
 from montecarlo.params.names import NameTable
@@ -21,6 +20,7 @@ from montecarlo.report.questions.context import (
     distinct,
     how_found,
     joined,
+    notes_of,
     scope,
 )
 from montecarlo.report.questions.marks import marks_for
@@ -74,7 +74,7 @@ def answer(context: Context) -> Answer:
     table = replace(charts.table(context.title, few, measures), data=charts.table("", drawn, measures).data)
     plan = replace(context.plan, trials=min(context.plan.trials, MAX_TRIALS_FOLLOWED))
     how = how_found((case.method for case in found.values()), plan)
-    notes = by_case(cases, {cell: found[cell].notes for cell in tables})
+    notes = notes_of(cases, found)
     return Answer(numbers, joined([figure.sentence for figure in figures]), figures, [table], how, notes)
 
 
