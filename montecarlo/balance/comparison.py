@@ -22,6 +22,7 @@ from montecarlo.balance.measurement import (
 )
 from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
+from montecarlo.engine.program.program import one_question
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.findings import phrases
 from montecarlo.findings.changes import NO_FIGURE, SIDES, comparison_chart
@@ -44,6 +45,7 @@ class SetOfRules(Protocol):
     def overrides_for(self, scenario: Scenario) -> Mapping[str, Any]: ...
 
 
+@one_question()
 def compare(
     base: ScenarioLike,
     variant: ScenarioLike | Mapping[str, Any] | SetOfRules,

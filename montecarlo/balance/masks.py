@@ -52,7 +52,7 @@ def masks_of(scenario: Scenario, changes: Sequence[tuple[str, Any]]) -> dict[str
     @lru_cache(maxsize=64)
     def lifted(overrides: tuple[tuple[str, Any], ...]) -> tuple[Scenario, Equivalence] | None:
         other = quietly_changed(scenario, dict(overrides))
-        return None if other is None else (other, Equivalence(other))
+        return None if other is None else (other, Equivalence(other, expected=True))
 
     def lets_through(mask: Mask, key: str, value: Any) -> bool:
         # A user's rules may fail in any way on values that he never meant them to have.
@@ -60,7 +60,7 @@ def masks_of(scenario: Scenario, changes: Sequence[tuple[str, Any]]) -> dict[str
             if pair := lifted(tuple(mask.overrides.items())):
                 other, equivalence = pair
                 both = quietly_changed(other, {key: value})
-                return both is not None and equivalence.size > 0 and not equivalence.holds_for(both)
+                return both is not None and equivalence.can_prove and not equivalence.holds_for(both)
         return False
 
     if not changes or not (size := Equivalence(scenario).size):

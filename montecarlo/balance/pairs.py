@@ -11,11 +11,13 @@ import numpy as np
 
 from montecarlo.balance.measurement import ZERO, Estimates, measure, prepared
 from montecarlo.engine.ir.dtypes import Array
+from montecarlo.engine.ir.gc_pause import gc_paused
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Outcomes, Tally
 from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, MetricInfo
+from montecarlo.engine.program.program import one_question
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, TooBigError
 from montecarlo.findings import phrases
@@ -32,6 +34,8 @@ from montecarlo.stats import Estimate, mean_interval
 
 # How much of each side is held at once, trial by trial.
 _MAX_ROWS, _MAX_SCORES = 1 << 17, 1 << 22
+# The Haybittle-Peto rule. One early look uses a 99.9% interval, so it costs the 95% at most 0.1 of coverage.
+FIRST_LOOK, _STRETCH = 5_000, 3.2905 / 1.96
 
 # For each side and metric, how often each value came up.
 Tallies = dict[tuple[str, str], Tally]
@@ -92,7 +96,10 @@ class PairedRun:
         self._exact, self._needed, self._pool = exact, needed, pool
         self._remembered: dict[range, dict[str, Array]] = {}
 
-    def against(self, variant: Scenario) -> Contrast:
+    @gc_paused()
+    @one_question()
+    def against(self, variant: Scenario, bar: float = 0) -> Contrast:
+        """Sampling stops early if the first needed metric is sure to move by less than `bar`."""
         try:
             if self._is_alike(variant):
                 return Contrast(alike=True)
@@ -102,7 +109,7 @@ class PairedRun:
                 if complete or self._plan.method == "exact":
                     return Contrast(self._exact, figures, _exact_differences(self._exact, figures))
             # An exact figure less a sampled one would lose the pairing, so both sides are sampled.
-            return self._sampled(variant)
+            return self._sampled(variant, bar)
         except InputError as error:
             return Contrast(variant=Estimates(reason=phrases.one_line(error)))
 
@@ -111,7 +118,9 @@ class PairedRun:
         rows = max(1, min(_MAX_ROWS, _MAX_SCORES // max(len(self._sampler.metrics), len(other.metrics))))
         for chunk in (trials[first : first + rows] for first in range(0, len(trials), rows)):
             if chunk not in self._remembered:
-                self._remembered = {chunk: self._sampler.scores(chunk)}
+                if len(chunk) + sum(map(len, self._remembered)) > rows:
+                    self._remembered.clear()
+                self._remembered[chunk] = self._sampler.scores(chunk)
             for key, values in self._columns(self._remembered[chunk], other.scores(chunk)).items():
                 distinct, counts = np.unique(values, return_counts=True)
                 tallies[key].add(Outcomes({key[1]: distinct}, counts))
@@ -150,9 +159,11 @@ class PairedRun:
                 columns[DIFFERENCE, name] = moved.round(DECIMALS)
         return columns
 
-    def _sampled(self, variant: Scenario) -> Contrast:
+    def _sampled(self, variant: Scenario, bar: float) -> Contrast:
         (base, base_notes), (variant, notes) = self._played(self._given), self._played(variant)
         variant, plan = prepared(variant, replace(self._plan, tactics=None))
+        if not self._plan.tactics:
+            self._equivalence.program_of(variant)
         other = Sampler(variant, plan.seed)
         metrics = {**other.metrics, **self._sampler.metrics}
         tallies: Tallies = defaultdict(Tally)
@@ -162,6 +173,7 @@ class PairedRun:
                 tallies[key].add(tally)
 
         def sample(trials: range) -> None:
+            trials = range(max(trials.start, played), trials.stop)
             with Progress(len(trials), "trials", shown=plan.progress) as advance:
                 if self._pool.is_alone:
                     add(self.tallies(other, trials, advance))
@@ -183,11 +195,20 @@ class PairedRun:
                 (own[name], tallies[side, name].margin(name)[0]) for side, own in sides.items() if name in own
             ]
 
-        trials, shortfall = sample_until(plan.precision, plan.trials, sample, difference, seen)
+        played, settled = 0, {}
+        shortfall: tuple[str, ...] = ()
+        if bar and (first := self._needed[0]) in other.metrics:
+            sample(range(FIRST_LOOK))
+            played = trials = FIRST_LOOK
+            early = _stretched(difference(first), metrics[first])
+            if -bar < early.ci_low and early.ci_high < bar:
+                settled = {first: early}
+        if not settled:
+            trials, shortfall = sample_until(plan.precision, plan.trials, sample, difference, seen)
         return Contrast(
             _figures(base, self._sampler, tallies, BASE, trials, (*base_notes, *shortfall)),
             _figures(variant, other, tallies, VARIANT, trials, (*notes, *shortfall)),
-            {name: difference(name) for side, name in list(tallies) if side == DIFFERENCE},
+            {name: difference(name) for side, name in list(tallies) if side == DIFFERENCE} | settled,
         )
 
 
@@ -206,7 +227,9 @@ def _figures(
         if (side, name) in tallies
     }
     check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
-    for name in (name for name in estimates if name in sampler.bounds):
+    for name in (
+        name for name in estimates if not sampler.metrics[name].is_chance and name in sampler.bounds
+    ):
         unseen = unseen_notes(sampler.bounds[name], *tallies[side, name].margin(name), estimates[name])
         notes += tuple(f"{name}: {note}" for note in unseen)
     return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()))
@@ -222,6 +245,14 @@ def _sampled_difference(tallies: Tallies, info: MetricInfo) -> Estimate:
     spread = float(np.ptp(tallies[BASE, info.name].margin(info.name)[0].astype(float))) or 1.0
     seen, reach = float(values[0]) + 0.0, spread * mean_interval([0], counts).ci_high
     return Estimate(seen, seen - reach, seen + reach)
+
+
+def _stretched(difference: Estimate, info: MetricInfo) -> Estimate:
+    found, low, high = difference
+    most = 1.0 if info.is_chance else math.inf
+    return Estimate(
+        found, max(-most, found - _STRETCH * (found - low)), min(most, found + _STRETCH * (high - found))
+    )
 
 
 def _exact_differences(base: Estimates, variant: Estimates) -> dict[str, Estimate]:

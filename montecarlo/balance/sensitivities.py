@@ -1,7 +1,7 @@
 """sensitivity: which numbers and switches matter to a metric."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -14,19 +14,20 @@ from montecarlo.balance.measurement import (
     Estimates,
     blank_numbers,
     filled,
-    map_tasks,
     measure,
     resolve_metrics,
 )
 from montecarlo.balance.pairs import Contrast, PairedRun, solved
 from montecarlo.balance.perturbations import Step, steps_of
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
+from montecarlo.engine.program.program import one_question
 from montecarlo.errors import InputError
 from montecarlo.findings import phrases
-from montecarlo.findings.changes import NIL, NO_FIGURE, TOO_SMALL, tornado_chart
+from montecarlo.findings.changes import NIL, NO_FIGURE, REAL, TOO_SMALL, tornado_chart
 from montecarlo.findings.estimates import BASE, NOT_ALLOWED, Measure, Numbers
 from montecarlo.findings.finding import Chart
 from montecarlo.runner.options import RunOptions
+from montecarlo.runner.progress import Progress
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import Params, Scenario
 from montecarlo.scenario.function import ScenarioLike, as_scenario
@@ -41,14 +42,15 @@ _COLUMNS = [
     "ci_high",
     "verdict",
     "reason",
+    "trials",
 ]
-# The steps of a task share the base's trials.
-_STEPS_A_TASK = 24
+_STEPS_A_WAVE = 96
 _MAX_SHOWN, _MAX_MASKS = 20, 3
 # There are many runs, and paired ones need few trials to be ranked.
 _DEFAULT_TRIALS = 20_000
 
 
+@one_question()
 def sensitivity(
     scenario: ScenarioLike,
     metric: str | None = None,
@@ -60,7 +62,7 @@ def sensitivity(
 
     The metric is the scenario's first unless named. `only` keeps to some keys or groups, such as "rules".
     Every change meets the same dice as the base. The other keywords are those of `run`, except that
-    `trials` is 20,000 by default.
+    `trials` is 20,000 by default, and then 5,000 for a change that is sure to rank low.
 
     >>> from montecarlo.gurps import March
     >>> sensitivity(March(), "collapsed", only="pace", method="exact").table[["change", "verdict"]]
@@ -69,7 +71,7 @@ def sensitivity(
     1  5 → 4    real
     """
     scenario = as_scenario(scenario)
-    if options.get("trials") is None and options.get("precision") is None:
+    if may_stop := options.get("trials") is None and options.get("precision") is None:
         options["trials"] = _DEFAULT_TRIALS
     plan = RunOptions.of(options)
     (info,), plan = resolve_metrics(
@@ -83,9 +85,7 @@ def sensitivity(
         base = exact or measure(scenario, replace(plan, method="sample", precision={}, trials=trials), pool)
         if base.reason:
             raise InputError(base.reason)
-        batches = [steps[first : first + _STEPS_A_TASK] for first in range(0, len(steps), _STEPS_A_TASK)]
-        tasks = [(scenario, exact, info.name, batch) for batch in batches]
-        contrasts = [each for part in map_tasks(_try_steps, tasks, plan, pool, "batches") for each in part]
+        contrasts = _contrasts(_Pairing(scenario, exact, info.name), steps, plan, pool, may_stop=may_stop)
     tried = list(zip(steps, contrasts, strict=True))
     # A number that counts when moved one way is in play, and has only met a threshold the other way.
     in_play = {
@@ -106,22 +106,58 @@ def sensitivity(
     )
 
 
-def _try_steps(
-    scenario: Scenario,
-    exact: Estimates | None,
-    metric: str,
-    steps: Sequence[Step],
-    plan: RunOptions,
-    pool: WorkerPool,
+def _contrasts(
+    pairing: "_Pairing", steps: Sequence[Step], plan: RunOptions, pool: WorkerPool, *, may_stop: bool
 ) -> list[Contrast]:
-    pairing, contrasts = PairedRun(scenario, exact, [metric], plan, pool), []
-    for step in steps:
+    """In waves of a fixed size, each setting the bar for the next, so that workers change no figure."""
+    found: list[Contrast] = []
+    plan, shown = replace(plan, progress=plan.progress and len(steps) < 2), plan.progress and len(steps) > 1
+    run = pairing.run(plan, pool)
+    with Progress(len(steps), "changes", shown=shown) as advance:
+
+        def take(_: int, part: list[Contrast]) -> None:
+            found.extend(part)
+            advance(len(part))
+
+        for first in range(0, len(steps), _STEPS_A_WAVE):
+            wave, bar = steps[first : first + _STEPS_A_WAVE], _bar(found, pairing.metric) if may_stop else 0
+            if pool.is_alone or len(wave) < 2 * pool.size:
+                for step in wave:
+                    take(0, [pairing.tried(run, step, bar)])
+            else:
+                size = -(-len(wave) // pool.size)
+                shares = [wave[at : at + size] for at in range(0, len(wave), size)]
+                pool.each(pairing.share, [(share, bar, plan) for share in shares], take)
+    return found
+
+
+def _bar(found: Sequence[Contrast], metric: str) -> float:
+    """A change that is sure to do less than this has no place among those that are shown."""
+    sure = [max(each[metric].ci_low, -each[metric].ci_high) for each in found if each.verdict(metric) == REAL]
+    return sorted(sure)[-_MAX_SHOWN] if len(sure) >= _MAX_SHOWN else 0.0
+
+
+@dataclass(frozen=True)
+class _Pairing:
+    scenario: Scenario
+    exact: Estimates | None
+    metric: str
+
+    def run(self, plan: RunOptions, pool: WorkerPool) -> PairedRun:
+        return PairedRun(self.scenario, self.exact, [self.metric], plan, pool)
+
+    def share(self, steps: Sequence[Step], bar: float, plan: RunOptions) -> list[Contrast]:
+        run = self.run(plan, WorkerPool())
+        return [self.tried(run, step, bar) for step in steps]
+
+    def tried(self, run: PairedRun, step: Step, bar: float) -> Contrast:
         try:
             # A masked value is a finding here and no mistake, so this is the replace that does not warn.
-            contrasts.append(pairing.against(Params.replace(scenario, step.overrides)))
+            variant = Params.replace(self.scenario, step.overrides)
         except InputError as error:
-            contrasts.append(Contrast(variant=Estimates(reason=phrases.one_line(error))))
-    return contrasts
+            return Contrast(variant=Estimates(reason=phrases.one_line(error)))
+        # A switch is shown wherever it ranks.
+        return run.against(variant, 0 if step.kind == "switch" else bar)
 
 
 class Sensitivity(BalanceResult):
@@ -156,10 +192,11 @@ class Sensitivity(BalanceResult):
                 *c[info.name],
                 c.verdict(info.name),
                 c.why_not(info.name) or " ".join(sentences({k: masks[k] for k in s.overrides if k in masks})),
+                c.variant.trials,
             )
             for s, c in self._tried
         ]
-        self.table = pd.DataFrame(rows, columns=_COLUMNS)
+        self.table = pd.DataFrame(rows, columns=_COLUMNS).astype({"trials": "Int64"})
 
     def chart(self, numbers: Numbers, measures: Sequence[Measure]) -> Chart:
         return tornado_chart(numbers, measures[0], self.table)

@@ -21,7 +21,7 @@ Target = Literal["random", "weakest", "strongest", "fallen"]
 Who = TypeVar("Who", bound=Countable)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member(Generic[Who]):
     """One of a party or a side."""
 

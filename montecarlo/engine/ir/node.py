@@ -87,6 +87,6 @@ def needed_for(outputs: list[Node], given: list[Node]) -> list[Node]:
 def shape_of(outputs: list[Node]) -> Hashable:
     """A value that is equal for two records just when they compute the same things in the same way."""
     nodes = needed_for(outputs, [])
-    place = {node: index for index, node in enumerate(nodes)}
-    body = tuple((node.op, node.detail, *(place[arg] for arg in node.args)) for node in nodes)
-    return body, tuple(place[node] for node in outputs)
+    place = dict(zip(nodes, range(len(nodes)), strict=True)).__getitem__
+    body = tuple([(node.op, node.detail, *map(place, node.args)) for node in nodes])
+    return body, tuple(map(place, outputs))

@@ -2,8 +2,9 @@
 
 import copy
 from collections import deque
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -16,7 +17,15 @@ from montecarlo.engine.language.column import Column, condition, settled
 from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.state import RESERVED, Counter, CounterRef, State, flatten, storable
 from montecarlo.engine.language.validation import vetted
-from montecarlo.engine.program.ranges import Span, proposed_spans, roomy, widened
+from montecarlo.engine.program.ranges import (
+    Span,
+    followed_spans,
+    proposed_spans,
+    roomy,
+    shifted,
+    unguessed,
+    widened,
+)
 from montecarlo.engine.program.rules import Metric, Rules
 from montecarlo.engine.program.trace import Trace, counter_ranges
 from montecarlo.errors import InputError
@@ -38,11 +47,22 @@ class OutgrownError(Exception):
 class Program:
     """A scenario's start, steps and end, with a range for every value of its state."""
 
+    # Whether its ranges are worth trying for a scenario like it.
+    _lends = False
+
     @gc_paused()
     def __init__(
-        self, scenario: Rules, *, narrating: bool = False, spans: Mapping[str, Span] | None = None
+        self,
+        scenario: Rules,
+        *,
+        narrating: bool = False,
+        spans: Mapping[str, Span] | None = None,
+        like: "Program | None" = None,
     ) -> None:
-        """`spans` are ranges to start from, borrowed from a scenario with the same state."""
+        """`spans` are ranges to start from, those of a scenario with the same state.
+
+        `like` is a program whose ranges may spare this one its draft. It changes only the speed.
+        """
         if isinstance(scenario, type) or not isinstance(scenario, Rules):
             raise InputError(
                 f"Expected a scenario, not {scenario!r}. Make one with mc.load(name or file), or by calling "
@@ -51,8 +71,10 @@ class Program:
         self.scenario = scenario
         self._narrating = narrating
         self._with_tables = True
+        self._like = like
         with vetted(scenario):
             self._record(spans)
+        self._like = None
 
     def _record(self, spans: Mapping[str, Span] | None) -> None:
         scenario = self.scenario
@@ -69,8 +91,42 @@ class Program:
         self.start = self._record_start()
         if spans is not None and _kinds(spans) != _kinds(self.spans):
             raise InputError("The two scenarios keep different states.")
-        self.spans = self._drafted_spans() if spans is None else dict(spans)
+        self._starts = self.spans
+        if spans is None:
+            self._find_spans()
+        else:
+            self.spans = dict(spans)
+            self._settle()
+
+    def _find_spans(self) -> None:
+        like, lent = self._like, None
+        if like and like._lends and _kinds(like._starts) == _kinds(self._starts):
+            lent = shifted(like.spans, like._starts, self._starts)
+            if self._fits(lent):
+                self._lends = True
+                return
+        self.spans = self._starts
+        drafted = self._drafted_spans()
+        self.spans = dict(drafted)
         self._settle()
+        # Where ranges that were right failed the test, they would fail it again.
+        self._lends = self.spans == drafted != lent
+
+    def _fits(self, lent: Mapping[str, Span]) -> bool:
+        """Record over these ranges, and say whether the record itself leads to them from its start."""
+        try:
+            for _ in range(2):
+                self.spans = dict(lent)
+                self._settle()
+                own = followed_spans(self._starts, self.spans, [step.results for step in self.steps])
+                if own == self.spans or unguessed(own) != unguessed(lent):
+                    break
+                lent = own  # only the guesses differ
+        except SlipError:
+            raise
+        except Exception:  # as with a draft
+            return False
+        return own == self.spans
 
     @property
     def traces(self) -> Sequence[Trace]:
@@ -121,8 +177,8 @@ class Program:
 
     def widen_all(self) -> None:
         """Record the rules with no guess in them. This is for comparing programs: it would run slowly."""
-        while (unguessed := {name: span.unguessed for name, span in self.spans.items()}) != self.spans:
-            self.spans = unguessed
+        while (wide := unguessed(self.spans)) != self.spans:
+            self.spans = wide
             self._settle()
 
     def fitted(self, nodes: Mapping[str, Node], columns: Mapping[str, Array]) -> dict[str, Array]:
@@ -142,7 +198,7 @@ class Program:
     @cached_property
     def may_be_cut_off(self) -> bool:
         """False if the rules themselves end every trial by the step limit."""
-        unbounded = {name: span.unguessed for name, span in self.spans.items()}
+        unbounded = unguessed(self.spans)
         try:
             ended = self._record_finished({**unbounded, STEPS: Span(self.step_limit, self.step_limit, False)})
         except InputError:
@@ -194,7 +250,7 @@ class Program:
         rooms = {name: roomy(span) for name, span in self.spans.items()}
         try:
             drafts = [self._record_step(stage, rooms, Record(is_draft=True)) for stage in self._stage_numbers]
-            return proposed_spans(self.spans, [draft.results for draft in drafts])
+            return proposed_spans(self.spans, rooms, [draft.results for draft in drafts])
         except SlipError:
             raise
         except Exception:
@@ -252,7 +308,9 @@ class Program:
         return settled(condition(answer))
 
 
-_RECENT: deque[Program] = deque(maxlen=4)
+_MAX_KEPT = 4
+_RECENT: deque[Program] = deque(maxlen=_MAX_KEPT)
+_OF_THE_QUESTION: ContextVar[deque[Program] | None] = ContextVar("programs", default=None)
 
 
 def recorded(scenario: Rules, **options: Any) -> Program:
@@ -260,14 +318,29 @@ def recorded(scenario: Rules, **options: Any) -> Program:
     return getattr(type(scenario), "_recorded_as", Program)(scenario, **options)
 
 
-def program_of(scenario: Rules) -> Program:
-    """The scenario's program, as a copy that the caller may widen. Recent built-in ones are cached."""
-    program = next((each for each in tuple(_RECENT) if each.scenario is scenario), None)
+@contextmanager
+def one_question() -> Iterator[None]:
+    """Keep a user's programs too. Between questions, a notebook cell may change what his rules read."""
+    kept = _OF_THE_QUESTION.get()
+    token = _OF_THE_QUESTION.set(deque(maxlen=_MAX_KEPT) if kept is None else kept)
+    try:
+        yield
+    finally:
+        _OF_THE_QUESTION.reset(token)
+
+
+def program_of(scenario: Rules, like: Program | None = None) -> Program:
+    """The scenario's program, as a copy that the caller may widen. The last few are kept.
+
+    A new one tries the ranges of `like`, or else of the latest of its class.
+    """
+    kept = _RECENT if type(scenario).__module__.startswith("montecarlo.") else _OF_THE_QUESTION.get()
+    kin = [each for each in tuple(kept or ()) if type(each.scenario) is type(scenario)]
+    program = next((each for each in kin if each.scenario is scenario), None)
     if program is None:
-        program = recorded(scenario)
-        # A user's own rules may read a variable that a later notebook cell changes.
-        if type(scenario).__module__.startswith("montecarlo."):
-            _RECENT.append(program)
+        program = recorded(scenario, like=like or next(reversed(kin), None))
+        if kept is not None:
+            kept.append(program)
     own = copy.copy(program)
     own.spans = dict(program.spans)
     return own

@@ -83,13 +83,54 @@ def roomy(span: Span) -> Span:
     return Span(0, 1, True) if span.is_flag else Span(span.low - DRAFT_ROOM, span.high + DRAFT_ROOM, False)
 
 
-def proposed_spans(starts: Mapping[str, Span], drafts: Sequence[Mapping[str, Node]]) -> dict[str, Span]:
-    """Each draft is the state's nodes after one kind of step. This overwrites their ranges."""
+def unguessed(spans: Mapping[str, Span]) -> dict[str, Span]:
+    return {name: span.unguessed for name, span in spans.items()}
+
+
+def shifted(spans: Mapping[str, Span], old: Mapping[str, Span], new: Mapping[str, Span]) -> dict[str, Span]:
+    """The spans for other starting values. A bound that was the start, or a guess, moves with the start."""
+    moved = dict(spans)
+    for name, span in spans.items():
+        if (was := old[name]) != (now := new[name]):
+            low = span.low + now.low - was.low if span.guessed_low or span.low == was.low else span.low
+            high = (
+                span.high + now.high - was.high if span.guessed_high or span.high == was.high else span.high
+            )
+            moved[name] = replace(span, low=min(low, now.low), high=max(high, now.high))
+    return moved
+
+
+def proposed_spans(
+    starts: Mapping[str, Span], rooms: Mapping[str, Span], drafts: Sequence[Mapping[str, Node]]
+) -> dict[str, Span]:
+    """Each draft is the state's nodes after one kind of step, over `rooms`. This overwrites their ranges."""
+    return _followed(starts, rooms, drafts, list(map(_in_order, drafts)))
+
+
+def followed_spans(
+    starts: Mapping[str, Span], spans: Mapping[str, Span], steps: Sequence[Mapping[str, Node]]
+) -> dict[str, Span]:
+    """What true records over `spans` would propose as drafts. Their nodes get their ranges back."""
+    orders = list(map(_in_order, steps))
+    ranges = [(node, node.low, node.high) for nodes in orders for node in nodes]
+    try:
+        return _followed(starts, spans, steps, orders)
+    finally:
+        for node, low, high in ranges:
+            node.low, node.high = low, high
+
+
+def _in_order(results: Mapping[str, Node]) -> list[Node]:
+    return [node for node in needed_for(list(results.values()), []) if not node.is_constant]
+
+
+def _followed(
+    starts: Mapping[str, Span],
+    rooms: Mapping[str, Span],
+    drafts: Sequence[Mapping[str, Node]],
+    orders: Sequence[Sequence[Node]],
+) -> dict[str, Span]:
     spans, before = dict(starts), None
-    rooms = {name: roomy(span) for name, span in starts.items()}
-    orders = [
-        [node for node in needed_for(list(draft.values()), []) if not node.is_constant] for draft in drafts
-    ]
     while spans != before:
         before = dict(spans)
         for draft, nodes in zip(drafts, orders, strict=True):
