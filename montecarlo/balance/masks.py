@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from montecarlo.balance.cases import Case
@@ -18,8 +18,10 @@ from montecarlo.scenario import Scenario
 from montecarlo.scenario.base import quietly_changed
 
 # What a search may spend, in recorded operations. They are counted, not timed, so that an answer repeats.
-_WORK_A_CHANGE, _MAX_WORK, _WORK_TO_BUILD = 30_000, 200_000, 50
-_MAX_DIFFERENCES = 8
+_MAX_WORK, _MAX_RECORDS, _WORK_TO_BUILD, _RECORDS_TO_LIFT = 200_000, 150, 100, 3
+# Among more changes, the budget would be spread too thin to find anything.
+MAX_SEARCHED = 24
+_MAX_DIFFERENCES, _MAX_LIFTED = 8, 16
 
 
 @dataclass(frozen=True)
@@ -47,34 +49,46 @@ def _setting(key: str, value: Any) -> str:
 
 
 def masks_of(scenario: Scenario, changes: Sequence[tuple[str, Any]]) -> dict[str, Mask]:
-    """For keys whose new value is proved to touch no rule, the nearest mask that the search finds."""
+    """For keys whose new value is proved to touch no rule, the nearest mask that the search finds.
 
-    @lru_cache(maxsize=64)
+    Of many keys, it looks only at those that a value given outright may mask.
+    """
+    every = parameters(scenario) if changes else []
+    if most := (1 if len(dict(changes)) > MAX_SEARCHED else None):
+        outright = {each.key for each in every if each.masked_by}
+        changes = [change for change in changes if change[0] in outright]
+    if not changes:
+        return {}
+    size = Equivalence(scenario).size
+    work = min(_MAX_WORK, _MAX_RECORDS * (size + _WORK_TO_BUILD))
+
+    @lru_cache(maxsize=_MAX_LIFTED)
     def lifted(overrides: tuple[tuple[str, Any], ...]) -> tuple[Scenario, Equivalence] | None:
+        nonlocal work
+        work -= _RECORDS_TO_LIFT * size + _WORK_TO_BUILD
         other = quietly_changed(scenario, dict(overrides))
         return None if other is None else (other, Equivalence(other, expected=True))
 
     def lets_through(mask: Mask, key: str, value: Any) -> bool:
+        nonlocal work
+        work -= _WORK_TO_BUILD
         # A user's rules may fail in any way on values that he never meant them to have.
         with suppress(Exception):
             if pair := lifted(tuple(mask.overrides.items())):
                 other, equivalence = pair
                 both = quietly_changed(other, {key: value})
-                return both is not None and equivalence.can_prove and not equivalence.holds_for(both)
+                if both is not None and equivalence.can_prove and not equivalence.is_unread(both):
+                    work -= size
+                    return not equivalence.holds_for(both)
         return False
 
-    if not changes or not (size := Equivalence(scenario).size):
-        return {}
-    every = parameters(scenario)
     found: dict[str, Mask] = {}
-    tries = max(2, min(_MAX_WORK, _WORK_A_CHANGE * len(changes)) // (size + _WORK_TO_BUILD))
     # The changes take turns, so that one with no mask cannot use up the others' share.
-    waiting = [(key, value, _suspects(scenario, every, key, found)) for key, value in changes]
-    while waiting and tries:
+    waiting = [(key, value, islice(_suspects(scenario, every, key, found), most)) for key, value in changes]
+    while waiting and work > 0:
         key, value, suspects = turn = waiting.pop(0)
         if key in found or (mask := next(suspects, None)) is None:
             continue
-        tries -= 1
         if lets_through(mask, key, value):
             found[key] = mask
         waiting.append(turn)

@@ -9,7 +9,7 @@ import pandas as pd
 from montecarlo import display
 from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import each_warning_once
-from montecarlo.balance.masks import Mask, masks_of, sentences
+from montecarlo.balance.masks import MAX_SEARCHED, Mask, masks_of, sentences
 from montecarlo.balance.measurement import (
     Estimates,
     blank_numbers,
@@ -102,7 +102,12 @@ def sensitivity(
         if pair[0] not in in_play
     ]
     return Sensitivity(
-        scenario, info, base, tried, plan.seed, masks_of(scenario, [] if plan.tactics else idle)
+        scenario,
+        info,
+        base,
+        tried,
+        plan.seed,
+        masks_of(scenario, [] if plan.tactics else idle),
     )
 
 
@@ -233,6 +238,8 @@ class Sensitivity(BalanceResult):
         unseen = [pair for pair in self._having(TOO_SMALL) if not _size(pair[1], name)]
         if nil := self._having(NIL):
             notes.append(f"Changes with no effect: {len(nil):,} of {len(self._tried):,}.")
+        if len({key for step, _ in nil for key in step.overrides}) > MAX_SEARCHED:
+            notes[-1] += " To learn what masks one of them, name it in `only`."
         masked = sentences(self._masks)
         notes += masked[:_MAX_MASKS]
         if len(masked) > _MAX_MASKS:

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -134,8 +134,8 @@ def _unshared(value: Any) -> Any:
     """A copy in which each group of parameters is an object of its own, with nothing cached."""
     if isinstance(value, BaseModel):
         twin, fields = value.model_copy(), type(value).model_fields
-        for name in _cached_in(type(value)):
-            vars(twin).pop(name, None)
+        for name in vars(value).keys() - _stored(value):
+            del vars(twin)[name]
         vars(twin).update({name: _unshared(getattr(value, name)) for name in fields})
         return twin
     if type(value) in (tuple, list):
@@ -165,7 +165,6 @@ def _is_called_from(modules: tuple[str, ...]) -> bool:
     return str(sys._getframe(2).f_globals.get("__name__")).startswith(modules)
 
 
-@cache
 def _is_watchable(kind: type) -> bool:
     """A group of parameters, or an object that is only its attributes. Any other is compared by ==."""
     return issubclass(kind, BaseModel) or (
@@ -178,10 +177,11 @@ def _is_watchable(kind: type) -> bool:
 
 def _stored(each: Any) -> set[str]:
     """Its attributes, but for cached properties."""
-    return vars(each).keys() - _cached_in(type(each))
+    kind: type = type(each)
+    return set(vars(each)) - _cached_in(kind)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _cached_in(kind: type) -> set[str]:
     return {
         name for base in kind.__mro__ for name, each in vars(base).items() if type(each) is cached_property
