@@ -106,8 +106,8 @@ class Declarations(Initiative):
             plan.actions = self.intentions(plan, 0)
             dice.say(f"{who.name} declares: {self._listed(plan.actions)}")
             if self.rules.declares_target and len(plan.foes) > 1:
-                options = self.options(plan, plan.actions[0])
-                with when(any_of(options)) as names:
+                with when(self.has_options(plan, plan.actions[0])) as names:
+                    options = self.options(plan, plan.actions[0])
                     target = self.choose_target(dice, plan, options, f"{who.label} declared target")
                     plan.target, plan.named_for = where(names, target, NO_TARGET), plan.actions[0]
                     dice.say(f", naming {words(target, [foe.name for foe in plan.foes])}")
@@ -158,15 +158,17 @@ class Declarations(Initiative):
         if not possible(bound := self._is_bound(plan, action)):
             return lift(False)
         named = maximum(plan.target, 0)
-        uses = self._uses(plan, action)
-        return bound & ~any_of(used & pick(named, self.in_reach(plan, arm)) for arm, used in uses)
+        return bound & ~any_of(
+            used & (self.gap_to(plan, pick(named, self.exposed(plan, arm))) <= arm.range)
+            for arm, used in self._uses(plan, action)
+        )
 
     def aim(
         self, dice: Roller, plan: Declaration, action: Column, lost: Column, label: str
     ) -> tuple[Column, Column]:
         """Whether he has someone to attack or cast at, and whom."""
         options, bound = self.options(plan, action), self._is_bound(plan, action)
-        aims = any_of(options) & ~lost
+        aims = self.has_options(plan, action) & ~lost
         with when(aims & ~bound):
             target = where(bound, maximum(plan.target, 0), self.choose_target(dice, plan, options, label))
         if self.rules.declares_target and len(plan.foes) > 1:
@@ -181,47 +183,51 @@ class Declarations(Initiative):
 
     def options(self, plan: Declaration, action: Column) -> list[Column]:
         """For each foe, whether this action can be used on him now."""
-        by_arm = [
-            [used & near for near in self.in_reach(plan, arm)] for arm, used in self._uses(plan, action)
-        ]
+        if len(plan.foes) == 1:
+            return [self.has_options(plan, action)]
+        by_arm = []
+        for arm, used in self._uses(plan, action):
+            line = where(used, self.distance - arm.range - plan.who.state.advance, self.distance + 1)
+            by_arm.append([advance >= line for advance in self.exposed(plan, arm)])
         return by_arm[0] if len(by_arm) == 1 else [any_of(ways) for ways in zip(*by_arm, strict=True)]
 
     def has_options(self, plan: Declaration, action: Column) -> Column:
-        return any_of(used & any_of(self.in_reach(plan, arm)) for arm, used in self._uses(plan, action))
+        return any_of(used & (self.nearest(plan, arm) <= arm.range) for arm, used in self._uses(plan, action))
 
     @_once_an_action
     def has_foes(self, plan: Declaration) -> Column:
         return any_of(foe.standing for foe in plan.foes)
 
-    @_once_an_action
-    def gaps(self, plan: Declaration) -> list[Column]:
-        return [self.gap(plan.who, foe) for foe in plan.foes]
+    # Range is judged by how far the foes have advanced, which is the same for all who face them. The gap to
+    # each would have to be measured for every pair.
 
     @_once_an_action
-    def open_to(self, plan: Declaration, attack: Attack) -> list[Column]:
-        return [self.is_open_to(foe, plan.who, attack) for foe in plan.foes]
+    def exposed(self, plan: Declaration, attack: Attack) -> list[Column]:
+        """For each foe, how far he has advanced. One who is not open to this counts as past any range."""
+        away = -self._never - attack.range
+        return [where(self.is_open_to(foe, plan.who, attack), foe.state.advance, away) for foe in plan.foes]
 
-    @_once_an_action
-    def in_reach(self, plan: Declaration, attack: Attack) -> list[Column]:
-        """For each foe, whether this can be used on him from here."""
-        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
-        return [is_open & (gap <= attack.range) for is_open, gap in foes]
+    def gap_to(self, plan: Declaration, advance: Column) -> Column:
+        """The gap to a foe who has advanced so far. At 0 or less they are in contact."""
+        return lift(self.distance - plan.who.state.advance - advance)
 
     @_once_an_action
     def nearest(self, plan: Declaration, attack: Attack) -> Column:
-        """The gap to the nearest foe who is open to this. It is past any range if there is none."""
-        foes = zip(self.open_to(plan, attack), self.gaps(plan), strict=True)
-        return minimum(*(where(is_open, gap, self._never + attack.range) for is_open, gap in foes))
+        """The gap to the nearest foe who is open to this."""
+        return self.gap_to(plan, maximum(*self.exposed(plan, attack)))
+
+    @_once_an_action
+    def is_pressed(self, plan: Declaration) -> Column:
+        """Whether a foe is in base contact."""
+        front = maximum(*(where(foe.standing, foe.state.advance, -self._never) for foe in plan.foes))
+        return self.gap_to(plan, front) <= 0
 
     def arms(self, plan: Declaration) -> list[tuple[Weapon, Column]]:
         """His weapons, each with the trials in which it is the one that he would use."""
         who = plan.who
         if not who.figure.sidearm:
             return [(who.figure.weapon, lift(True))]
-        pressed = any_of(
-            foe.standing & (gap == 0) for foe, gap in zip(plan.foes, self.gaps(plan), strict=True)
-        )
-        swaps = pressed | who.state.has_sidearm_out
+        swaps = self.is_pressed(plan) | who.state.has_sidearm_out
         return [(who.figure.weapon, ~swaps), (who.figure.sidearm, swaps)]
 
     def shortfalls(self, plan: Declaration) -> tuple[Column, Column]:
