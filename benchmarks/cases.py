@@ -27,8 +27,8 @@ FULL_DUEL = DUEL.replace({"rules.wounds": "full"})
 SKIRMISH = mc.load("shattered.skirmish")
 
 
-def melee(a_side: int) -> mc.Scenario:
-    return FULL_DUEL.replace({"a": [_SWORDSMAN] * a_side, "b": [_SWORDSMAN] * a_side})
+def melee(a_side: int, b_side: int = 0) -> mc.Scenario:
+    return FULL_DUEL.replace({"a": [_SWORDSMAN] * a_side, "b": [_SWORDSMAN] * (b_side or a_side)})
 
 
 def skirmish(a_side: int) -> mc.Scenario:

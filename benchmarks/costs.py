@@ -80,6 +80,7 @@ def growth(rounds: int) -> Iterator[tuple[str, ...]]:
         ("fighter-turns", "1 to 10 a side"): [_fighter_turns(n, 100_000) for n in (1, 10)],
         ("fighter-turns", "2 to 20 a side"): [_fighter_turns(n, 100_000) for n in (2, 20)],
         ("figure-rounds", "1 to 10 a side in a skirmish"): [_figure_rounds(n, 100_000) for n in (1, 10)],
+        ("figure-rounds", "the same, a million trials"): [_figure_rounds(n, 10**6) for n in (1, 10)],
     }
     for names, works in jobs.items():
         small, large = seconds_each(works, min(rounds, 2), warm_up=False)

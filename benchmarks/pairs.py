@@ -9,14 +9,14 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
 import montecarlo as mc
 from benchmarks import obvious_numpy, plain_loops
 from benchmarks.cases import DUEL, MARCH
-from benchmarks.timing import Work, duration, ratio, seconds_each
+from benchmarks.timing import Work, duration, ratio, seconds_each, verdict
 
 HEADER = ("work", "ours", "beside", "theirs", "ratio", "floor")
 Row = tuple[str, ...]
@@ -24,8 +24,7 @@ Row = tuple[str, ...]
 
 def _row(work: str, ours: list[float], beside: str, theirs: list[float], floor: float | None) -> Row:
     median, shown = ratio(theirs, ours)
-    verdict = "" if floor is None else f"{floor:g}×, {'met' if median >= floor else 'MISSED'}"
-    return work, duration(ours), beside, duration(theirs), shown, verdict
+    return work, duration(ours), beside, duration(theirs), shown, verdict(median, floor)
 
 
 def _agree(name: str, found: float, truth: float, tolerance: float) -> None:
@@ -59,7 +58,7 @@ def sampled(rounds: int) -> Iterator[Row]:
             "the obvious numpy": (getattr(obvious_numpy, name), 1 << (18, 16)[place], floor),
             "Python with `randint`": (randint[place], 20_000, 100),
             "Python with `random()`": (scaled[place], 20_000, 100),
-            "a numba loop": (numba[place], trials, None),
+            "a numba loop": (numba[place], trials, 2.5),
         }
         truth, ours = mc.run(scenario, method="exact"), mc.run(scenario, trials=trials, seed=1).summary()
         # The width of a 95% interval is 3.92 standard errors; five are allowed.
@@ -90,8 +89,8 @@ def sampled(rounds: int) -> Iterator[Row]:
 def _icepool_duel() -> tuple[dict[str, float], float]:
     from benchmarks.icepool_duel import duel
 
-    start = perf_counter()
-    return duel(), perf_counter() - start
+    start = process_time()
+    return duel(), process_time() - start
 
 
 def exact(rounds: int) -> Iterator[Row]:
@@ -122,7 +121,9 @@ def workers(rounds: int) -> Iterator[Row]:
     for name, job in jobs.items():
         if not job(1).equals(job(2)):
             raise SystemExit(f"{name}: two workers give other numbers than one.")
-        two, one = seconds_each([Work(lambda _, n=n, job=job: job(n)) for n in (2, 1)], rounds, warm_up=False)
+        two, one = seconds_each(
+            [Work(lambda _, n=n, job=job: job(n)) for n in (2, 1)], rounds, warm_up=False, clock=perf_counter
+        )
         yield _row(f"{name}, two workers", two, "one worker", one, 1.5)
 
 
@@ -135,5 +136,5 @@ def start_up(rounds: int) -> Iterator[Row]:
         Work(lambda _, command=command: subprocess.run(command, check=True, capture_output=True))
         for command in commands
     ]
-    ours, theirs = seconds_each(works, rounds)
+    ours, theirs = seconds_each(works, rounds, clock=perf_counter)
     yield _row("`montecarlo --help`", ours, "importing pandas", theirs, 1)

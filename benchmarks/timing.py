@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from time import perf_counter
+from time import process_time
 
 
 @dataclass(frozen=True)
@@ -14,14 +14,16 @@ class Work:
     amount: float = 1
 
 
-def seconds_each(works: Sequence[Work], rounds: int, *, warm_up: bool = True) -> list[list[float]]:
-    """For each work, its seconds a unit in each round."""
+def seconds_each(
+    works: Sequence[Work], rounds: int, *, warm_up: bool = True, clock: Callable[[], float] = process_time
+) -> list[list[float]]:
+    """For each work, its seconds a unit in each round. Work that other processes do needs the wall clock."""
     times: list[list[float]] = [[] for _ in works]
     for round_ in range(not warm_up, rounds + 1):
         for work, own in zip(works, times, strict=True):
-            start = perf_counter()
+            start = clock()
             work.do(round_)
-            own += [(perf_counter() - start) / work.amount] if round_ else []
+            own += [(clock() - start) / work.amount] if round_ else []
     return times
 
 
@@ -35,6 +37,10 @@ def duration(times: Sequence[float]) -> str:
 def ratio(slow: Sequence[float], fast: Sequence[float]) -> tuple[float, str]:
     ratios = [a / b for a, b in zip(slow, fast, strict=True)]
     return statistics.median(ratios), _spread(ratios, "×")
+
+
+def verdict(median: float, floor: float | None) -> str:
+    return "" if floor is None else f"{floor:g}×, {'met' if median >= floor else 'MISSED'}"
 
 
 def _spread(values: Sequence[float], unit: str) -> str:

@@ -8,12 +8,15 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.gurps import March
 from montecarlo.runner import workers
 from tests.balance.scenarios import Throw
+from tests.engine.back_ends import choose, needs_fast
 
 TRIALS = 70_001
 
@@ -81,6 +84,20 @@ def pool(request):
 
 def test_every_table_is_identical_whoever_does_the_work(alone, pool):
     assert [one.equals(other) for one, other in zip(alone, tables(**pool), strict=True)] == [True] * 8
+
+
+@needs_fast
+def test_workers_compile_a_long_run_and_count_the_same_trials(pool, monkeypatch):
+    def share(trials):
+        sampler = Sampler(mc.load("gurps.fight"), 1)
+        return sampler.tally(trials).margin("seconds"), sampler.is_native
+
+    shares, answers = [range(400_000), range(400_000, 800_000)], {}
+    with workers.WorkerPool(**pool) as running:
+        running.each(share, [(trials,) for trials in shares], answers.__setitem__)
+    assert [is_native for _, is_native in answers.values()] == [True, True]
+    choose("numpy", monkeypatch)
+    assert np.array_equal(answers[1][0], share(shares[1])[0])
 
 
 def test_warnings_and_refusals_come_home(tmp_path, pool):

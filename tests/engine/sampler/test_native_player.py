@@ -1,5 +1,8 @@
 """Whole runs in machine code: every built-in scenario, and all that has to go back to numpy."""
 
+import signal
+import threading
+
 import numpy as np
 import pytest
 
@@ -23,6 +26,46 @@ def test_every_built_in_plays_the_same_trials(name, monkeypatch):
 @pytest.mark.parametrize("name", ["gurps.march", "gurps.fight", "adnd.melee"])
 def test_fusing_changes_no_trial(name, monkeypatch):
     assert_back_ends_agree(mc.load(name), monkeypatch, fused=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("gurps.march", {"pace": [{"when": "fatigue >= 3 and hexes_left > 3", "use": 3}, 5]}),
+        ("gurps.fight", {"a.tactics.manoeuvre": [{"when": "hp < 6", "use": "all-out defence"}, "attack"]}),
+        ("shattered.skirmish", {"a.1.tactics.target": [{"when": "hp < 6", "use": "weakest"}, "random"]}),
+    ],
+)
+def test_tactics_with_conditions_play_the_same_trials(name, changes, monkeypatch):
+    assert_back_ends_agree(mc.load(name, changes), monkeypatch)
+
+
+def test_a_table_of_best_tactics_plays_the_same_trials(monkeypatch):
+    best = mc.best_tactics(mc.load("gurps.march"), "pace", minimize="seconds", at_most={"collapsed": 0.01})
+    assert_back_ends_agree(best.variant, monkeypatch)
+
+
+@pytest.mark.parametrize("dice", ["4dF", "2d6ro<=2", "6d10!cs>=8", "{d8!!,d6!!}kh1", "3d6<=12", "40d6"])
+def test_any_dice_play_the_same_trials(dice, monkeypatch):
+    def step(s, roller):
+        with mc.when(roller.roll("1d3", "whether") > 1):
+            s.x += roller.roll(dice, "roll")
+
+    assert_back_ends_agree(scenario(step, steps=3), monkeypatch)
+
+
+def test_ctrl_c_stops_a_run_and_spoils_no_later_one(monkeypatch):
+    choose("native", monkeypatch)
+    timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        timer.start()
+        with pytest.raises(KeyboardInterrupt):
+            mc.run(WaitForSix(), trials=2e9, seed=1, progress=False)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, before)
+    assert_back_ends_agree(WaitForSix(), monkeypatch)
 
 
 @pytest.mark.parametrize("trials", [range(1), range(127), range(5, 1030), range(10**9, 10**9 + 9000)])
