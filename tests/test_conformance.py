@@ -9,7 +9,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.engine.language import leaks, words
-from montecarlo.engine.program.program import Program
+from montecarlo.engine.program.program import recorded
 from montecarlo.engine.sampler import pilot
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.files.catalog import scenario_classes
@@ -134,4 +134,4 @@ def test_the_names_that_it_gives_of_its_own_parts_exist(default, sampled):
 def test_no_rule_slips_under_when(default, monkeypatch):
     for module in (leaks, words):
         monkeypatch.setattr(module, "is_watched", lambda frame: True)
-    Program(default, narrating=True)  # refuses a slip, as it would a user's
+    recorded(default, narrating=True)  # refuses a slip, as it would a user's

@@ -77,7 +77,7 @@ class BalanceResult(ABC):
         """What a reader of the figures should know: caveats, assumed numbers, and what was left out."""
         caveats = [f"{name}: {info.caveat}" for name, info in self.metrics.items() if info.caveat]
         notes = [*self.remarks(), *caveats, *self.run_notes()]
-        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
+        if assumed := [each.key for each in parameters(self.scenario) if each.is_assumed]:
             notes.append(summary.assumptions(assumed))
         return tuple(dict.fromkeys(notes))
 

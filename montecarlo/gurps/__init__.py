@@ -7,7 +7,7 @@ from montecarlo.gurps.character.character import SHEET_READERS, Character
 # The public names are in __init__.pyi. Each is imported on first use, so a march loads no rule of combat.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-SCENARIOS = ("March", "Retreat", "Fight", "Crossing", "SkiRun", "Race", "RulingOdds")
+SCENARIOS = ("March", "Retreat", "Fight", "Crossing", "SkiRun", "Race", "Journey", "RulingOdds")
 
 
 def _read_gcs(text: str) -> Character | None:

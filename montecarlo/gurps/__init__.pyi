@@ -8,6 +8,7 @@ from .rolls import quick_contest as quick_contest, success_roll as success_roll
 from .ruling.ruling import Ruling as Ruling, RulingOdds as RulingOdds
 from .scenarios.crossing import Crossing as Crossing
 from .scenarios.fight import Fight as Fight
+from .scenarios.journey.journey import Journey as Journey
 from .scenarios.march import March as March
 from .scenarios.race.race import Race as Race
 from .scenarios.race.racer import Racer as Racer

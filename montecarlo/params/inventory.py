@@ -32,6 +32,11 @@ class Parameter:
     # The keys of the values given outright that stop following it.
     masked_by: tuple[str, ...]
 
+    @property
+    def is_assumed(self) -> bool:
+        """Whether the rules use an assumed value here."""
+        return self.kind == "assumed" and self.in_force is not None
+
 
 def parameters(group: Params) -> list[Parameter]:
     """Every plain parameter, in order, with keys such as "a.weapon.skill" and "route.1.hexes"."""
@@ -41,7 +46,7 @@ def parameters(group: Params) -> list[Parameter]:
 def _walk(root: Params, group: Params, default: Any, prefix: str, outer_kind: str) -> Iterator[Parameter]:
     derived = group.derived(root)
     for field in fields_of(type(group)).values():
-        if not field.is_setting:
+        if not field.is_setting or (group._is_one_of and getattr(group, field.name) is None):
             continue
         value, kind = getattr(group, field.name), field.kind or outer_kind
         usual = getattr(default, field.name, field.default)

@@ -46,6 +46,8 @@ class Params(BaseModel):
     derived_from: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     # For rules that a release lacked, the values that play as it did. Its manifests get these.
     _formerly: ClassVar[Mapping[str, Any]] = {}
+    # Whether just one of its parameters is given, so that the others are not listed.
+    _is_one_of: ClassVar[bool] = False
 
     if not TYPE_CHECKING:
 

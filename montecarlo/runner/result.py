@@ -247,7 +247,7 @@ class Result:
             notes.append(summary.cut_off_note(moved, self.estimate(UNFINISHED), limits))
         if unknown := [name for name in self._all_metrics if name not in (*self._tally.names, *self._masses)]:
             notes.append(f"Only sampling can give {', '.join(unknown)}.")
-        if assumed := [each.key for each in parameters(self.scenario) if each.kind == "assumed"]:
+        if assumed := [each.key for each in parameters(self.scenario) if each.is_assumed]:
             notes.append(summary.assumptions(assumed))
         return tuple(notes)
 
@@ -273,15 +273,16 @@ class Result:
     def _cut_off_remarks(self) -> dict[str, str]:
         """For each chance that the unfinished trials could move by more than its margin of error: how far."""
         shares = {name: weight / self._tally.total for name, weight in self._tally.unfinished.items()}
-        cut_off, remarks = shares.pop(UNFINISHED, 0), {}
+        cut_off, remarks = shares.get(UNFINISHED, 0), {}
         if cut_off <= _NEGLIGIBLE or UNFINISHED in self.conditions:
             return {}
         ways = monotonic_metrics(program_of(self.scenario))
-        for name, share in shares.items():
-            chance = self.estimate(name)
+        for name in [name for name in shares if name != UNFINISHED]:
+            chance, share = self.estimate(name), shares[name]
+            room = self.scenario._cut_off_share(name, shares)
             # One who has fallen stays one who has fallen, however the trial would have gone on.
-            least = max(0.0, chance.estimate - (0 if ways.get(name) == RISES else share))
-            most = min(1.0, chance.estimate + (0 if ways.get(name) == FALLS else cut_off - share))
+            least = max(0.0, chance.estimate - (0 if ways.get(name) == RISES else min(share, room)))
+            most = min(1.0, chance.estimate + (0 if ways.get(name) == FALLS else min(cut_off - share, room)))
             slack = _LEAST_EXACT_MOVE if self.trials is None else (chance.ci_high - chance.ci_low) / 2
             if not chance.estimate:
                 slack = max(slack, _LEAST_MOVE_FROM_NEVER)

@@ -11,6 +11,7 @@ from montecarlo.engine.language.column import Column, Value
 from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.state import State
 from montecarlo.engine.program.equivalence import Equivalence
+from montecarlo.engine.program.metrics import UNFINISHED
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError, InputWarning, MaskedOverrideWarning
 from montecarlo.params.fields import field_at, fields_of
@@ -145,6 +146,10 @@ class Scenario(Params):
                 "it like `holds: mc.Tactic[bool] = False`."
             )
         return value_at(self, key), field.choices or ((False, True) if bool in field.leaves else ())
+
+    def _cut_off_share(self, metric: str, shares: Mapping[str, float]) -> float:
+        """The most that playing on could move a chance. `shares` has those that hold in unfinished trials."""
+        return shares[UNFINISHED]
 
     def _missing(self, signature: str, example: str) -> InputError:
         return InputError(f"{self.scenario_name} needs a method `def {signature}:`, for example `{example}`.")

@@ -67,8 +67,7 @@ class Chain(Scenario):
             "completed": Metric(s.steps == self.step_limit(), "the chance that every scene is completed")
         }
         metrics |= {path.replace(".", "_"): group[key] for path, group, key in _leaves(s)}
-        for name, own in s.scenes.items():
-            prefix, number = name.replace(".", ""), list(s.scenes).index(name)
+        for number, (prefix, (name, own)) in enumerate(zip(self._prefixes(), s.scenes.items(), strict=True)):
             metrics[f"{prefix}_fails"] = Metric(
                 s.steps == number, f"the chance that it ends short in the scene {name!r}"
             )
@@ -89,6 +88,17 @@ class Chain(Scenario):
 
     def notes(self) -> list[str]:
         return list(dict.fromkeys(note for scene in self.sequence().values() for note in scene.notes()))
+
+    def _prefixes(self) -> list[str]:
+        """What each scene's metrics start with."""
+        return [name.replace(".", "") for name in self.sequence()]
+
+    def _cut_off_share(self, metric: str, shares: Mapping[str, float]) -> float:
+        """A scene's metrics are settled before a later scene can be cut off."""
+        prefixes = self._prefixes()
+        own = [number for number, prefix in enumerate(prefixes) if metric.startswith(f"{prefix}_")]
+        later = prefixes[own[-1] + 1 :] if own else []
+        return super()._cut_off_share(metric, shares) - sum(shares.get(f"{each}_fails", 0) for each in later)
 
     def _key_of(self, name: str, key: str) -> str:
         """Where the chain keeps a scene's tactic."""

@@ -79,7 +79,7 @@ class ChainProgram(Program):
     def moment(self, step: int) -> str:
         scene, own = self._scene_at(step)
         name = self.scenario.moment(scene.place.number - 1)
-        return f"{name}, {scene.scenario.moment(own)}" if own >= 0 else name
+        return ", ".join(filter(None, (name, scene.scenario.moment(own) if own >= 0 else "")))
 
     def names_shown(self, step: int | None = None) -> Mapping[str, str]:
         if step is not None and (found := self._scene_at(step))[1] != HANDOVER:

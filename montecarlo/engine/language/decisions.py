@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.node import Node
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import Decision, Gap, Record, current
 from montecarlo.engine.language.column import Column, Value, condition, lift, settled
@@ -141,8 +141,14 @@ def _is_timely(record: Record, node: Node) -> bool:
     """Whether it follows from the step's number alone, which the solver knows without carrying it."""
     if node is record.clock:
         return not node.is_constant  # in `start` the clock is the same node as any other 0
-    roots = [each for each in needed_for([node], []) if each.op in (Op.GIVEN, Op.ROLL, Op.DECIDE)]
-    return roots == [record.clock]
+    met, waiting = {node}, [node]
+    while waiting:  # it stops at the first other source, since most values have a whole step behind them
+        each = waiting.pop()
+        if each.op in (Op.GIVEN, Op.ROLL, Op.DECIDE) and each is not record.clock:
+            return False
+        waiting += [arg for arg in each.args if arg not in met]
+        met.update(each.args)
+    return record.clock in met and not record.clock.is_constant
 
 
 def _opened(record: Record, seen: Sequence[Node], count: int) -> Node:

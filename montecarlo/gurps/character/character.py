@@ -302,6 +302,10 @@ class Stats:
         """His target on any HT roll."""
         return self.character.ht + self.best_bonus(self.rules.fitness)
 
+    @property
+    def death_roll(self) -> int:
+        return self.ht_roll + self.trait_level("Hard to Kill")
+
     def dr_against(self, damage_type: str) -> int:
         bonuses = self.character.dr_bonus.items()
         return max(0, self.character.dr + sum(dr for name, dr in bonuses if damage_type in types_named(name)))

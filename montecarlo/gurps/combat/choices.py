@@ -51,7 +51,9 @@ class Chooser:
         """One of his `tactics`. `more` is what he sees just now, beside the state of the fight."""
         me = self.me
         tactic, key = getattr(me.fighter.tactics, name), f"{me.key}.tactics.{name}"
-        return tactic_taken(dice, key, tactic, sees=self._sight(more), side=self.side, who=me.name, **how)
+        return tactic_taken(
+            dice, key, tactic, sees=self._sight(more), side=me.cause or self.side, who=me.name, **how
+        )
 
     def _distance(self) -> Value:
         """The yards to his nearest foe, where one of the two shoots and the other must close."""

@@ -27,6 +27,9 @@ _SLACK = 1e-9
 class Combatant:
     """One fighter's numbers. `label` is "a" or "a2"; `footings` are still and lurching."""
 
+    # The side whose goal he shares, if that is not the one that he stands on.
+    cause: Side | None = None
+
     def __init__(
         self,
         member: Member[Fighter],
@@ -47,7 +50,7 @@ class Combatant:
             raise InputError(f"Their {self.attacks} attacks a turn are past the limit of {MAX_ATTACKS}.")
         self.elevation = fighter.elevation + raised
         self.hp, self.ht = stats.hp, stats.ht_roll
-        self.death_target = self.ht + stats.trait_level("Hard to Kill")
+        self.death_target = stats.death_roll
         self.conscious_target = self.ht + stats.trait_level("Hard to Subdue")
         self.feels_the_ground = any(
             each.attack_modifier

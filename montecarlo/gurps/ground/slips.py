@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from montecarlo.errors import under_key
 from montecarlo.gurps.character.character import Character, Stats
+from montecarlo.gurps.character.injury import count_injury
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.rules import FootingRules
 from montecarlo.gurps.rolls import SuccessRoll, success_roll
@@ -107,7 +108,7 @@ class Footwork(Scenario):
 
     def hurt(self, dice: Roller, who: Actor[Any], injury: Column, label: str) -> None:
         """Injury is only counted, unless the scenario has rules for wounds."""
-        who.state.injury += injury
+        count_injury(who.state, injury)
 
     def footing_roll(self, dice: Roller, who: Actor[Any], target: Value, label: str, to: str) -> SuccessRoll:
         return success_roll(dice, target, label, rules=self.rules, who=who.name, to=to)

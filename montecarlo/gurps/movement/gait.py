@@ -8,7 +8,7 @@ from typing import Literal
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.ground.kinds import Ground
-from montecarlo.gurps.movement.rules import CrossingRules, SkiRules, TravelRules
+from montecarlo.gurps.movement.rules import CrossingRules, FootwearRules, SkiRules
 from montecarlo.scenario import Value
 
 Pace = Literal["full", "half", "quarter", "eighth", "sprint", "slow walk"]
@@ -29,10 +29,18 @@ def basic_move(stats: Stats) -> int:
     return max(stats.basic_move, stats.move)
 
 
-def shod_move(footing: Footing, rules: TravelRules, *, uphill: bool) -> int:
-    """His Move on snowshoes or skis, or without."""
+def shod_move(footing: Footing, rules: FootwearRules, *, uphill: bool) -> int:
+    """His Move in his footwear."""
     move = footing.stats.move + (rules.snowshoe_move if footing.footwear == "snowshoes" else 0)
+    if footing.on_skates and footing.footwear == "bone skates":
+        move //= rules.bone_skate_divisor
     return max(1, move // rules.ski_uphill_divisor if uphill and footing.footwear == "skis" else move)
+
+
+def hex_cost(footing: Footing, *, uphill: bool, headlong: bool = False) -> Fraction:
+    """Movement points for a hex. Skis pay for going uphill with half of his Move instead."""
+    is_free = headlong or (uphill and footing.footwear == "skis")
+    return exactly((_OffTheSlope(footing) if is_free else footing).cost)
 
 
 def top_ski_speed(footing: Footing, rules: SkiRules) -> int:
@@ -88,10 +96,7 @@ class Gait:
     @cached_property
     def move(self) -> int:
         """His Move here, in his footwear."""
-        move = shod_move(self.footing, self.rules, uphill=self.uphill)
-        if self.footing.on_skates and self.footing.footwear == "bone skates":
-            move = max(1, move // self.rules.bone_skate_divisor)
-        return self._capped(move)
+        return self._capped(shod_move(self.footing, self.rules, uphill=self.uphill))
 
     @cached_property
     def points(self) -> int:
@@ -115,10 +120,8 @@ class Gait:
 
     @cached_property
     def cost(self) -> Fraction:
-        """Movement points for a hex. Skis pay for going uphill with half of his Move instead."""
-        is_free = self.headlong or (self.uphill and self.footing.footwear == "skis")
-        cost = (_OffTheSlope(self.footing) if is_free else self.footing).cost
-        return exactly(cost) + (exactly(self.rules.backward_cost) - 1 if self.backward else 0)
+        cost = hex_cost(self.footing, uphill=self.uphill, headlong=self.headlong)
+        return cost + (exactly(self.rules.backward_cost) - 1 if self.backward else 0)
 
     def hexes(self, points: int) -> int:
         """The hexes that he covers with a turn's movement points."""

@@ -17,8 +17,16 @@ WholeYards = Annotated[
 ]
 
 
-class TravelRules(FootingRules):
-    """Footing, with paces, what footwear does to Move, and how a trip lands him."""
+class FootwearRules(FootingRules):
+    """Footing, with what footwear does to Move."""
+
+    snowshoe_move: int = param(-1, "Added to Move on snowshoes", unit="yd/s", low=-100, high=100)
+    ski_uphill_divisor: int = param(2, "Uphill on skis, Move is divided by this", low=1)
+    bone_skate_divisor: int = param(2, "On bone skates, Move is divided by this", low=1)
+
+
+class TravelRules(FootwearRules):
+    """Footing, with paces, and how a trip lands him."""
 
     pace_divisors: NameTable[Annotated[int, Field(ge=1)]] = param(
         NameTable(full=1, half=2, quarter=4, eighth=8), "What Move is divided by at each pace"
@@ -26,8 +34,6 @@ class TravelRules(FootingRules):
     sprint_gain: int = param(20, "What sprinting adds to Move", unit="%", low=0, high=1000)
     least_sprint_gain: int = param(1, "The least that sprinting adds", unit="yd/s", low=0, high=1000)
     crawl_move: int = param(1, "How fast someone who is down crawls", unit="yd/s", low=1, high=1000)
-    snowshoe_move: int = param(-1, "Added to Move on snowshoes", unit="yd/s", low=-100, high=100)
-    ski_uphill_divisor: int = param(2, "Uphill on skis, Move is divided by this", low=1)
     trips_land: Literal["prone", "by margin"] = param(
         "prone",
         "How a fall that is no slip leaves them: prone, or by its margin as a slip does",
@@ -66,7 +72,6 @@ class CrossingRules(TravelRules):
         kind="switch",
     )
 
-    bone_skate_divisor: int = param(2, "On bone skates, Move is divided by this", low=1)
     ice_skate_top_speed: float = param(2, "The top speed on ice skates", unit="× Move", low=1, high=100)
     skid_divisor: int = param(2, "Each further turn of a skid divides its length by this", low=2)
     running_from: int = param(3, "In normal vegetation, this much ground a turn is running", unit="yd", low=1)

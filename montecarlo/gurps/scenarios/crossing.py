@@ -367,6 +367,7 @@ class Crossing(Travel):
             "speed": way.at(state.spot, lambda spot: spot.speed),
             "rolls_owed": way.at(state.spot, lambda spot: len(spot.owed) - len(spot.spared)),
             "fell": state.fell,
+            **({"hp": state.hp} if "hp" in state else {}),
         }
 
     def _party(self, s: State) -> list[_Crosser]:

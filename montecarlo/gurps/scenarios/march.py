@@ -87,14 +87,14 @@ class March(StrategicMovement):
         party = self._party(s)
         if rest:
             self._halt(s, dice, party, rest)
-        tired = any_of(who.state.fatigue > 0 for who in party)
+        tired = any_of((who.state.fatigue > 0) & ~who.is_out for who in party)
         sees, name = partial(self._sight, s, party, leg), party[0].name if len(party) == 1 else "the party"
         with when(tired):
             with when(dice.decide("rests", sees=sees, who=name)):
                 if possible():
                     self._halt(s, dice, party, self.rules.rest_per_fatigue)
-        pace = leg.pace or self._chosen_pace(dice, party, sees, name)
-        speed = self._slowest(party, pace)
+        pace = leg.pace or self._chosen_pace(dice, party, leg, sees, name)
+        speed = self._slowest(party, pace, leg)
         s.seconds += self.rules.hex_yards / speed
         if self.deadline is not None:
             self._spend(s, speed.map(lambda yards: self._ticks(Fraction(self._hex_yards, yards))))
@@ -167,31 +167,35 @@ class March(StrategicMovement):
         notes = []
         fastest = max(leg.pace or self._top_pace for leg in self.route)
         for who, stats in zip(self._members, self._stats, strict=True):
-            notes += self.marcher_notes(who.name, stats)
+            notes += self.marcher_notes(who.name, stats, self.route)
             if (most := stats.move + self.rules.most_over_move) < fastest:
                 notes.append(f"The party goes no faster than pace {most} while {who.name} is with it.")
+        for number, leg in enumerate(self.route, start=1):
+            most = min(self.move_on(leg, stats) for stats in self._stats) + self.rules.most_over_move
+            if leg.ground and most < (leg.pace or self._top_pace):
+                notes.append(f"The ground of leg {number} holds the pace to {most}.")
         return notes
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = self.route_faults("", self.route, self._top_pace, max(stats.move for stats in self._stats))
+        faults = self.route_faults("", self.route, self._top_pace, self._stats)
         if (hexes := sum(leg.hexes for leg in self.route)) > MAX_STEPS:
             faults.append(f"route: {hexes:,} hexes are past the limit of {MAX_STEPS:,}.")
         if faults:
             raise gathered(faults)
         return self
 
-    def _chosen_pace(self, dice: Roller, party: Sequence[Marcher], sees: Sight, name: str) -> Any:
+    def _chosen_pace(self, dice: Roller, party: Sequence[Marcher], leg: Leg, sees: Sight, name: str) -> Any:
         paces, legal = self._paces, {}
         if isinstance(self.pace, Policy):
-            legal = {pace: self._slowest(party, pace) >= pace for pace in paces[1:]}
+            legal = {pace: self._slowest(party, pace, leg) >= pace for pace in paces[1:]}
         return dice.decide("pace", paces, sees=sees, legal=legal, who=name)
 
-    def _slowest(self, party: Sequence[Marcher], pace: Any) -> Column:
-        speeds = [self.speed(who, pace) for who in party]
+    def _slowest(self, party: Sequence[Marcher], pace: Any, leg: Leg) -> Column:
+        speeds = [self.speed(who, pace, leg) for who in party]
         if len(party) > 1:
             speeds = [
-                where(self.has_collapsed(who), pace, speed) for who, speed in zip(party, speeds, strict=True)
+                where(self.is_marching(who), speed, pace) for who, speed in zip(party, speeds, strict=True)
             ]
         return minimum(*speeds)
 
@@ -200,21 +204,26 @@ class March(StrategicMovement):
         if self.deadline is not None:
             self._spend(s, self._ticks(60 * _exactly(minutes)))
         for who in party:
-            with when(~self.has_collapsed(who)):
+            with when(self.is_marching(who)):
                 self.rest(dice, who, minutes)
 
     def _sight(self, s: State, party: Sequence[Marcher], leg: Leg) -> dict[str, Value]:
         seen: dict[str, Value] = {
-            "fatigue": maximum(*(who.state.fatigue for who in party)),
+            "fatigue": maximum(*(where(who.is_out, 0, who.state.fatigue) for who in party)),
             "hexes_left": self.step_limit() - s.steps,
         }
         if self.deadline is not None:
             seen["seconds_left"] = s.ticks_left / self._ticks_a_second
-        seen |= {"slowed": any_of(map(self.is_slowed, party)), "slope": leg.slope}
+        seen |= {"slowed": any_of(self.is_slowed(who) & ~who.is_out for who in party), "slope": leg.slope}
+        if any(each.ground for each in self.route):
+            seen["move"] = min(self.move_on(leg, who.stats) for who in party)
         if len(party) > 1:
             seen |= {
                 f"member{number}_fatigue": who.state.fatigue for number, who in enumerate(party, start=1)
             }
+        for number, who in enumerate(party, start=1):
+            prefix = f"member{number}_" if len(party) > 1 else ""
+            seen |= {prefix + name: who.state[name] for name in ("hp", "out") if name in who.state}
         return seen
 
     def _spend(self, s: State, ticks: Value) -> None:
@@ -249,8 +258,9 @@ class March(StrategicMovement):
         return max(Policy.of(self.pace).uses)  # type: ignore[no-any-return]
 
     def _stopped(self, s: State) -> Column:
-        collapsed = map(self.has_collapsed, self._party(s))
-        return any_of(collapsed) if self.when_one_collapses == "halt" else all_of(collapsed)
+        if self.when_one_collapses == "halt":
+            return any_of(map(self.has_collapsed, self._party(s)))
+        return all_of(self.has_collapsed(who) | who.is_out for who in self._party(s))
 
     def _party(self, s: State) -> list[Marcher]:
         return [

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from montecarlo.errors import Fault, InputError
+from montecarlo.errors import Fault, InputError, prefixed
 from montecarlo.gurps.character.character import Stats
+from montecarlo.gurps.character.injury import count_injury
 from montecarlo.gurps.rolls import SuccessRoll, success_roll
+from montecarlo.gurps.strategic.going import move_on
 from montecarlo.gurps.strategic.rules import Leg, MarchRules
 from montecarlo.scenario import (
     Column,
@@ -18,6 +21,7 @@ from montecarlo.scenario import (
     Value,
     lift,
     maximum,
+    members,
     minimum,
     param,
     when,
@@ -35,6 +39,11 @@ class Marcher:
     stats: Stats
     state: State
 
+    @property
+    def is_out(self) -> Column:
+        """Whether an earlier scene has put him out."""
+        return lift("out" in self.state and self.state.out)
+
 
 class StrategicMovement(Scenario):
     """The rules of marching. Each method is one rule, so that a subclass can replace just that one."""
@@ -51,17 +60,26 @@ class StrategicMovement(Scenario):
         return self._tires(who) & (self._left(who) * self.rules.low_pool_divisor < who.stats.fp)
 
     def has_collapsed(self, who: Marcher) -> Column:
-        return self._tires(who) & (self._left(who) <= self._collapse_limit)
+        return self._tires(who) & (self._left(who) <= self._collapse_limit) & ~who.is_out
 
-    def current_move(self, who: Marcher) -> Column:
-        move = who.stats.move
+    def is_marching(self, who: Marcher) -> Column:
+        return ~self.has_collapsed(who) & ~who.is_out
+
+    def move_on(self, leg: Leg, stats: Stats) -> int:
+        """His Move on this leg, before fatigue."""
+        if (leg, stats) not in self._moves:
+            self._moves[leg, stats] = move_on(leg, stats, self.rules)
+        return self._moves[leg, stats]
+
+    def current_move(self, who: Marcher, leg: Leg) -> Column:
+        move = self.move_on(leg, who.stats)
         halved = max(1, move // 2) if self.rules.fatigue_edition == 3 else math.ceil(move / 2)
         return where(self.is_slowed(who), halved, move)
 
-    def speed(self, who: Marcher, pace: Value) -> Column:
+    def speed(self, who: Marcher, pace: Value, leg: Leg) -> Column:
         """His pace, or as near to it as he can go."""
         over_move = where(self.is_slowed(who), 0, self.rules.most_over_move)
-        return minimum(pace, self.current_move(who) + over_move)
+        return minimum(pace, self.current_move(who, leg) + over_move)
 
     def rest(self, dice: Roller, who: Marcher, minutes: Value) -> None:
         rate = who.stats.best_bonus(self.rules.rests_faster) or 1
@@ -72,11 +90,11 @@ class StrategicMovement(Scenario):
     def cross_hex(self, dice: Roller, who: Marcher, leg: Leg, speed: Column) -> None:
         """One HT roll, and one more for each level of uphill, all at the target that he enters with."""
         rules = self.rules
-        target = who.stats.ht_roll + rules.bonus_per_slower * (self.current_move(who) - speed)
+        target = who.stats.ht_roll + rules.bonus_per_slower * (self.current_move(who, leg) - speed)
         if rules.terrain_modifies == "ht":
             target += self.terrain_modifier(leg)
         for number in range(1, 1 + rules.rolls_per_hex + rules.rolls_per_uphill * max(leg.slope, 0)):
-            with when(~self.has_collapsed(who)):
+            with when(self.is_marching(who)):
                 label = f"{who.label} HT roll {number}"
                 roll = success_roll(dice, target, label, rules=rules, who=who.name, to=f"hold pace {speed}")
                 with when(roll.failed & self._tires(who)):
@@ -106,15 +124,16 @@ class StrategicMovement(Scenario):
         against = target - fumble.missed_by // rules.stumble_margin
         roll = success_roll(dice, against, label, rules=rules, who=f"{who.name} stumbles and", to="land well")
         with when(roll.failed):
-            who.state.injury += rules.stumble_injury
+            count_injury(who.state, rules.stumble_injury)
             dice.say(f", and takes {rules.stumble_injury} injury")
 
     def terrain_modifier(self, leg: Leg) -> int:
         return self.rules.road_modifier if leg.on_road else self.rules.terrains.find(leg.terrain, "terrain")
 
-    def route_faults(self, key: str, route: Sequence[Leg], pace: int, move: int) -> list[Fault]:
+    def route_faults(self, key: str, route: Sequence[Leg], pace: int, party: Sequence[Stats]) -> list[Fault]:
         """What the rules forbid in a route and a pace, each under its key with `key` before it."""
         faults: list[Fault] = []
+        move = max(stats.move for stats in party)
         fastest = move + self.rules.most_over_move
         too_fast = f"is too fast: with Move {move} the pace runs from 1 to {fastest}."
         if pace > fastest and any(leg.pace is None for leg in route):
@@ -132,9 +151,14 @@ class StrategicMovement(Scenario):
             except InputError as error:
                 hint = "Others can be added to rules.terrains."
                 faults.append(type(error)(f"{key}route.{number}.terrain: {error} {hint}"))
+            try:
+                for stats in party:
+                    self.move_on(leg, stats)
+            except InputError as error:
+                faults.append(prefixed(f"{key}route.{number}.ground: ", error))
         return faults
 
-    def marcher_notes(self, name: str, stats: Stats) -> list[str]:
+    def marcher_notes(self, name: str, stats: Stats, route: Sequence[Leg]) -> list[str]:
         """What of his sheet does not count on the march."""
         notes = stats.notes(name) + stats.caveats(name, "fatigue")
         if stats.character.from_sheet is not None and stats.fp > 0 and self.rules.fatigue_edition == 3:
@@ -151,9 +175,16 @@ class StrategicMovement(Scenario):
         if self.starts_collapsed(stats, 0):
             pool = self._pool(stats)
             notes.append(f"With only {pool} to spend on fatigue, {name} collapses before the first hex.")
-        if (footwear := stats.character.footwear) != "boots":
+        if (footwear := stats.character.footwear) != "boots" and any(leg.ground is None for leg in route):
+            notes.append(f"The {footwear} of {name} count only on a leg that has a `ground`.")
+        moves = [
+            f"{self.move_on(leg, stats)} on {' and '.join(members(leg.ground))}"
+            for leg in route
+            if leg.ground is not None
+        ]
+        if moves:
             notes.append(
-                f"The march has no rule for the {footwear} of {name}. Set their `move` to suit them."
+                f"The Move of {name} on the march is assumed to be {', '.join(dict.fromkeys(moves))}."
             )
         return notes
 
@@ -168,6 +199,10 @@ class StrategicMovement(Scenario):
 
     def _pool(self, stats: Stats) -> int:
         return stats.character.st if self.rules.fatigue_edition == 3 else stats.fp
+
+    @cached_property
+    def _moves(self) -> dict[tuple[Leg, Stats], int]:
+        return {}
 
     @property
     def _collapse_limit(self) -> int:

@@ -6,13 +6,13 @@ from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
 from montecarlo.errors import InputError
-from montecarlo.gurps.rules import BaseRules
+from montecarlo.gurps.movement.rules import FootwearRules
 from montecarlo.params.units import Minutes
-from montecarlo.scenario import NameTable, Params, param
+from montecarlo.scenario import NameTable, OneOrMany, Params, param
 
 
-class MarchRules(BaseRules):
-    """Pace, terrain, stumbles, fatigue and rest."""
+class MarchRules(FootwearRules):
+    """Pace, terrain, stumbles, fatigue and rest, and the grounds that a leg may have."""
 
     hex_yards: int = param(100, "The width of a strategic hex", unit="yd", low=1, high=100_000)
     bonus_per_slower: int = param(
@@ -65,6 +65,12 @@ class Leg(Params):
     hexes: int = param(..., "Its length", unit="hexes", low=1, high=MAX_STEPS)
     terrain: str = param("clear", "What they march through", names_from="rules.terrains")
     road: bool = param(False, "Whether they have a road, which cancels the terrain")
+    ground: OneOrMany[str] | None = param(
+        None,
+        "Snow, mud or the like, which lowers Move by its cost or its load, as footwear allows",
+        kind="assumed",
+        names_from="rules.grounds",
+    )
     slope: int = param(0, "Steepness: above 0 is uphill, below 0 is downhill")
     pace: int | None = param(None, "Their pace here; the march's if left out", unit="yd/s", low=1)
     rest: Minutes = param(0, "How long they rest before it", unit="min", low=0, high=1_000_000)

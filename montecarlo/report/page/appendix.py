@@ -31,7 +31,7 @@ def readings(plan: StudyPlan) -> list[TextTable]:
     return [
         _sheet(title, rows)
         for kind, title in _READINGS.items()
-        if (rows := _rows(plan, lambda each, kind=kind: each.kind == kind))  # type: ignore[misc]
+        if (rows := _rows(plan, lambda each, kind=kind: each.kind == kind and each.in_force is not None))  # type: ignore[misc]
     ]
 
 

@@ -182,10 +182,35 @@ def test_refusals(changes, leg, message):
 @pytest.mark.parametrize(
     ("changes", "note"),
     [
-        ({"character.footwear": "skis"}, "no rule for the skis"),
+        ({"character.footwear": "skis"}, "skis of the marcher count only"),
         ({"character.st": 1}, "collapses before the first hex"),
         ({"character.skills": {"Survival (Desert)": 9}}, "earns no bonus"),
     ],
 )
 def test_what_has_no_effect_is_noted(changes, note):
     assert note in " ".join(march(changes).notes())
+
+
+@pytest.mark.parametrize(
+    ("ground", "changes", "move"),
+    [
+        ("medium snow", {}, 2),
+        ("deep snow", {}, 1),
+        ("deep snow", {"character.footwear": "snowshoes"}, 4),
+        ("deep snow", {"character.traits": ["Terrain Adaptation (Snow)"]}, 5),
+        (["deep snow", "gentle slope"], {"character.footwear": "skis"}, 2),
+        ("10 in of snow", {"rules.snow": "realistic"}, 3),  # 50 lb is medium encumbrance at ST 10
+    ],
+)
+def test_a_ground_marches_as_the_move_that_it_leaves(ground, changes, move):
+    on_it = March().replace({"route": [{"hexes": 12, "ground": ground}], **changes})
+    plain = March().replace({"route": [{"hexes": 12}], "character.move": move, "pace": min(5, move + 1)})
+    found, expected = (mc.run(each, method="exact") for each in (on_it, plain))
+    assert dict(found.summary().estimate) == pytest.approx(dict(expected.summary().estimate))
+    assert [any("route.ground" in note for note in each.notes) for each in (found, expected)] == [True, False]
+
+
+@pytest.mark.parametrize("ground", ["10 ft of water", "severe slope", "deap snow"])
+def test_a_ground_that_cannot_be_marched_is_refused(ground):
+    with pytest.raises(mc.InputError, match=r"route\.1\.ground"):
+        March(route=[{"hexes": 1, "ground": ground}])

@@ -2,6 +2,7 @@ import pytest
 
 import montecarlo as mc
 from montecarlo.gurps import Fight, March, Race
+from montecarlo.tactics.problem import choices_of
 from tests.gurps.small_instances import SMALL
 
 FRESH, TIRED, FUMBLE = 3, 16, 18
@@ -183,3 +184,35 @@ def test_bad_input_is_refused_with_the_reason(changes, message):
 def test_a_story_counts_hexes_and_then_the_seconds_of_the_fight():
     moments = [Race().moment(step) for step in (0, 16, 17, 18, 20)]
     assert moments == ["hex 1", "hex 17", "prize point", "second 1", "second 3"]
+
+
+def test_a_racer_on_bad_ground_goes_as_he_would_on_a_march():
+    route = [{"hexes": 6, "ground": "medium snow"}]
+    race = mc.run(Race(fight=False, a={"route": route}), method="exact")
+    march = mc.run(mc.gurps.March(route=route), method="exact")
+    assert race.estimate("a_seconds").estimate == pytest.approx(march.estimate("seconds").estimate)
+
+
+def test_a_racers_choices_play_as_a_marchers_do():
+    tactics = {"pace": [{"when": "fatigue >= 3 and hexes_left > 2", "use": 3}, 6]}
+    tactics["rests"] = [{"when": "slowed", "use": True}, False]
+    race = mc.run(Race(fight=False, a=tactics), trials=3000, seed=1)
+    march = mc.run(mc.gurps.March(**tactics), trials=3000, seed=1)
+    for name in ("seconds", "fatigue", "collapsed"):
+        assert race.estimate(f"a_{name}").estimate == pytest.approx(march.estimate(name).estimate)
+
+
+def test_the_best_pace_against_a_tireless_rival_is_a_marchers_against_a_deadline():
+    rival = {"fp": 0, "route": [{"hexes": 17, "road": True}]}
+    best = mc.best_tactics(Race(fight=False, b=rival), "a.pace", maximize="a_first", method="exact")
+    in_time = mc.best_tactics(mc.gurps.March(deadline=339.9), "pace", method="exact")
+    assert best.value == pytest.approx(in_time.value)
+    assert mc.run(best.variant, method="exact").chance("a_first") == pytest.approx(best.value)
+
+
+def test_every_other_racer_opposes_the_first():
+    race = Race(others=[{}])
+    sides = {key: decision.side for key, decision in choices_of(race).items()}
+    assert {"a.pace", "b.rests", "others.1.pace", "b.tactics.manoeuvre"} <= sides.keys()
+    assert all((side == "a") == key.startswith("a.") for key, side in sides.items())
+    assert race.tactics_goal() == {"maximize": {"a_wins": 1, "b_wins": -1, "c_wins": -1}}

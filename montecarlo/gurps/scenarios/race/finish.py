@@ -4,12 +4,31 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
+from montecarlo.engine.language.state import CounterRef
 from montecarlo.errors import InputError
+from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.scenarios.race.racer import Racer
 from montecarlo.gurps.strategic.hexes import Marcher, StrategicMovement
 from montecarlo.gurps.strategic.rules import Leg
-from montecarlo.scenario import Column, Roller, all_of, any_of, lift, maximum, minimum, when, where, words
+from montecarlo.scenario import (
+    Column,
+    Roller,
+    State,
+    Value,
+    all_of,
+    any_of,
+    lift,
+    maximum,
+    minimum,
+    possible,
+    when,
+    where,
+    words,
+)
+from montecarlo.scenario.party import Side, is_conditional, options_used, tactic_taken
 
 _MAX_TICKS = 1 << 50
 
@@ -28,27 +47,47 @@ class Finish:
     lead: Column
 
 
-def _rest_seconds(leg: Leg) -> Fraction:
-    return Fraction(60 * leg.rest).limit_denominator(1000)
+class Entry(NamedTuple):
+    """A racer's own parameters, with their key and the side whose goal he shares."""
+
+    racer: Racer
+    key: str
+    side: Side
 
 
-def ticks_a_second(racers: Sequence[Racer], moves: Sequence[int], hex_yards: int) -> int:
-    """A division of the second in which every hex and rest takes a whole number, so that ties are exact."""
-    legs = [(racer, leg) for racer in racers for leg in racer.route]
-    halved = (max(1, half) for move in moves for half in (move // 2, math.ceil(move / 2)))
-    speeds = {*(leg.pace or racer.pace for racer, leg in legs), *halved}
-    times = [*(Fraction(hex_yards, speed) for speed in speeds), *(_rest_seconds(leg) for _, leg in legs)]
-    ticks = math.lcm(*(time.denominator for time in times))
-    if ticks * sum(leg.hexes * hex_yards + _rest_seconds(leg) for _, leg in legs) > _MAX_TICKS:
-        raise InputError("The race has too many different paces and rests to time exactly. Use fewer.")
-    return ticks
+def _seconds(minutes: float) -> Fraction:
+    return Fraction(60 * minutes).limit_denominator(1000)
 
 
 class FinishLine(StrategicMovement):
     """The rules of arrival. A marcher's state also holds `clock`, the time that he has taken, in ticks."""
 
-    def race_a_hex(self, dice: Roller, who: Marcher, pace: int, leg: Leg, rests: bool, ticks: int) -> None:
-        """One hex of the march, with any rest before it."""
+    def ticks_a_second(self, racers: Sequence[Racer], stats: Sequence[Stats]) -> int:
+        """A division of the second in which every hex and rest takes a whole number, so ties are exact."""
+        rules, times, longest = self.rules, set[Fraction](), Fraction(0)
+        for racer, own in zip(racers, stats, strict=True):
+            chosen_rest = _seconds(0 if racer.rests is False else rules.rest_per_fatigue)
+            for leg in racer.route:
+                move = self.move_on(leg, own)
+                paces = [leg.pace] if leg.pace else self._paces(racer, own)
+                speeds = {min(pace, move + rules.most_over_move) for pace in paces}
+                speeds |= {max(1, move // 2), math.ceil(move / 2)}
+                times |= {
+                    chosen_rest,
+                    _seconds(leg.rest),
+                    *(Fraction(rules.hex_yards, each) for each in speeds),
+                }
+                longest += leg.hexes * (rules.hex_yards + chosen_rest) + _seconds(leg.rest)
+        ticks = math.lcm(*(time.denominator for time in times))
+        if ticks * longest > _MAX_TICKS:
+            raise InputError("The race has too many different paces and rests to time exactly. Use fewer.")
+        return ticks
+
+    def race_a_hex(
+        self, s: State, dice: Roller, who: Marcher, entry: Entry, leg: Leg, rests: bool, ticks: int
+    ) -> None:
+        """One hex of the march, with any rest before it. He sees nothing of the others until he arrives."""
+        racer = entry.racer
 
         def ticks_at(speed: int) -> int:
             whole, part = divmod(self.rules.hex_yards * ticks, speed)
@@ -56,13 +95,38 @@ class FinishLine(StrategicMovement):
                 raise ValueError(f"the race's clock cannot time speed {speed} exactly")
             return whole
 
-        with when(~self.has_collapsed(who)):
+        def halt(minutes: float) -> None:
+            who.state.clock += int(_seconds(minutes) * ticks)
+            self.rest(dice, who, minutes)
+
+        def sight() -> dict[str, Value]:
+            return {
+                "fatigue": who.state.fatigue,
+                "hexes_left": sum(each.hexes for each in racer.route) - s.steps,
+                "seconds": who.state.clock / ticks,
+                "slowed": self.is_slowed(who),
+                "slope": leg.slope,
+                **({} if isinstance(who.state.injury, CounterRef) else {"injury": who.state.injury}),
+            }
+
+        choose = partial(tactic_taken, dice, sees=sight, side=entry.side, who=who.name)
+        with when(self.is_marching(who)):
             if rests:
-                who.state.clock += int(_rest_seconds(leg) * ticks)
-                self.rest(dice, who, leg.rest)
-            speed = self.speed(who, leg.pace or pace)
+                halt(leg.rest)
+            with when(who.state.fatigue > 0), when(choose(f"{entry.key}.rests", racer.rests)):
+                if possible():
+                    halt(self.rules.rest_per_fatigue)
+            paces = self._paces(racer, who.stats)
+            legal = {pace: self.speed(who, pace, leg) >= pace for pace in paces[1:]}
+            pace = leg.pace or choose(f"{entry.key}.pace", racer.pace, options=paces, legal=legal)
+            speed = self.speed(who, pace, leg)
             who.state.clock += speed.map(ticks_at)
             self.cross_hex(dice, who, leg, speed)
+
+    def _paces(self, racer: Racer, stats: Stats) -> Sequence[int]:
+        if is_conditional(racer.pace):
+            return range(1, stats.move + self.rules.most_over_move + 1)
+        return options_used(racer.pace)
 
     def finish(self, dice: Roller, racers: Sequence[Marcher]) -> Finish:
         """The order of arrival. Where more arrive together than can fight, lots are drawn."""

@@ -15,7 +15,7 @@ from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.lineup import Turn, all_out, turn_order
 from montecarlo.gurps.scenarios.race.arena import Arena, Contender, Contenders
-from montecarlo.gurps.scenarios.race.finish import Finish, FinishLine, ticks_a_second
+from montecarlo.gurps.scenarios.race.finish import Entry, Finish, FinishLine
 from montecarlo.gurps.scenarios.race.metrics import race_metrics
 from montecarlo.gurps.scenarios.race.racer import FINE_BLADE, Prize, Racer, RaceRules, Rival
 from montecarlo.gurps.strategic.hexes import Marcher
@@ -103,10 +103,10 @@ class Race(FinishLine, Arena):
             s.fight_seconds += 1
             self.fight_for_the_prize(s, dice, self._sides, self._order)
         else:
-            for who, racer, hex_ in zip(self._marchers(s), self._racers, s.stage, strict=True):
+            for who, entry, hex_ in zip(self._marchers(s), self._entries, s.stage, strict=True):
                 if hex_:
                     leg, rests = hex_
-                    self.race_a_hex(dice, who, racer.pace, leg, rests, self._ticks)
+                    self.race_a_hex(s, dice, who, entry, leg, rests, self._ticks)
 
     def meet(self, s: State, dice: Roller) -> None:
         """Who came when, and in what state. After this the march is no longer needed, so it is cleared."""
@@ -188,10 +188,13 @@ class Race(FinishLine, Arena):
             )
         return figures
 
+    def tactics_goal(self) -> Mapping[str, Any]:
+        rivals = ascii_lowercase[1 : len(self._racers)]
+        return {"maximize": {"a_wins": 1, **{f"{key}_wins": -1 for key in rivals}}}
+
     def notes(self) -> Sequence[str]:
-        notes = [
-            note for each in zip(self._names, self._stats, strict=True) for note in self.marcher_notes(*each)
-        ]
+        racers = zip(self._names, self._stats, (racer.route for racer in self._racers), strict=True)
+        notes = [note for each in racers for note in self.marcher_notes(*each)]
         notes += self._collapses()
         if not self.fight:
             return notes
@@ -218,7 +221,7 @@ class Race(FinishLine, Arena):
     def _check(self) -> Self:
         faults: list[Fault] = []
         for key, racer, stats in zip(self._keys, self._racers, self._stats, strict=True):
-            faults += self.route_faults(f"{key}.", racer.route, racer.pace, stats.move)
+            faults += self.route_faults(f"{key}.", racer.route, max(options_used(racer.pace)), [stats])
             if (hexes := sum(leg.hexes for leg in racer.route)) + self.max_seconds >= MAX_STEPS:
                 faults.append(f"{key}.route: {hexes:,} hexes and the fight are past {MAX_STEPS:,} steps.")
             if racer.injury >= stats.hp:
@@ -283,7 +286,7 @@ class Race(FinishLine, Arena):
         member = Member(fighter, key, ascii_lowercase[place], self._names[place])
         with under_key(his_key):
             me = Contender(member, footings, self.rules)
-        me.racer, me.prized = place, prized
+        me.racer, me.prized, me.cause = place, prized, self._entries[place].side
         return me
 
     @property
@@ -297,6 +300,12 @@ class Race(FinishLine, Arena):
     @property
     def _keys(self) -> list[str]:
         return ["a", "b", *(f"others.{number + 1}" for number in range(len(self.others)))]
+
+    @property
+    def _entries(self) -> list[Entry]:
+        """Everyone else wants to stop the first racer."""
+        keyed = zip(self._racers, self._keys, strict=True)
+        return [Entry(racer, key, "a" if key == "a" else "b") for racer, key in keyed]
 
     @cached_property
     def _names(self) -> list[str]:
@@ -312,7 +321,7 @@ class Race(FinishLine, Arena):
 
     @cached_property
     def _ticks(self) -> int:
-        return ticks_a_second(self._racers, [stats.move for stats in self._stats], self.rules.hex_yards)
+        return self.ticks_a_second(self._racers, self._stats)
 
     @cached_property
     def _hexes(self) -> list[tuple[tuple[Leg, bool] | None, ...]]:

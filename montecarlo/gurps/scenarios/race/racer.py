@@ -11,7 +11,7 @@ from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.scenarios.march import JOE, MAX_LEGS
 from montecarlo.gurps.strategic.rules import Leg, MarchRules
 from montecarlo.params.names import fold
-from montecarlo.scenario import NameTable, param
+from montecarlo.scenario import NameTable, Tactic, param
 
 Route = Annotated[tuple[Leg, ...], Field(min_length=1, max_length=MAX_LEGS)]
 FINE_BLADE = NameTable({"weapon.damage": "sw+3 cut"})
@@ -34,7 +34,8 @@ class Racer(Fighter):
     weapon: Weapon = SWORDSMAN.weapon
     injury: int = param(0, "HP that they have lost before the race", low=0, high=MAX_POINTS)
     fatigue: int = param(0, "Their fatigue before the race", low=0, high=MAX_POINTS)
-    pace: int = param(5, "How fast they go, from 1 to their Move + 1", unit="yd/s", low=1)
+    pace: Tactic[int] = param(5, "How fast they go, from 1 to their Move + 1", unit="yd/s", low=1)
+    rests: Tactic[bool] = param(False, "Whether they stop before a hex, for long enough to recover 1 fatigue")
     route: Route = param((Leg(hexes=16, road=True),), "The legs of their way to the prize, in order")
 
 

@@ -1,0 +1,1 @@
+"""gurps.journey: one party through several scenes."""
