@@ -26,7 +26,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import best_targets, is_conditional
+from montecarlo.scenario.party import best_targets
 
 
 class MeleeRules(TightRules):
@@ -93,7 +93,7 @@ class Combat(TightPlaces):
                     if possible():
                         self.attack(dice, action, number, suffix)
                 goes_on = number < action.attacks and not self.rules.fall_ends_attacks
-                fights = lift(action.who.fights_from_floor)
+                fights = lift(False)
                 if goes_on or not self.rules.rounds_to_stand:
                     with when(slipped):
                         fights = self._stays_down(dice, action, just_fell=True)
@@ -106,7 +106,7 @@ class Combat(TightPlaces):
         """The check before an attack, and the fall if it fails."""
         failed = fails_dex_check(dice, who.stats, self.rules.slip_modifier, label=label, to="attack")
         with when(failed):
-            who.state.down = 1 if who.fights_from_floor else 1 + self.rules.rounds_to_stand
+            who.state.down = 1 + self.rules.rounds_to_stand
             who.state.falls += 1
             dice.say(": a fall, and the attack is lost")
         return failed
@@ -166,18 +166,17 @@ class Combat(TightPlaces):
 
     def get_up(self, dice: Roller, who: Fighter) -> None:
         """At the end of a round."""
-        if not who.fights_from_floor:
-            with when(who.is_in & (who.state.down == 1)):
-                dice.say(f"{who.stats.name} gets back up")
-            who.state.down = maximum(who.state.down - 1, 0)
+        with when(who.is_in & (who.state.down == 1)):
+            dice.say(f"{who.stats.name} gets back up")
+        who.state.down = maximum(who.state.down - 1, 0)
 
     def _stays_down(self, dice: Roller, action: Action, *, just_fell: bool) -> Column:
         """Whether one who is down fights from there, which starts his getting up afresh."""
         who = action.who
-        if not (is_conditional(who.when_down) and self.can_slip(who) and possible()):
-            return lift(who.fights_from_floor)
+        if not (self.can_slip(who) and possible()):
+            return lift(False)
         with when(any_of(foe.is_in for foe in action.foes)):
-            fights: Column = action.choose(dice, "when_down", {"just_fell": just_fell}) == "fight"
+            fights = lift(action.choose(dice, "when_down", {"just_fell": just_fell}) == "fight")
         with when(fights):
             who.state.down = 1 + max(self.rules.rounds_to_stand, 1)
         return fights

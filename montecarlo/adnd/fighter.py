@@ -35,11 +35,6 @@ class Fighter:
     def when_down(self) -> Any:
         return self.stats.character.tactics.when_down
 
-    @property
-    def fights_from_floor(self) -> bool:
-        """Whether he always does."""
-        return bool(self.when_down == "fight")
-
 
 @dataclass(eq=False)
 class Action:

@@ -330,7 +330,7 @@ class SkiRun(Travel):
             state, piste = one.state, self._piste
             seen = {
                 "yards_left": piste.length - state.yards,
-                "velocity": state.velocity,
+                "velocity": where(state.posture == STANDING, state.velocity, 0),
                 "drop_left": piste.descent_and_ascent(state.yards, piste.length)[0],
                 **more,
                 "stops_left": len(piste.marks) - state.stops,

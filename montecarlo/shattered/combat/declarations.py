@@ -84,14 +84,11 @@ class Declarations(Initiative):
             return self.choose(dice, forces, who, name, lambda: chosen | self.order_seen(order, forces, who))
 
         reach = 0 if figure.sidearm else min(attack.range for attack in figure.attacks.values())
-        advances = figure.tactics.advances
+        could_close = any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes) & (self.speed(who) > 0)
         with when(who.standing):
-            if not isinstance(advances, bool):
-                with when(
-                    any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes) & (self.speed(who) > 0)
-                ):
-                    advances = choose("advances")
-            chosen["advancing"] = advances
+            with when(could_close):
+                advances = choose("advances")
+            chosen["advancing"] = could_close & advances
             take_cover = "never" if figure.is_titan else choose("take_cover")
             chosen |= {
                 "covers_when_idle": take_cover != "never",

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
 import montecarlo as mc
 from montecarlo.adnd import Melee
+from montecarlo.report.loader import read_study
+from montecarlo.report.study.manifest import manifest_of, read_manifest
 from tests.adnd.answers import exact, in_force
 
 ON_ICE = {
@@ -218,3 +222,45 @@ def test_a_subclass_replaces_one_rule():
     sides = {"a": {"ac": -4, "hp": 1}, "b": {"ac": -4, "hp": 1}, "slippery": False}
     assert exact(NoTwenties(**sides))["unfinished"] == pytest.approx(1)
     assert exact(Melee(**sides))["unfinished"] == pytest.approx(0.95**200)
+
+
+@pytest.mark.parametrize(("ceiling", "posture"), [("40 in", "crawling"), ("16 in", "prone")])
+def test_one_whom_the_roof_keeps_down_cannot_fall(ceiling, posture):
+    low = duel(ceiling=ceiling, max_rounds=1, a__weapon="dagger", b__weapon="dagger")
+    assert exact(low)["a_falls"] == 0
+    assert exact(low.replace({f"rules.{posture}.can_slip": True}))["a_falls"] == pytest.approx(8 / 20)
+
+
+def test_a_blow_that_takes_him_far_enough_below_zero_kills():
+    # A hit, on 8 faces of the 20, does 1d8 to his 1 hp: 5 or more leaves him at -4 or less.
+    melee = duel(slippery=False, max_rounds=1, b__hp=1)
+    assert exact(melee)["b_dead"] == pytest.approx(0.4 * 4 / 8)
+    assert exact(melee.replace({"rules.dead_at": 0}))["b_dead"] == pytest.approx(0.4)
+    assert "b is killed" in str(mc.play(melee, [20, 5]))
+    assert "b is out" in str(mc.play(melee, [20, 4]))
+
+
+def test_a_count_is_so_many_numbered_members_each_with_his_own_fate():
+    orc = {"name": "Orc", "hp": 1}
+    counted = duel(slippery=False, max_rounds=1, b={**orc, "count": 2})
+    result = mc.run(counted, method="exact")
+    assert exact(counted) == pytest.approx(exact(counted.replace({"b": [orc, orc]})))
+    assert (result.chance("b1_dead"), result.chance("b2_dead")) == pytest.approx((0.1, 0.1))
+    assert result.metrics["b2_dead"].meaning == "the chance that Orc 2 dies"
+    swept = mc.sweep(counted, {"b.count": [1, 2, 3]}, method="exact").table
+    assert list(swept[swept.metric == "b_dead"].estimate) == pytest.approx([0.2] * 3)
+
+
+def test_a_manifest_from_when_the_crawling_could_slip_plays_as_it_did_then(tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text(
+        'title = "Duel"\n[[question]]\nscenario = "adnd.melee"\nkind = "run"\nset.ceiling = 3.5\n'
+    )
+    document = json.loads(manifest_of(read_study(study)))
+    rules = document["scenarios"]["adnd.melee"]["rules"]
+    # As the first release wrote it.
+    rules["crawling"]["can_slip"] = rules["prone"]["can_slip"] = True
+    del rules["dead_at"]
+    (path := tmp_path / "manifest.json").write_text(json.dumps(document))
+    stored = read_manifest(path, {})[0].questions[0].base
+    assert exact(stored.replace({"max_rounds": 1, "first": "a"}))["a_falls"] == pytest.approx(8 / 20)

@@ -397,3 +397,37 @@ def test_one_who_comes_slowed_has_half_his_move_and_one_who_is_out_stays_behind(
 
     figures = exact(AfterAMarch(character=[{"move": 5}, {"move": 2}], ground="firm", pace="half", yards=20))
     assert list(figures[["seconds", "member2_seconds", "crossed"]]) == [(10 + 20) / 2, 0, 1]
+
+
+@pytest.mark.parametrize("dx", [10, 14, 17])
+def test_the_best_pace_and_when_to_crawl_agree_with_a_hand_solution(dx):
+    # Old ice costs 1 a hex and is -2 to the rolls, which count the same whatever posture he lands in.
+    # Each pace of Move 5 has its hexes and its bonus. Getting up takes two successes in a row.
+    paces, rise = [(6, 0), (5, 0), (2, 1), (1, 2)], chance(dx - 2)
+    standing, down = [0.0], [0.0]
+    for left in range(1, 21):
+        up = fallen = 0.0
+        for _ in range(2000):
+            up = 1 + min(
+                chance(dx - 2 + bonus) * standing[max(left - hexes, 0)]
+                + (1 - chance(dx - 2 + bonus)) * fallen
+                for hexes, bonus in paces
+            )
+            crawling = 1 + down[left - 1]
+            fallen = min(crawling, 1 + rise * (1 + rise * up + (1 - rise) * fallen) + (1 - rise) * fallen)
+        standing.append(up)
+        down.append(fallen)
+    best = mc.best_tactics(crossing("old ice", dx=dx), method="exact", progress=False)
+    assert (best.value, exact(best.variant)["seconds"]) == pytest.approx((1, standing[20]), rel=1e-6)
+    sampled = mc.run(best.variant, trials=20_000, seed=1).estimate("seconds").estimate
+    assert sampled == pytest.approx(standing[20], abs=0.2)
+
+
+def test_the_best_tactics_of_a_party_bring_the_last_across_sooner():
+    pair = Crossing(character=PAIR, yards=6, max_seconds=60)
+    best = exact(mc.best_tactics(pair, method="exact", progress=False).variant)["seconds"]
+    assert (
+        best
+        < exact(pair.replace({"pace": "sprint", "when_down": "crawl"}))["seconds"] + 1e-6
+        < exact(pair)["seconds"]
+    )

@@ -96,3 +96,42 @@ def test_ice_makes_braking_harder_and_throws_no_spray():
 def test_bad_input_is_refused_with_the_reason(changes, message):
     with pytest.raises(mc.InputError, match=message):
         SkiRun().replace(changes)
+
+
+def best_figures(run, *choose, **aim):
+    best = mc.best_tactics(run, *choose, method="exact", progress=False, **aim)
+    return best, mc.run(best.variant, method="exact").summary()["estimate"]
+
+
+def test_on_the_level_he_is_soonest_at_a_sprint():
+    best, earned = best_figures(run_of((60, 0)))
+    assert (best.value, earned["seconds"]) == pytest.approx((1, 60 / 6))
+
+
+def test_he_falls_least_if_he_brakes_where_he_can_then_stay_slow():
+    # Left alone he comes to the end at 11 yd/s, and brakes at Skiing 13 less 2. Braking as he leaves the
+    # slope is no easier, but at 7 yd/s it is a point easier, and he then walks to the end.
+    run = run_of((12, 6), (12, 0), brake=True)
+    best, earned = best_figures(run, "brakes_early", minimize="fell")
+    assert mc.run(run, method="exact").chance("fell") == pytest.approx(81 / 216)
+    assert (best.value, earned["fell"]) == pytest.approx((56 / 216, 56 / 216))
+    assert mc.run(best.variant, trials=20_000, seed=1).chance("fell") == pytest.approx(56 / 216, abs=0.01)
+
+
+def test_one_who_falls_a_yard_from_the_end_crawls_it():
+    run = run_of((5, 0, True), (1, 0), velocity=10)
+    best, earned = best_figures(run, "when_down", minimize="seconds")
+    assert (best.value, earned["seconds"]) == pytest.approx((2, 2))
+    assert mc.run(run, method="exact").estimate("seconds").estimate == pytest.approx(2 + 2 * 81 / 216)
+
+
+@pytest.mark.parametrize(
+    ("key", "option"), [("pace", "half"), ("pace", "sprint"), ("when_down", "crawl"), ("brakes_early", True)]
+)
+def test_a_tactic_that_always_takes_one_option_is_that_option(key, option):
+    run = run_of((30, 10, True), (10, -2), (20, 4), brake=True)
+    fixed, chosen = (
+        list(mc.run(run.replace({key: each}), method="exact").summary()["estimate"])
+        for each in (option, [{"when": "yards_left < 0", "use": option}, option])
+    )
+    assert chosen == pytest.approx(fixed)

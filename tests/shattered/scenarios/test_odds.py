@@ -90,3 +90,20 @@ def test_the_order_of_a_list_changes_no_odds(rule):
     assert 0.1 < one.a_wins == pytest.approx(other.a_wins, abs=1e-12)
     assert 0 < one.a1_down == pytest.approx(one.a2_down, abs=1e-12)
     assert one.a3_hits == pytest.approx(other.a1_hits, abs=1e-12)
+
+
+def test_a_count_is_so_many_numbered_figures_each_with_his_own_fate():
+    orc = {"name": "Orc", "hp": 1, "armour_hp": 0}
+    # His one blow hits AC 7 half the time.
+    counted = battle({"name": "Ann"}, {**orc, "count": 2}, max_rounds=1)
+    result = mc.run(counted, method="exact")
+    assert list(exact(counted)) == pytest.approx(list(exact(battle({}, [orc, orc], max_rounds=1))))
+    assert list(exact(counted)[["b_dead", "b1_dead", "b2_dead"]]) == pytest.approx([0.5, 0.25, 0.25])
+    assert result.metrics["b2_dead"].meaning == "the chance that Orc 2 dies"
+    assert result.metrics["a_wins"].meaning == "the chance that Ann wins"
+
+
+@pytest.mark.parametrize(("weapon", "dead"), [({"damage": 20}, 0), ({"inflicts": ["dead"]}, 0.5)])
+def test_where_zero_hp_does_not_kill_only_a_fatal_condition_does(weapon, dead):
+    figures = exact(battle({"weapon": weapon}, {}, max_rounds=1, rules={"zero_hp_kills": False}))
+    assert (figures.b_losses, figures.b_dead) == pytest.approx((0.5, dead))
