@@ -53,7 +53,7 @@ class NativeKernel:
         for place, node in enumerate(counted, start=2):
             if not node.is_exactly(0):
                 lowering.count(node, ctypes.addressof(self._at) + 8 * place).last_use = 0
-        self.words, self._handed_over = lowering.words, lowering.handed_over
+        self.words, self._handed_over = tuple(lowering.words), lowering.handed_over
         self._slots, self._jit = _Slots(), jit()
         self._held = given, outputs, tokens, lowering.tables
         code: list[int] = []

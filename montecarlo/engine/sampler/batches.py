@@ -123,12 +123,11 @@ class BatchRunner:
 
     def _goes_native(self, batch: Registers, step: int, begun: int) -> bool:
         if self._may_be_native and not self.is_native:
-            nodes, going = self._player.compiled_step(step).size, np.count_nonzero(batch[ACTIVE])
-            # Trials that have lasted so long are taken to last about twice as long again.
-            steps = min(self._program.step_limit - step, 2 * step + 1) * min(going / begun, 1)
-            rest = steps * forecast.numpy_seconds(nodes, _rows(batch))
+            compiled, going = self._player.compiled_step(step), np.count_nonzero(batch[ACTIVE])
+            steps = min(self._program.step_limit - step, forecast.steps_to_come(step))
+            rest = steps * min(going / begun, 1) * forecast.numpy_seconds(compiled.size, _rows(batch))
             following = (self._spent + rest) * self._to_follow / self._begun_so_far
-            self.is_native = forecast.repays_compiling(nodes, rest + following)
+            self.is_native = forecast.repays_compiling(compiled.size, rest + following, compiled.has_tape)
         return self.is_native
 
     def _finished_natively(self, batch: Registers, step: int, run: _Run) -> Registers:

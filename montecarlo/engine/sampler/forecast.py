@@ -13,7 +13,7 @@ HOW_TO_INSTALL = "In this project's folder, run `pip install '.[fast]'`."
 
 # Prices, in seconds on the machine of docs/performance.md. Only speed depends on them.
 _NUMPY_CALL, _NUMPY_ROW, _NUMPY_STEP = 0.7e-6, 0.17e-9, 30e-6
-_FIRST_USE, _EACH_USE, _ASSEMBLING_A_NODE = 0.2, 0.002, 4e-6
+_FIRST_USE, _EACH_USE, _ASSEMBLING_A_NODE = 0.2, 0.002, 7e-6
 # The share of numpy's time that machine code saves.
 _SAVED = 0.75
 # Many small runs, as in a sweep, foretell more. Work that is done counts for so much of work to come.
@@ -69,9 +69,15 @@ def numpy_seconds(nodes: int, rows: int) -> float:
     return _NUMPY_STEP + nodes * (_NUMPY_CALL + rows * _NUMPY_ROW)
 
 
-def repays_compiling(nodes: int, seconds_to_come: float) -> bool:
+def steps_to_come(step: int) -> int:
+    """Trials are taken to last twice as long again. Once a wrong guess is cheap, it is a bolder one."""
+    return 2 * step + (4 if LEDGER.has_compiled else 1)
+
+
+def repays_compiling(nodes: int, seconds_to_come: float, has_tape: bool) -> bool:
     """Whether to compile a step, given what numpy would spend on the rest of the run."""
-    price = _EACH_USE + nodes * _ASSEMBLING_A_NODE
+    # Cutting a tape for numpy takes as long as assembling does.
+    price = _EACH_USE + (nodes * _ASSEMBLING_A_NODE if has_tape else 0)
     if not LEDGER.has_compiled:
         price += _FIRST_USE
         seconds_to_come += _WEIGHT_OF_THE_PAST * LEDGER.spent

@@ -26,7 +26,6 @@ _MAX_ROWS, _MIN_ROWS, _BYTES_OF_STATE = 1 << 16, 1 << 12, 1 << 22
 # Finished rows are swapped to the end once they are this share of those in play.
 _SWAP_AT = 0.3
 _WORK_THAT_REPAYS_SWAPPING = 200_000  # idle rows times nodes
-_MAX_BYTES_OF_KEYS = 1 << 24
 
 
 class Trouble(NamedTuple):
@@ -49,8 +48,6 @@ class NativePlayer:
         self._troubled = aligned(self.capacity, np.dtype(np.int8))
         self._swapped = swap_table(self.columns.values(), spare=self._troubled)
         self._kernels: dict[tuple[CompiledStep, bool], NativeKernel] = {}
-        self._keys: dict[int, bytes] = {}
-        self._keys_kept = 0
         # The trials so far, the rows that have taken each step, and the steps that are worth fusing.
         self._trials = 0
         self._played: dict[CompiledStep, int] = {}
@@ -81,18 +78,11 @@ class NativePlayer:
                 rows = going
             kernel = self._kernel(compiled)
             dice = partial(KeyedDice, self._seed, step, columns[TOKENS])
-            going, troubled = kernel(rows, self._keys.get(step) or self._new_keys(step, kernel), dice)
+            going, troubled = kernel(rows, step_keys(self._seed, step, kernel.words), dice)
             self._played[compiled] = self._played.get(compiled, 0) + rows
             if troubled:
                 return Trouble(step, columns[TOKENS][:rows][self._troubled[:rows] != 0])
         return {name: column[:total] for name, column in columns.items()}
-
-    def _new_keys(self, step: int, kernel: NativeKernel) -> bytes:
-        keys = step_keys(self._seed, step, kernel.words)
-        if self._keys_kept < _MAX_BYTES_OF_KEYS:
-            self._keys[step] = keys
-            self._keys_kept += len(keys)
-        return keys
 
     def _kernel(self, compiled: CompiledStep) -> NativeKernel:
         key = compiled, compiled in self._fused

@@ -37,7 +37,8 @@ def _keys_of(words: Sequence[str]) -> Array:
     return np.frombuffer(b"".join(digests), "<u4").reshape(-1, 3) | _ODD  # type: ignore[no-any-return]
 
 
-def step_keys(seed: int, step: int, words: Sequence[tuple[str, int]]) -> bytes:
+@lru_cache(maxsize=1024)  # for later batches, and for variants that make the same rolls
+def step_keys(seed: int, step: int, words: tuple[tuple[str, int], ...]) -> bytes:
     """Three keys for each label's word of that number."""
     return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words]).tobytes()
 

@@ -37,6 +37,10 @@ class CompiledStep:
         return self._branched is not None
 
     @property
+    def has_tape(self) -> bool:
+        return "_masked" in vars(self)
+
+    @property
     def size(self) -> int:
         return len(self._nodes)
 
