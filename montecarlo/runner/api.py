@@ -106,7 +106,7 @@ def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
             if plan.method == "exact":
                 raise TooBigError(
                     f"{scenario.scenario_name} is too big to solve exactly: memory ran short. "
-                    f"{scenario.to_shrink} Or use the method 'sample' or 'auto'."
+                    f"{scenario.to_shrink or 'Make it smaller.'} Or use the method 'sample' or 'auto'."
                 ) from None
             notes = ("Memory ran short in solving this exactly, so it was sampled.",)
     return _checked(_sampled(scenario, plan, pool, notes))

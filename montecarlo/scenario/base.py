@@ -39,11 +39,8 @@ class Scenario(Params):
     step_name: ClassVar[str] = "step"
     # The keys of the parameters that matter most: `explore` shows them first, and a report by each finding.
     main_parameters: ClassVar[tuple[str, ...]] = ()
-    # Advice for when the exact method refuses.
-    to_shrink: ClassVar[str] = (
-        "To shrink it, make each value that the rules only add to an mc.Counter(), keep the others in a "
-        "small range with mc.clamp, and reset those that no longer matter."
-    )
+    # Advice for when the exact method refuses. With none, the solver works some out from the rules.
+    to_shrink: ClassVar[str] = ""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

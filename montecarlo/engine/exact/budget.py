@@ -1,6 +1,9 @@
 """Limits on the work and memory of the exact solver."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from montecarlo.engine.ir.node import Node
 
 DEFAULT_MAX_STATES = 250_000
 # Solving for the best tactics holds more states, and keeps every edge, so it allows each state less.
@@ -12,6 +15,13 @@ _MIN_TO_JUDGE_BY = 100
 
 class OverBudgetError(Exception):
     """The solver passed a limit. The message names which."""
+
+    # The values that each row held, if it was in the middle of a step.
+    held: Sequence[Node] = ()
+
+
+class TooManyStepsError(OverBudgetError):
+    """The states would fit, but not for so many steps."""
 
 
 @dataclass
@@ -35,7 +45,7 @@ class Budget:
         self.sums += sums
         self._check_branching(self.faces, self.rows)
         if self.sums > _SUMS_A_STATE * self.max_states * self.share:
-            raise OverBudgetError("it has too many states for so many steps")
+            raise TooManyStepsError("it has too many states for so many steps")
 
     def foresee(self, states: int) -> None:
         """Give up before expanding these states, if at half the cost of the last ones they would not fit."""

@@ -1,9 +1,9 @@
 """The order in which the solver meets a step's chances, and between which two it works out each node."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from operator import attrgetter
 
 from montecarlo.engine.ir.node import Node
@@ -60,15 +60,32 @@ class Schedule:
         return segments
 
     def _interleaved(self, pools: dict[Node, list[Node]]) -> list[Node]:
-        """Pools that are read together go down their faces together. Nothing moves past a decision."""
+        """Pools that are read together go down their faces together. Nothing moves past a decision.
+
+        A pool waits for any later roll that its faces are compared with.
+        """
         bits = {cut: 1 << place for place, cut in enumerate(self.cuts)}
         for node in self.nodes:
             if node not in bits:
                 bits[node] = _union(bits, node.args)
         decisions = [cut.serial for cut in self.cuts if cut.op is Op.DECIDE]
-        places = {pool: pool.serial for pool in pools}
-        for a, b in _read_together(pools, bits):
-            if bisect(decisions, a.serial) == bisect(decisions, b.serial):
+        places: dict[Node, float] = {pool: pool.serial for pool in pools}
+        # For each pool, the cuts behind each value that is worked out before the pool is through.
+        reads = set(bits.values())
+        own = {pool: _union(bits, counts) for pool, counts in pools.items()}
+        begun = {
+            pool: {read for read in reads if read & own[pool] and not read & bits[counts[-1]]}
+            for pool, counts in pools.items()
+        }
+        others = {counts[-1]: pool for pool, counts in pools.items()}
+        others |= {cut: cut for cut in self.cuts if cut.op is not _BINOMIAL}
+        for pool, (last, other) in product(pools, others.items()):
+            is_wanted = len({read & own[pool] for read in begun[pool] if read & bits[last]}) > 1
+            if is_wanted and bisect(decisions, pool.serial) == bisect(decisions, other.serial):
+                places[pool] = max(places[pool], other.serial + 0.5)
+        for a, b in combinations(pools, 2):
+            are_together = len({read & (own[a] | own[b]) for read in begun[a] & begun[b]}) > 1
+            if are_together and bisect(decisions, a.serial) == bisect(decisions, b.serial):
                 early, late = sorted((places[a], places[b]))
                 places = {pool: late if place == early else place for pool, place in places.items()}
         waiting = sorted(
@@ -88,13 +105,3 @@ def _union(bits: dict[Node, int], nodes: Iterable[Node]) -> int:
     for node in nodes:
         union |= bits.get(node, 0)
     return union
-
-
-def _read_together(pools: dict[Node, list[Node]], bits: dict[Node, int]) -> list[tuple[Node, Node]]:
-    """The pairs of which something is worked out, at more than one face, before either is through."""
-    own = {pool: _union(bits, counts) for pool, counts in pools.items()}
-    meetings = set()
-    for read in set(bits.values()):
-        begun = [pool for pool, counts in pools.items() if read & own[pool] and not read & bits[counts[-1]]]
-        meetings |= {(a, b, read & (own[a] | own[b])) for a, b in combinations(begun, 2)}
-    return [pair for pair, times in Counter((a, b) for a, b, _ in meetings).items() if times > 1]

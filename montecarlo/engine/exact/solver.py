@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from montecarlo.engine.exact.advice import advice
 from montecarlo.engine.exact.budget import (
     DEFAULT_MAX_GAME_STATES,
     DEFAULT_MAX_STATES,
@@ -51,7 +52,7 @@ class Solver:
                 with suppress(OutgrownError):
                     return work(*args)
             except OverBudgetError as error:
-                raise TooBigError(self._refusal(str(error))) from None
+                raise TooBigError(self._refusal(error)) from None
             self._scoring = MetricEvaluator(self._program, counter_means=True, timelines=self._timelines)
 
     def _solve(self, progress: Callable[[int], Any] | None) -> Outcomes:
@@ -100,11 +101,9 @@ class Solver:
             last[name] = mass[:, place] / mass[:, 0]
         return self._scoring(last, len(steps))
 
-    def _refusal(self, reason: str) -> str:
-        scenario = self._program.scenario
+    def _refusal(self, error: OverBudgetError) -> str:
         return (
-            f"{scenario.scenario_name} is too big to solve exactly: {reason}."
-            + self._forward.states.widest()
-            + f" {scenario.to_shrink} Or use the method 'sample' or 'auto', or raise max_states"
-            + f" from {self._max_states:,}."
+            f"{self._program.scenario.scenario_name} is too big to solve exactly: {error}. "
+            f"{advice(self._forward.states, error)} Or use the method 'sample' or 'auto', or raise "
+            f"max_states from {self._max_states:,}."
         )

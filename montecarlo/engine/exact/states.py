@@ -10,12 +10,10 @@ from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.program.program import ACTIVE, STEPS, Program
 from montecarlo.engine.program.termination import EndTest, Registers
 
-_WIDEST_NAMED = 4
-
 
 class States:
     def __init__(self, program: Program, budget: Budget) -> None:
-        self._program, self._budget, self._ending = program, budget, EndTest(program)
+        self.program, self._budget, self._ending = program, budget, EndTest(program)
         spans = [program.spans[name] for name in program.varying]
         self.index = RowIndex([(span.low, span.high, False) for span in spans])
         self.end_reads_clock = self._ending.reads_clock
@@ -29,7 +27,7 @@ class States:
         found = len(self.index)
         if found > self.known:
             self._budget.check_states(found)
-            self.columns = dict(zip(self._program.varying, self.index.unpack(slice(None)), strict=True))
+            self.columns = dict(zip(self.program.varying, self.index.unpack(slice(None)), strict=True))
         if found > self.known or self.end_reads_clock:
             self._going = self._ending.still_going(self.columns | self.clock(step, found), found).view(bool)
         self.known = found
@@ -41,12 +39,11 @@ class States:
 
     def clock(self, step: int, rows: int) -> Registers:
         return {
-            STEPS: np.full(rows, step, type_for(0, self._program.step_limit)),
+            STEPS: np.full(rows, step, type_for(0, self.program.step_limit)),
             ACTIVE: np.ones(rows, np.int8),
         }
 
-    def widest(self) -> str:
-        """A sentence on what makes the states so many, or nothing."""
-        widths = sorted(((len(np.unique(each)), name) for name, each in self.columns.items()), reverse=True)
-        named = ", ".join(f"{name} ({count:,} values)" for count, name in widths[:_WIDEST_NAMED] if count > 2)
-        return f" The widest parts of its state are {named}." if named else ""
+    def widths(self) -> dict[str, int]:
+        """How many values each part of the state has been seen to take, if more than two. Most first."""
+        counts = sorted(((len(np.unique(each)), name) for name, each in self.columns.items()), reverse=True)
+        return {name: count for count, name in counts if count > 2}

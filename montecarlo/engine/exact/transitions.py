@@ -13,7 +13,7 @@ import numpy as np
 
 from montecarlo.engine.compiler import Kernel, compile
 from montecarlo.engine.exact import variates
-from montecarlo.engine.exact.budget import Budget
+from montecarlo.engine.exact.budget import Budget, OverBudgetError
 from montecarlo.engine.exact.edges import EdgeBatch
 from montecarlo.engine.exact.row_index import RowIndex
 from montecarlo.engine.exact.schedule import Schedule
@@ -160,7 +160,11 @@ class Transitions:
         self._sources += rows
         open_edges = self._counted(self._segments[0], edges, self._segments[0].without_rolling(columns, rows))
         for table in range(1, len(self._segments)):
-            parts = list(self._through(table, open_edges))
+            try:
+                parts = list(self._through(table, open_edges))
+            except OverBudgetError as error:
+                error.held = self._segments[table].taken
+                raise
             if not parts:
                 return
             open_edges = parts[0] if len(parts) == 1 else _joined(parts)

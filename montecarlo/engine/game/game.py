@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from montecarlo.engine.exact.advice import advice
 from montecarlo.engine.exact.budget import GAME_SHARE, Budget, OverBudgetError
 from montecarlo.engine.exact.states import States
 from montecarlo.engine.game.choices import Choice, Site
@@ -240,7 +241,7 @@ class Game:
         reason = "memory ran short" if isinstance(error, MemoryError) else error
         return TooBigError(
             f"{scenario.scenario_name} is too big to solve for its best tactics: {reason}."
-            f"{self._states.widest()} {scenario.to_shrink} Or leave fewer choices open, use the method "
+            f" {advice(self._states, error)} Or leave fewer choices open, use the method "
             "'auto' or 'sample' to search for good tactics, or raise max_states from "
             f"{self._budget.max_states:,}."
         )

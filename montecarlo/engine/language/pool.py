@@ -168,6 +168,11 @@ class Pool:
     def __iter__(self) -> Iterator[Column]:
         return (self[rank] for rank in range(self._size._node.high))
 
+    def __len__(self) -> NoReturn:
+        raise TypeError(
+            "A pool's size may differ from trial to trial. Write pool.size."
+        )  # list() allows this
+
     def __format__(self, style: str) -> str:
         if not current().narrating:
             return ""

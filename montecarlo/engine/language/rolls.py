@@ -14,7 +14,7 @@ from montecarlo.engine.ir.record import DRAFT_ROOM, Check, Gap, Record, Sentence
 from montecarlo.engine.language.column import Column, Value, lift, maximum, settled, where
 from montecarlo.engine.language.pool import Pool
 from montecarlo.engine.language.words import when
-from montecarlo.errors import InputError
+from montecarlo.errors import InputError, TooBigError
 
 _MANY_SIDES = 27_720  # every count up to 12 divides it
 
@@ -95,7 +95,7 @@ def counted(size: Value) -> Column:
     if node.real:
         raise InputError("A number of dice or cards is a whole number. Round it down with //.")
     if node.high > MAX_POOL or (current().is_draft and node.high - node.low >= DRAFT_ROOM):
-        raise InputError(
+        raise TooBigError(
             f"The limit is {MAX_POOL} dice or cards at once, and this could be {node.high:,}. If it never "
             "is, say what the most is: size=mc.minimum(count, 20)."
         )
@@ -125,16 +125,15 @@ def _alike(record: Record, die: Dice, label: str, size: Column, reusing: bool) -
 
 def place_among(record: Record, count: Column, label: str) -> Column:
     """A number from 0 to one under the count, each as likely. The count is at least 1."""
-    if count._node.is_constant:
-        return Column((unspoken(record, f"1d{count._node.low}", label) - 1)._node)
-    # A roll past the last whole multiple of the count is made again, until that is too rare to matter.
-    tries = math.ceil(math.log(NEGLIGIBLE) / math.log(count._node.high / _MANY_SIDES))
-    fair, total = _MANY_SIDES - _MANY_SIDES % count, Column(unspoken(record, f"1d{_MANY_SIDES}", label)._node)
-    for number in range(1, tries):
-        with when(is_spare := total > fair):
-            again = unspoken(record, f"1d{_MANY_SIDES}", f"{label} (again {number})")
-        total = where(is_spare, Column(again._node), total)
-    place, among = ((total - 1) % count)._node, record.select(record.mask, count._node, record.true)
+    among = record.select(record.mask, count._node, record.true)
     if among.is_constant:
         return lift(0)
-    return Column(record.node(Op.UNIFORM, (place, among), 0, place.high))
+    sides = count._node.high if count._node.is_constant else _MANY_SIDES
+    fair, total = sides - sides % count, Column(unspoken(record, f"1d{sides}", label)._node)
+    # A roll past the last whole multiple of the count is made again, until that is too rare to matter.
+    for number in range(1, math.ceil(math.log(NEGLIGIBLE) / math.log(count._node.high / _MANY_SIDES))):
+        with when(is_spare := total > fair):
+            again = unspoken(record, f"1d{sides}", f"{label} (again {number})")
+        total = where(is_spare, Column(again._node), total)
+    place = total - 1 if count._node.is_constant else (total - 1) % count
+    return Column(record.node(Op.UNIFORM, (place._node, among), 0, place._node.high))

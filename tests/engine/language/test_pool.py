@@ -132,6 +132,33 @@ def test_large_pools_are_set_against_each_other_within_the_budget():
     assert found == pytest.approx(odds_of((a - b).size()))
 
 
+def test_a_pool_waits_for_the_later_roll_that_it_is_compared_with():
+    def hits(dice):
+        pool = dice.pool("20d20", "attack")
+        return pool.count(at_least=dice.pool("2d20", "guard").highest + 1)
+
+    assert mc.run(hits, method="exact").estimate("result")[0] == pytest.approx(20 - 13.825)
+
+
+def test_a_pool_that_grows_without_end_is_sampled():
+    class Tension(mc.Scenario):
+        def start(self, dice):
+            return {"dice": 1, "snapped": False}
+
+        def step(self, s, dice):
+            s.snapped = dice.pool("1d6", "tension", size=s.dice).count(6) > 0
+            s.dice += 1
+
+        def finished(self, s):
+            return s.snapped
+
+        def metrics(self, s):
+            return {"rounds": s.steps}
+
+    found = mc.run(Tension(), method="auto", trials=20_000, seed=1).estimate("rounds")[0]
+    assert found == pytest.approx(sum((5 / 6) ** comb(n + 1, 2) for n in range(40)), abs=0.04)
+
+
 def test_a_count_may_size_the_next_pool():
     def wounds(dice):
         hits = dice.pool("60d6", "hit").count(at_least=3)
