@@ -60,7 +60,7 @@ class NativePlayer:
         """
         columns, total = self.columns, len(batch[ACTIVE])
         for compiled, rows in self._played.items():
-            if forecast.repays_fusing(rows, rows * (total + later) / max(self._trials, total)):
+            if forecast.repays_fusing(compiled.size, rows, rows * (total + later) / max(self._trials, total)):
                 self._fused.add(compiled)
         self._trials += total
         for name, column in batch.items():
