@@ -18,10 +18,10 @@ from montecarlo.runner.result import Result, with_tactics_notes
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario.base import Scenario
 from montecarlo.scenario.function import ScenarioLike, as_scenario
+from montecarlo.scenario.redefinition import warn_if_redefined
 
 if TYPE_CHECKING:
     from montecarlo.engine.sampler.narrator import Story
-from montecarlo.scenario.redefinition import warn_if_redefined
 
 
 def run(

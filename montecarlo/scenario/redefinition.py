@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from types import FunctionType
 
 from montecarlo.errors import InputWarning
 
@@ -11,8 +12,7 @@ def warn_if_redefined(model: type) -> None:
     cells = vars(sys.modules["__main__"])
     for each in (each for each in model.__mro__ if each.__module__ == "__main__"):
         latest = cells.get(each.__qualname__)
-        # `class Climb(Climb)` adds to a class, and does not replace it.
-        if isinstance(latest, type) and not issubclass(latest, each):
+        if _replaces(latest, each):
             warnings.warn(
                 f"{each.__name__} has been defined again, but this {model.__name__} still plays by the old "
                 "one. To use the new rules, run the cells below that definition again.",
@@ -20,3 +20,10 @@ def warn_if_redefined(model: type) -> None:
                 stacklevel=2,
             )
             return
+
+
+def _replaces(latest: object, model: type) -> bool:
+    if isinstance(function := getattr(model, "_function", None), FunctionType):
+        return isinstance(latest, FunctionType) and latest is not function
+    # `class Climb(Climb)` adds to a class, and does not replace it.
+    return isinstance(latest, type) and not issubclass(latest, model)
