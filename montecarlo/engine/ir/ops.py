@@ -1,6 +1,6 @@
 """Every operation that a record can hold, with its bounds, its cost and its degree.
 
-A new one gets a row here, and a `_write_<name>` method in tape/codegen.py.
+A new one gets a row here, and a `_write_<name>` method in tape/codegen.py and in native/lowering.py.
 """
 
 from __future__ import annotations
