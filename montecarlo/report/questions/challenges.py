@@ -85,8 +85,13 @@ class Challenger:
             and (TACTICS in asked.kinds or self._is_named(self._parameters[key], asked))
         ]
         is_best = self.plan.tactics or self.resolved.question.kind == "best_tactics"
-        if free and not is_best and any(choices_of(each).keys() & free for each in self.resolved.scenarios):
-            yield Challenge(TACTICS, "best tactics", partial(self._at_best, tuple(free)))
+        if not free or is_best:
+            return
+        live = list(dict.fromkeys(key for each in self.resolved.scenarios for key in choices_of(each)))
+        if chosen := [key for key in live if key in free]:
+            names = dict.fromkeys(f"“{self.numbers.label(shared_key(key))}”" for key in chosen)
+            words = "best tactics" if chosen == live else f"best tactics for {phrases.few(names)}"
+            yield Challenge(TACTICS, words, partial(self._at_best, tuple(free)))
 
     def taken_as_given(self, asked: Asked) -> list[str]:
         """The readings and tactics that the study sets for itself, and so are part of its claim."""
