@@ -11,7 +11,6 @@ import numpy as np
 
 from montecarlo.balance.measurement import ZERO, Estimates, measure, prepared
 from montecarlo.engine.ir.dtypes import Array
-from montecarlo.engine.ir.gc_pause import gc_paused
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Outcomes, Tally
 from montecarlo.engine.program.equivalence import Equivalence
@@ -91,12 +90,14 @@ class PairedRun:
         needed: Sequence[str],
         plan: RunOptions,
         pool: WorkerPool,
+        *,
+        with_notes: bool = True,
     ) -> None:
+        self._with_notes = with_notes
         self._given, self._plan = prepared(base, plan)
         self._exact, self._needed, self._pool = exact, needed, pool
         self._remembered: dict[range, dict[str, Array]] = {}
 
-    @gc_paused()
     @one_question()
     def against(self, variant: Scenario, bar: float = 0) -> Contrast:
         """Sampling stops early if the first needed metric is sure to move by less than `bar`."""
@@ -206,8 +207,8 @@ class PairedRun:
         if not settled:
             trials, shortfall = sample_until(plan.precision, plan.trials, sample, difference, seen)
         return Contrast(
-            _figures(base, self._sampler, tallies, BASE, trials, (*base_notes, *shortfall)),
-            _figures(variant, other, tallies, VARIANT, trials, (*notes, *shortfall)),
+            _figures(base, self._sampler, tallies, BASE, trials, (*base_notes, *shortfall), self._with_notes),
+            _figures(variant, other, tallies, VARIANT, trials, (*notes, *shortfall), self._with_notes),
             {name: difference(name) for side, name in list(tallies) if side == DIFFERENCE} | settled,
         )
 
@@ -219,7 +220,13 @@ def _share(
 
 
 def _figures(
-    scenario: Scenario, sampler: Sampler, tallies: Tallies, side: str, trials: int, notes: tuple[str, ...]
+    scenario: Scenario,
+    sampler: Sampler,
+    tallies: Tallies,
+    side: str,
+    trials: int,
+    notes: tuple[str, ...],
+    with_notes: bool,
 ) -> Estimates:
     estimates = {
         name: mean_of(*tallies[side, name].margin(name), info)
@@ -227,6 +234,8 @@ def _figures(
         if (side, name) in tallies
     }
     check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
+    if not with_notes:
+        return Estimates(sampler.metrics, estimates, "sample", trials)
     for name in (
         name for name in estimates if not sampler.metrics[name].is_chance and name in sampler.bounds
     ):

@@ -149,7 +149,7 @@ class _Pairing:
     metric: str
 
     def run(self, plan: RunOptions, pool: WorkerPool) -> PairedRun:
-        return PairedRun(self.scenario, self.exact, [self.metric], plan, pool)
+        return PairedRun(self.scenario, self.exact, [self.metric], plan, pool, with_notes=False)
 
     def share(self, steps: Sequence[Step], bar: float, plan: RunOptions) -> list[Contrast]:
         run = self.run(plan, WorkerPool())

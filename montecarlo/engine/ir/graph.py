@@ -18,6 +18,7 @@ _MAX_MOVES = 6
 # Python 3.11 is slow to look up a member of an enum, and recording does little else.
 ADD, AND, CONSTANT, EQUAL, LESS_EQUAL = Op.ADD, Op.AND, Op.CONSTANT, Op.EQUAL, Op.LESS_EQUAL
 MULTIPLY, NOT, OR, SELECT, SUBTRACT = Op.MULTIPLY, Op.NOT, Op.OR, Op.SELECT, Op.SUBTRACT
+DIVIDE, FLOOR_DIVIDE, LESS, MINIMUM = Op.DIVIDE, Op.FLOOR_DIVIDE, Op.LESS, Op.MINIMUM
 
 
 class Graph:
@@ -56,15 +57,15 @@ class Graph:
 
     def apply(self, op: Op, *args: Node) -> Node:
         """An arithmetic operation or a comparison."""
-        node = self._applied.get((op, args))
+        node = self._applied.get(key := (op, args))
         if node is None:
-            node = self._applied[op, args] = self._first_applied(op, args)
+            node = self._applied[key] = self._first_applied(op, args)
         return node
 
     def _first_applied(self, op: Op, args: tuple[Node, ...]) -> Node:
         if op in DIVISIONS and args[1].is_exactly(0):  # in a branch that no row can enter
             return self.apply(op, args[0], self.true)
-        real = op is Op.DIVIDE or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
+        real = op is DIVIDE or (op not in ALWAYS_WHOLE and (args[0].real or args[-1].real))
         low, high = op.bounds(*args)
         if op is MULTIPLY and max(-low, high) > _MAX_BOUND:
             raise InputError(
@@ -100,13 +101,13 @@ class Graph:
             return self.apply(ADD, a, self.constant(-b.low))
         if op is ADD and b.is_constant:
             return self._shifted(a, b.low)
-        if op in (MULTIPLY, Op.FLOOR_DIVIDE) and b.is_exactly(1):
+        if op in (MULTIPLY, FLOOR_DIVIDE) and b.is_exactly(1):
             return a
         if op is MULTIPLY and a.is_bit and b.is_bit:
             return self.both(a, b)
         if op in EXTREMES and (a.high <= b.low or b.high <= a.low):
-            return a if (a.high <= b.low) == (op is Op.MINIMUM) else b
-        if op is Op.MINIMUM and a.low == 0 and b.is_exactly(1):
+            return a if (a.high <= b.low) == (op is MINIMUM) else b
+        if op is MINIMUM and a.low == 0 and b.is_exactly(1):
             return self.negated(self.at_most(a, 0))
         if op in COMPARISONS and not (a.real or b.real):
             return self._compared(op, a, b)
@@ -123,7 +124,7 @@ class Graph:
 
     def _compared(self, op: Op, a: Node, b: Node) -> Node | None:
         """Whole numbers are compared in as few forms as may be, so that like tests are one node."""
-        if op is Op.LESS:
+        if op is LESS:
             return self.negated(self.apply(LESS_EQUAL, b, a))
         if op is EQUAL:
             return self._equal(a, b.low) if b.is_constant else self.apply(op, b, a) if a.is_constant else None
@@ -174,7 +175,7 @@ class Graph:
     def both(self, a: Node, b: Node) -> Node:
         if a.is_constant or b.is_constant:
             return a if b.low or not a.high else b
-        if a.implies(b):
+        if a is b or a.implies(b):
             return a
         if b.implies(a):
             return b

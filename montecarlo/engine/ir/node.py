@@ -1,7 +1,7 @@
 """One value in a recorded rule, with the range that it is proved to stay in."""
 
 import operator
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from montecarlo.engine.ir.ops import Number as Number
@@ -60,6 +60,8 @@ class Node:
 
     def implies(self, other: "Node") -> bool:
         """Whether `other` is proved to hold wherever this condition does."""
+        if other.op is not _AND:
+            return other is self or other.fact in self.facts or other.low == 1 or not self.high
         facts, parts = self.facts, [other]
         while parts and self.high:
             part = parts.pop()
@@ -73,14 +75,23 @@ class Node:
 def needed_for(outputs: list[Node], given: list[Node]) -> list[Node]:
     """The nodes to compute, in order, to get `outputs` from `given`."""
     seen = set(given)
-    found = []
-    waiting = list(outputs)
+    found = [node for node in dict.fromkeys(outputs) if node not in seen]
+    seen.update(found)
+    for node in found:  # which grows
+        for arg in node.args:
+            if arg not in seen:
+                seen.add(arg)
+                found.append(arg)
+    return sorted(found, key=operator.attrgetter("serial"))
+
+
+def reached_by(outputs: Iterable[Node], followed: Callable[[Node], Iterable[Node]]) -> list[Node]:
+    """Like `needed_for`, but through only some of each node's arguments."""
+    found, waiting = set(), list(outputs)
     while waiting:
-        node = waiting.pop()
-        if node not in seen:
-            seen.add(node)
-            found.append(node)
-            waiting.extend(node.args)
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting += followed(node)
     return sorted(found, key=operator.attrgetter("serial"))
 
 

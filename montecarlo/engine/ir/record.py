@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, cast
 
 from montecarlo.dice.dice import IN_RULES
 from montecarlo.dice.typography import BLANK_CLOSES as BLANK_CLOSES
@@ -185,18 +185,21 @@ class Record(Graph):
         finally:
             _CURRENT.reset(token)
             IN_RULES.reset(in_rules)
+            self._applied.clear()  # or the garbage collector would scan it for as long as the record is kept
         if self.slips:
             raise SlipError(next(iter(self.slips.values())))
 
 
-_CURRENT: ContextVar[Record] = ContextVar("record")
-
-
-def current() -> Record:
-    try:
-        return _CURRENT.get()
-    except LookupError:
+class _NoRecord:
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):
+            raise AttributeError(name)
         raise InputError(
             "Columns, when() and the like work only inside a scenario's start, step, finished and metrics, "
             "and the engine calls those itself: use mc.run(scenario)."
-        ) from None
+        )
+
+
+_CURRENT: ContextVar[Record] = ContextVar("record", default=cast(Record, _NoRecord()))  # noqa: B039
+# The record being made. Every operation asks for it, so this is not wrapped in a function.
+current = _CURRENT.get

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
+from montecarlo.engine.ir.graph import ADD, EQUAL, LESS, LESS_EQUAL, MULTIPLY, SUBTRACT
 from montecarlo.engine.ir.node import Node, Number
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.ir.record import DRAFT_ROOM, Blank, Gap, current
@@ -50,22 +51,22 @@ class Column:
         return where(Column(rolled, is_flag=True), self, value)
 
     def __add__(self, other: Value) -> Column:
-        return combine(Op.ADD, self, other)
+        return combine(ADD, self, other)
 
     def __radd__(self, other: Value) -> Column:
-        return combine(Op.ADD, other, self)
+        return combine(ADD, other, self)
 
     def __sub__(self, other: Value) -> Column:
-        return combine(Op.SUBTRACT, self, other)
+        return combine(SUBTRACT, self, other)
 
     def __rsub__(self, other: Value) -> Column:
-        return combine(Op.SUBTRACT, other, self)
+        return combine(SUBTRACT, other, self)
 
     def __mul__(self, other: Value) -> Column:
-        return combine(Op.MULTIPLY, self, other)
+        return combine(MULTIPLY, self, other)
 
     def __rmul__(self, other: Value) -> Column:
-        return combine(Op.MULTIPLY, other, self)
+        return combine(MULTIPLY, other, self)
 
     def __truediv__(self, other: Value) -> Column:
         return combine(Op.DIVIDE, self, _divisor(other))
@@ -114,22 +115,22 @@ class Column:
         return -(-self // 1)
 
     def __lt__(self, other: Value) -> Column:
-        return _compare(Op.LESS, self, other)
+        return _compare(LESS, self, other)
 
     def __le__(self, other: Value) -> Column:
-        return _compare(Op.LESS_EQUAL, self, other)
+        return _compare(LESS_EQUAL, self, other)
 
     def __gt__(self, other: Value) -> Column:
-        return _compare(Op.LESS, other, self)
+        return _compare(LESS, other, self)
 
     def __ge__(self, other: Value) -> Column:
-        return _compare(Op.LESS_EQUAL, other, self)
+        return _compare(LESS_EQUAL, other, self)
 
     def __eq__(self, other: Value) -> Column:  # type: ignore[override]
-        return _compare(Op.EQUAL, self, other)
+        return _compare(EQUAL, self, other)
 
     def __ne__(self, other: Value) -> Column:  # type: ignore[override]
-        return _compare(Op.EQUAL, self, other, negate=True)
+        return _compare(EQUAL, self, other, negate=True)
 
     def __and__(self, other: Column | bool) -> Column:
         a, b = condition(self), condition(other)
@@ -327,6 +328,8 @@ def _only_where(mask: Node, gaps: tuple[Gap, ...]) -> tuple[Gap, ...]:
 
 def _compare(op: Op, a: Value, b: Value, negate: bool = False) -> Column:
     node, gaps = _combined(op, a, b)
+    if not (gaps or negate):
+        return Column(node, True)
     node, lasting = current().negated(node) if negate else node, []
     for gap in gaps:
         if gap.compares_false:
@@ -347,14 +350,17 @@ def _divisor(value: Value) -> Value:
     return Column(record.select(is_zero, record.true, column._node), gaps=(*column._gaps, gap))
 
 
+_LESSER, _GREATER = partial(combine, Op.MINIMUM), partial(combine, Op.MAXIMUM)
+
+
 def minimum(*values: Value) -> Column:
     """The least of the values, trial by trial."""
-    return reduce(partial(combine, Op.MINIMUM), values[1:], lift(values[0]))
+    return reduce(_LESSER, values[1:], lift(values[0]))
 
 
 def maximum(*values: Value) -> Column:
     """The greatest of the values, trial by trial."""
-    return reduce(partial(combine, Op.MAXIMUM), values[1:], lift(values[0]))
+    return reduce(_GREATER, values[1:], lift(values[0]))
 
 
 def clamp(value: Value, low: Value | None, high: Value | None) -> Column:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from montecarlo.engine.ir.dtypes import Array
-from montecarlo.engine.ir.node import Node, needed_for
+from montecarlo.engine.ir.node import Node, reached_by
 from montecarlo.engine.ir.ops import COMPARISONS, Bounds, Op
 from montecarlo.engine.program.metrics import MetricEvaluator
 from montecarlo.engine.program.program import STEPS, Program
@@ -108,20 +108,26 @@ def _after_a_step(program: Program, state: Mapping[str, Bounds]) -> dict[str, Bo
 def _followed(outputs: Iterable[Node], state: Mapping[str, Bounds]) -> dict[Node, Bounds]:
     """Each node's range when the state has these ranges, with every test still free to go either way."""
     copies: dict[Node, Node] = {}
-    for node in needed_for(list(outputs), []):
+    for node in reached_by(outputs, _bounding):
         low, high = node.low, node.high
         if node.op is Op.GIVEN and not node.is_bit:
             low, high = state.get(node.detail, (low, high))
-        elif node.op.bounds is not None and node.op not in _TESTS:
-            args = [copies[arg] for arg in node.args]
+        elif args := [copies[arg] for arg in _bounding(node)]:
             if node.op in _CHOICES:
-                args[0] = node.args[0]
+                args.insert(0, node.args[0])
             elif node.op in _QUOTIENTS and args[1].low <= 0 < args[1].high:
                 # A rate is taken over a count, though the record may not prove that this is positive.
                 args[1] = _with_range(args[1], min(1, args[1].high), args[1].high)
             low, high = node.op.bounds(*args)
         copies[node] = _with_range(node, low, high)
     return {node: (copy.low, copy.high) for node, copy in copies.items()}
+
+
+def _bounding(node: Node) -> tuple[Node, ...]:
+    """The arguments whose ranges are followed."""
+    if node.op.bounds is None or node.op in _TESTS:
+        return ()
+    return node.args[1:] if node.op in _CHOICES else node.args
 
 
 def _with_range(node: Node, low: float, high: float) -> Node:

@@ -1,6 +1,6 @@
 """The metrics that further steps can move only one way, as far as the record proves it."""
 
-from montecarlo.engine.ir.node import needed_for
+from montecarlo.engine.ir.node import Node, needed_for, reached_by
 from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.program.metrics import MetricEvaluator
 from montecarlo.engine.program.program import STEPS, Program
@@ -14,6 +14,7 @@ _SIGNS = {
     Op.SUBTRACT: (1, -1),
     Op.NOT: (-1,),
 }
+_FIRST_PASSED = {Op.OR: 0, Op.MAXIMUM: 0, Op.ADD: 0, Op.SELECT: 1}
 
 
 def monotonic_metrics(program: Program) -> dict[str, int]:
@@ -35,11 +36,16 @@ def _never_falls(program: Program, name: str) -> bool:
     return name == STEPS or (name in program.spans and all(_keeps(step, name) for step in program.steps))
 
 
+def _passed_on(node: Node) -> tuple[Node, ...]:
+    """The arguments that the node may be no lower than."""
+    return node.args[_FIRST_PASSED[node.op] :] if node.op in _FIRST_PASSED else ()
+
+
 def _keeps(step: Trace, name: str) -> bool:
     """Whether the step leaves this value at least as high as it was."""
     old = step.given[name]
     kept = {old}
-    for node in needed_for([step.results[name]], []):
+    for node in reached_by([step.results[name]], _passed_on):
         args = node.args
         if (
             (old.is_bit and node.low >= 1)

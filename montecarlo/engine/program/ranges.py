@@ -36,6 +36,8 @@ class Span:
     @property
     def unguessed(self) -> "Span":
         """The span with each guessed side moved beyond any value that a game reaches."""
+        if not (self.guessed_low or self.guessed_high):
+            return self
         low = min(self.low, -_BEYOND_ANY_GAME) if self.guessed_low else self.low
         return replace(
             self, low=low, high=max(self.high, _BEYOND_ANY_GAME) if self.guessed_high else self.high
@@ -146,4 +148,4 @@ def _followed(
                     node.low, node.high = max(span.low, room.low), min(span.high, room.high)
             for name, node in draft.items():
                 spans[name] = spans[name].holding(node.low, node.high)
-    return {name: replace(span, times_grown=0) for name, span in spans.items()}
+    return {name: replace(span, times_grown=0) if span.times_grown else span for name, span in spans.items()}

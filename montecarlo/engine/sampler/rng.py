@@ -40,6 +40,11 @@ def _keys_of(words: Sequence[str]) -> Array:
 @lru_cache(maxsize=1024)  # for later batches, and for variants that make the same rolls
 def step_keys(seed: int, step: int, words: tuple[tuple[str, int], ...]) -> bytes:
     """Three keys for each label's word of that number."""
+    return _step_keys(seed, step, tuple(words))
+
+
+@lru_cache(maxsize=128)  # the cases of a question mostly make the same rolls
+def _step_keys(seed: int, step: int, words: tuple[tuple[str, int], ...]) -> bytes:
     return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words]).tobytes()
 
 
