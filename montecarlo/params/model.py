@@ -95,6 +95,8 @@ class Params(BaseModel):
 class Countable(Params):
     """A character, who on a side or in a party may stand for several who are alike."""
 
+    _is_countable: ClassVar[bool] = True
+
     name: str = param("", "The name that stories use")
     count: int = param(
         1, "How many of these there are, on a side or in a party", low=0, high=overrides.MAX_ITEMS

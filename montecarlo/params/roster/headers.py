@@ -10,7 +10,6 @@ from functools import cache
 from pydantic import BaseModel
 
 from montecarlo.params.fields import FieldType, field_at, fields_of
-from montecarlo.params.model import Countable
 from montecarlo.params.names import fold
 from montecarlo.params.units import is_unit
 
@@ -96,7 +95,7 @@ def _is_on_sheets(model: type[BaseModel], key: str) -> bool:
 def _spellings(model: type[BaseModel], prefix: str, bare_rank: int) -> Iterator[tuple[int, str, str]]:
     for field in fields_of(model).values():
         key = prefix + field.name
-        if field.name == "count" and issubclass(model, Countable):
+        if field.name == "count" and getattr(model, "_is_countable", False):
             continue  # a roster's Count repeats its row
         if _is_one_group(field):
             if prefix.count(".") < _DEEPEST:
