@@ -74,6 +74,7 @@ class Chain(Scenario):
             for key, metric in own.items():
                 about = metric.caveat_about and f"{prefix}_{metric.caveat_about}"
                 meaning = f"{metric.meaning} in the scene {name!r}"
+                meaning += ", counting 0 if it is not reached" if number else ""
                 metrics[f"{prefix}_{key}"] = replace(metric, meaning=meaning, caveat_about=about)
         return metrics
 

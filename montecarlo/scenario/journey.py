@@ -19,7 +19,7 @@ from montecarlo.scenario.chain import Chain
 from montecarlo.scenario.party import Member, by_name, numbered, party_of
 
 MAX_SCENES, _MAX_SCENES_NAMED = 200, 6
-_ENDED_SHORT = "If a journey ends short, its members stay as they were, and its later scenes count 0."
+_ENDED_SHORT = "If a journey ends short, its members count from then on as they stood."
 # Where scenarios keep those who are the party.
 _PARTY_KEY = re.compile(r"^(character|a)(?=[.: ,])")
 
@@ -101,6 +101,7 @@ class Journey(Chain):
 
     def leave(self, scene: Any, end: State, s: State, dice: Roller) -> None:
         self.bring_back(scene, end, s, dice)
+        s.stopped |= ~lift(scene.finished(end))
         number = self._numbers[s.stage]
         for place, after in enumerate(s.after[number] if number < len(s.after) else ()):
             figures = self.figures(place, s.party[place])
@@ -155,9 +156,10 @@ class Journey(Chain):
     def _of_scene(self, s: State, number: int) -> dict[str, Metric]:
         """Its own metrics, and the members after it. After the last scene they are as at the end."""
         name, kind, key = self._names[number], self.scenes[number].kind, f"scene{number + 1}"
+        there = f"in scene {number + 1}" + (", counting 0 if it is not reached" if number else "")
         metrics = {
             f"{key}_{own}": replace(
-                metric, meaning=f"{metric.meaning} in scene {number + 1}", caveat="", caveat_about=""
+                metric, meaning=f"{metric.meaning} {there}", caveat="", caveat_about=""
             )
             for own in self._shown[kind]
             if (metric := s.scenes[name].get(own))
