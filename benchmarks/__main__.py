@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from benchmarks import beside_icepool, costs, pairs, tactics, waits
+from benchmarks import beside_icepool, costs, journeys, pairs, tactics, waits
 
 PAIRS = {"dice": pairs.dice, "sampled": pairs.sampled, "workers": pairs.workers, "start-up": pairs.start_up}
 COSTS = {
@@ -16,6 +16,7 @@ COSTS = {
     "growth": (costs.GROWTH_HEADER, costs.growth),
     "waits": (waits.HEADER, waits.rows),
     "questions": (beside_icepool.HEADER, beside_icepool.rows),
+    "journeys": (journeys.HEADER, journeys.rows),
     "tactics": (tactics.HEADER, tactics.rows),
 }
 

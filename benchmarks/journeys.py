@@ -49,7 +49,13 @@ def _by_length(rounds: int) -> Iterator[tuple[str, ...]]:
             journey = mc.load("gurps.journey", {"rules.wounds": "simple", "scenes": day * days})
             works.append(Work(partial(_summaries, [journey], trials), days * len(day)))
         long, short = seconds_each(works, rounds)
-        yield f"a scene among 30, {name}", duration(long), "one among 6", duration(short), ratio(long, short)[1]
+        yield (
+            f"a scene among 30, {name}",
+            duration(long),
+            "one among 6",
+            duration(short),
+            ratio(long, short)[1],
+        )
 
 
 def rows(rounds: int, party: Sequence[Any] = PARTY) -> Iterator[tuple[str, ...]]:

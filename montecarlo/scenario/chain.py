@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from montecarlo.engine.chain.program import ChainProgram
 from montecarlo.engine.language.column import Column, Value
 from montecarlo.engine.language.roller import Roller
-from montecarlo.engine.language.state import Counter, CounterRef, State, flatten
+from montecarlo.engine.language.state import Counter, CounterRef, Group, State, flatten
 from montecarlo.engine.program.rules import Metric
 from montecarlo.errors import InputError, suggest
 from montecarlo.params.model import members
@@ -116,6 +116,9 @@ class Chain(Scenario):
 
 
 def _overlaid(layout: Any, carried: Mapping[str, Any], prefix: str) -> Any:
+    if isinstance(layout, Group):
+        own = _overlaid(layout._leaves(), carried, prefix)
+        return layout._kept_in(State({str(key): each for key, each in own.items()}, own, writable=False))
     if isinstance(layout, Mapping):
         return {key: _overlaid(part, carried, f"{prefix}{key}.") for key, part in layout.items()}
     if isinstance(layout, list | tuple):
@@ -127,7 +130,9 @@ def _overlaid(layout: Any, carried: Mapping[str, Any], prefix: str) -> Any:
 def _leaves(s: State) -> Iterator[tuple[str, State, Any]]:
     """Each value's path, its group and its key there."""
     for key in s._layout if isinstance(s._layout, Mapping) else range(len(s)):
-        if isinstance(part := s[key], State):
+        if isinstance(part := s[key], Group):
+            part = State(s._values, part._leaves(), s._writable, f"{s._prefix}{key}.")
+        if isinstance(part, State):
             yield from _leaves(part)
         else:
             yield f"{s._prefix}{key}", s, key

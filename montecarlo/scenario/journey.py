@@ -158,9 +158,7 @@ class Journey(Chain):
         name, kind, key = self._names[number], self.scenes[number].kind, f"scene{number + 1}"
         there = f"in scene {number + 1}" + (", counting 0 if it is not reached" if number else "")
         metrics = {
-            f"{key}_{own}": replace(
-                metric, meaning=f"{metric.meaning} {there}", caveat="", caveat_about=""
-            )
+            f"{key}_{own}": replace(metric, meaning=f"{metric.meaning} {there}", caveat="", caveat_about="")
             for own in self._shown[kind]
             if (metric := s.scenes[name].get(own))
         }

@@ -255,3 +255,39 @@ def test_slips_are_refused():
     ):
         with pytest.raises(mc.InputError, match=words):
             mc.run(chain(), trials=10)
+
+
+class Draw(mc.Scenario):
+    """Draws a card, and rolls a pool."""
+
+    def start(self, dice):
+        return {"deck": dice.deck([0, 0, 1]), "card": 0, "best": 0}
+
+    def step(self, s, dice):
+        s.card = s.deck.draw("card")
+        s.best = dice.pool("3d4", "pool")[:1].total
+
+    def finished(self, s):
+        return s.steps >= 1
+
+    def metrics(self, s):
+        return {"card": s.card, "best": s.best}
+
+
+class Draws(mc.Chain):
+    draws: tuple[Draw, ...] = (Draw(),) * 3
+
+    def start(self, dice):
+        return {"deck": dice.deck([0, 0, 1])}
+
+    def metrics(self, s):
+        cards = sum(own["card"].value for own in s.scenes.values())
+        return {"cards": cards, "best": s.scenes["draws.3"]["best"]}
+
+
+def test_a_deck_is_handed_on_and_a_scene_may_roll_pools():
+    best = 4 - (1 + 8 + 27) / 64
+    assert list(mc.run(Draws(), method="exact").summary().estimate) == pytest.approx([1, best])
+    sampled = mc.run(Draws(), trials=5000, seed=1)
+    assert dict(sampled.distribution("cards")) == {1: 1}
+    assert sampled.narrate().outcome["cards"] == 1

@@ -62,8 +62,8 @@ class ChainProgram(Program):
         return self.outset, *(trace for scene in self.scenes for trace in (*scene.traces, scene.handover))
 
     @property
-    def fresh_starts(self) -> Sequence[int]:
-        return self.milestones[1:-1]
+    def fresh_starts(self) -> Mapping[int, int]:
+        return dict(zip([START, *self.milestones[1:-1]], self._counters_by_scene, strict=True))
 
     @cached_property
     def may_be_cut_off(self) -> bool:
@@ -196,12 +196,13 @@ class ChainProgram(Program):
             own = scene.counter_ranges | {STEPS: (0, scene.step_limit, False)}
             ranges.update({total: own[name] for name, total in scene.totals.items()})
             ranges.update(dict.fromkeys(scene.scores.counters, (0, 0, False)))
-            added = list(dict.fromkeys(name for name, _ in scene.handover.record.totals))
-            for name, (low, high, real) in counter_ranges(added, [scene.handover], 1).items():
-                ranges[name] = ranges[name][0] + low, ranges[name][1] + high, ranges[name][2] or real
             self.schedule += [stages, *(stages + 1 + stage for stage in scene.schedule)]
             stages += len(scene.steps) + 2
             self.schedule.append(stages - 1)
+        for handover in (self.outset, *self._joined):
+            added = list(dict.fromkeys(name for name, _ in handover.record.totals))
+            for name, (low, high, real) in counter_ranges(added, [handover], 1).items():
+                ranges[name] = ranges[name][0] + low, ranges[name][1] + high, ranges[name][2] or real
         self._unrolled = Unrolled(self.outset, self.scenes)
         self.step_limit, self.spans = self._unrolled.step_limit, dict(self._unrolled.spans)
         self.varying = [name for name, span in self.spans.items() if span.low < span.high]
@@ -209,7 +210,14 @@ class ChainProgram(Program):
         self.counters = list(ranges)
         figures = MetricEvaluator(self, timelines=True).recorded, MetricEvaluator(self).recorded
         read = {name for trace in figures for name in _read_by(trace)}
-        self.counters = [name for name in ranges if name in read]
+        # They are in the order of their first use, so that the solver need not carry those still to come.
+        used = dict.fromkeys(name for name, _ in self.outset.record.totals if name in read)
+        self._counters_by_scene = []
+        for scene in self.scenes:
+            added = [*scene.totals.values(), *(name for name, _ in scene.handover.record.totals)]
+            used |= dict.fromkeys(name for name in added if name in read)
+            self._counters_by_scene.append(len(used))
+        self.counters = list(used)
         self.counter_ranges = {name: ranges[name] for name in self.counters}
         self._unrolled.counters = {name: name for name in self.counters}
 

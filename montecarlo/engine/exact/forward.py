@@ -10,19 +10,25 @@ from montecarlo.engine.exact.row_index import RowIndex
 from montecarlo.engine.exact.states import States
 from montecarlo.engine.exact.transitions import Transitions
 from montecarlo.engine.ir.dtypes import Array
-from montecarlo.engine.program.program import STEPS, Program
+from montecarlo.engine.program.program import START, STEPS, Program
 from montecarlo.engine.program.trace import Trace
 
 # Any further, and it might explore states whose chances have long since dwindled to nothing.
 _STEPS_EXPLORED = 64
 
 
+def with_counters(mass: Array, counters: int) -> Array:
+    """The mass, with a column of zeros for each of so many counters that it lacks."""
+    lacking = 1 + counters - mass.shape[1]
+    return np.pad(mass, ((0, 0), (0, lacking))) if lacking else mass
+
+
 class _Stage:
     """One stage's transitions, and the states expanded for it so far, in order."""
 
-    def __init__(self, program: Program, trace: Trace, states: RowIndex, budget: Budget) -> None:
+    def __init__(self, program: Program, trace: Trace, states: RowIndex, budget: Budget, width: int) -> None:
         self.transitions, self._budget = Transitions(program, trace, states, budget), budget
-        self.edges = Edges(self.transitions.tables, 1 + len(program.counters), self.transitions.table_rewards)
+        self.edges = Edges(self.transitions.tables, width, self.transitions.table_rewards)
         self.sources = np.empty(0, np.intp)
         # A step that reads the clock leads somewhere new each time, so its edges are no use again.
         self.is_reusable = STEPS not in self.transitions.inputs
@@ -40,15 +46,14 @@ class ForwardPass:
 
     def __iter__(self) -> Iterator[tuple[int, Array, Array]]:
         """After each number of steps: the mass that has just reached each state, and which states go on."""
-        program = self._program
-        start = _Stage(program, program.start, self.states.index, self._budget)
+        program, fresh_starts = self._program, self._program.fresh_starts
+        start = _Stage(program, program.start, self.states.index, self._budget, 1 + fresh_starts[START])
         start.edges.add(start.transitions.expand([np.ones(1, np.int8) for _ in start.transitions.inputs], 1))
-        mass, stages = start.advance(np.eye(1, 1 + len(program.counters))), dict[int, _Stage]()
+        mass, stages = start.advance(np.eye(1, 1 + fresh_starts[START])), dict[int, _Stage]()
         last_use = {number: step for step, number in enumerate(program.schedule)}
-        fresh_starts = set(program.fresh_starts)
         for step in range(program.step_limit + 1):
             if step in fresh_starts:
-                mass, stages = self._renumbered(mass), {}
+                mass, stages = with_counters(self._renumbered(mass), fresh_starts[step]), {}
             going = self.states.going_at(step)
             yield step, mass, going
             live = going & (mass[:, 0] > 0)
@@ -56,7 +61,7 @@ class ForwardPass:
                 return
             number = program.schedule[step]
             stage = stages.pop(number, None) or _Stage(
-                program, program.steps[number], self.states.index, self._budget
+                program, program.steps[number], self.states.index, self._budget, mass.shape[1]
             )
             if self.states.end_reads_clock:  # a state that went on before may end now
                 mass[~going] = 0

@@ -13,7 +13,7 @@ from montecarlo.engine.exact.budget import (
     Budget,
     OverBudgetError,
 )
-from montecarlo.engine.exact.forward import ForwardPass
+from montecarlo.engine.exact.forward import ForwardPass, with_counters
 from montecarlo.engine.ir.dtypes import Array, type_for
 from montecarlo.engine.outcomes.tally import Outcomes
 from montecarlo.engine.program.metrics import MetricEvaluator
@@ -62,7 +62,7 @@ class Solver:
             (ending,) = ((mass[:, 0] > 0) & (at_limit | ~going)).nonzero()
             self._budget.spend(rows=len(ending))
             if len(ending):
-                ends.append((np.full(len(ending), step), mass.take(ending, axis=0), going.take(ending)))
+                ends.append((np.full(len(ending), step), self._whole(mass, ending), going.take(ending)))
                 lasts.append(self._values(ending))
             if progress and step in milestones:
                 progress(1)
@@ -83,12 +83,15 @@ class Solver:
                 continue
             (states,) = mass[:, 0].nonzero()
             scores = self._scored(
-                self._values(states), np.full(len(states), step), mass[states], going[states]
+                self._values(states), np.full(len(states), step), self._whole(mass, states), going[states]
             )
             shares = scores[name] * mass[states, 0]
             means.append(ended + shares.sum())
             ended += shares[~going[states]].sum()
         return means
+
+    def _whole(self, mass: Array, states: Array) -> Array:
+        return with_counters(mass.take(states, axis=0), len(self._program.counters))
 
     def _values(self, states: Array) -> dict[str, Array]:
         """What the metrics read of these states."""

@@ -139,9 +139,9 @@ class Program:
         return range(self.step_limit + 1)
 
     @property
-    def fresh_starts(self) -> Sequence[int]:
-        """The steps from which no earlier state can come again."""
-        return ()
+    def fresh_starts(self) -> Mapping[int, int]:
+        """The steps before which no state can come again, each with the counters in use until the next."""
+        return {START: len(self.counters)}
 
     def steps_taken(self, registers: dict[Any, Array]) -> Iterable[int]:
         """Each step that some row takes, for a caller that advances the registers as it goes."""
