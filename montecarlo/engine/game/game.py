@@ -165,7 +165,8 @@ class Game:
             before, values = values, np.full(len(ended), np.nan)
             values[stage.sources] = nodes[: len(stage.sources)] + a_step
             np.copyto(values, ended, where=~going)
-            found.drift = _largest(np.abs(values - before))
+            has_new_values = (np.isnan(before) > np.isnan(values)).any()  # as where one stage meets another
+            found.drift = np.inf if has_new_values else _largest(np.abs(values - before))
             has_settled = self._is_timeless and found.drift <= precision / TIE * tie
             if has_settled and step > self._run_starts[step] and (fixed is None or fixed.is_timeless):
                 step = self._run_starts[step]
