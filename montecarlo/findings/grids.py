@@ -117,13 +117,13 @@ def _sheet(numbers: Numbers, measure: Measure, notes: Sequence[str]) -> display.
 def _percent(chance: float) -> str:
     """Whole percents are what a table can use, but what may happen must not read as never or always.
 
-    >>> [_percent(each) for each in (0, 0.0011, 0.00002, 0.259, 0.9954, 1)]
-    ['0%', '0.1%', '<0.1%', '26%', '99.5%', '100%']
+    >>> [_percent(each) for each in (0, 0.0011, 0.00002, 0.625, 0.9954, 1)]
+    ['0%', '0.1%', '<0.1%', '63%', '99.5%', '100%']
     """
     rare = round(min(chance, 1 - chance), 12)
     if 0 < rare < 0.0005:
         return "<0.1%" if chance < 0.5 else ">99.9%"
-    return f"{chance:.1%}" if 0 < rare < 0.0095 else f"{abs(chance):.0%}"
+    return f"{chance:.1%}" if 0 < rare < 0.0095 else f"{math.floor(round(100 * chance, 9) + 0.5)}%"
 
 
 def _decimals(found: Sequence[Estimate]) -> int:

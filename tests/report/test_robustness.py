@@ -66,7 +66,7 @@ def verdict(folder, expectation, question='kind = "run"', challenge="true"):
 def test_a_claim_that_survives_says_what_it_survived(tmp_path):
     found = verdict(tmp_path, 'at_least = "30%"')
     assert found.status == "held"
-    assert found.evidence.endswith(
+    assert found.robustness.endswith(
         "It survives a step either way in each assumed number, every other reading, lifting the cut-off to "
         "10 shots and best tactics."
     )
@@ -85,8 +85,8 @@ def test_a_claim_that_survives_says_what_it_survived(tmp_path):
 def test_each_kind_of_change_can_overturn_a_claim(tmp_path, challenge, bound, change, figure):
     found = verdict(tmp_path, bound, challenge=f'["{challenge}"]')
     assert found.status == "overturned"
-    assert f"It is overturned by {change}: then the chance that he hits is {figure}." in found.evidence
-    assert found.evidence.count("overturned") == 1
+    assert f"It is overturned by {change}: then the chance that he hits is {figure}." in found.robustness
+    assert found.robustness.count("overturned") == 1
 
 
 def test_nothing_is_tried_unless_asked_or_once_a_claim_is_broken(tmp_path):
@@ -105,14 +105,14 @@ def test_a_reading_that_the_study_sets_is_given_unless_it_is_named(tmp_path):
     ruled = 'kind = "run"\nset.ties = "miss"'
     found = verdict(tmp_path, 'at_most = "45%"', ruled, '["switches"]')
     assert found.status == "held"
-    assert "It takes as given what the study sets for “ties”." in found.evidence
+    assert "It takes as given what the study sets for “ties”." in found.robustness
     assert verdict(tmp_path, 'at_most = "45%"', ruled, '["ties"]').status == "overturned"
 
 
 def test_the_cut_off_is_not_lifted_from_a_claim_about_it(tmp_path):
     found = verdict(tmp_path, 'metric = "unfinished", at_least = "45%"', challenge='["cut-off"]')
     assert found.status == "held"
-    assert "untested" in found.evidence
+    assert "untested" in found.robustness
 
 
 def test_a_comparison_is_challenged_on_both_sides(tmp_path):
@@ -120,14 +120,15 @@ def test_a_comparison_is_challenged_on_both_sides(tmp_path):
     compared = 'kind = "compare"\nvariant.skill = 6'
     claim = 'where = "difference", at_least = "9%"'
     assert verdict(tmp_path, claim, compared, '["switches", "tactics"]').status == "held"
-    assert "0.087" in verdict(tmp_path, claim, compared, '["cut-off"]').evidence
+    assert "0.087" in verdict(tmp_path, claim, compared, '["cut-off"]').robustness
 
 
 def test_a_tuning_keeps_its_winner_though_another_would_then_do(tmp_path):
     tuning = 'kind = "tune"\nover.skill = [4, 5]\nminimize = "hit"\nat_least.hit = "40%"'
     found = verdict(tmp_path, 'at_least = "40%"', tuning, '["switches"]')
     assert (
-        "then the chance that he hits (skill 4) is 30%. It survives the remaining readings." in found.evidence
+        "then the chance that he hits (skill 4) is 30%. It survives the remaining readings."
+        in found.robustness
     )
 
 
@@ -151,7 +152,7 @@ def test_any_study_can_be_challenged_and_its_manifest_repeats_that(tmp_path):
     study = written(tmp_path, HEAD + SWEEP + 'expect = [{ where = "pace=5", at_most = 2 }]')
     done = mc.write_report(study, tmp_path / "out", challenge=True, progress=False)
     (first,) = done.reports[0].expectations
-    assert "It survives every other reading" in first.evidence
+    assert "It survives every other reading" in first.robustness
     manifest = done.reports[0].folder / "manifest.json"
     assert json.loads(manifest.read_text())["questions"][0]["question"]["challenge"] is True
     again = mc.write_report(manifest, tmp_path / "again", progress=False)
@@ -168,3 +169,19 @@ def test_a_winner_is_held_to_its_claim_in_every_case(tmp_path):
     done = mc.write_report(tmp_path / "study.toml", tmp_path / "out", progress=False)
     again = mc.write_report(done.reports[0].folder / "manifest.json", tmp_path / "again", progress=False)
     assert "skill 5: 5, 30% to 50%" in (again.reports[0].folder / "README.md").read_text()
+
+
+def test_best_tactics_overturn_a_stall_on_ice(tmp_path):
+    # Whoever keeps trying to get up hardly attacks. Two who stay down and go all out soon finish.
+    text = """
+        scenario = "gurps.fight"
+        set = { ground = "oiled floor", max_seconds = 10, rules.wounds = "simple", a.hp = 3, b.hp = 3 }
+        trials = 1000
+        [[question]]
+        kind = "run"
+        metric = "unfinished"
+        expect = [{ at_least = "50%", challenge = ["tactics"] }]
+    """
+    (found,) = compose(read_study(written(tmp_path, text)), {"progress": False}, lambda _: None).verdicts
+    assert found.status == "overturned"
+    assert found.robustness.startswith("It is overturned by best tactics")

@@ -72,6 +72,8 @@ def _show(done: Reports, check: bool) -> None:
             emit(f"  {verdict.status}: {verdict.expectation}")
             if verdict.status != "held":
                 emit(f"    {verdict.evidence}")
+            if verdict.robustness:
+                emit(f"    {verdict.robustness}")
         if each.problem:
             tell(f"error: {each.problem}")
     if done.problem:

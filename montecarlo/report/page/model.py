@@ -17,6 +17,8 @@ class Verdict:
     expectation: str
     status: Status
     evidence: str
+    # What it survives and what overturns it, if it was challenged.
+    robustness: str = ""
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class Robustness:
         ]
         words = _sentences(outcomes, self._challenger.taken_as_given(asked))
         status = "overturned" if any(each.status == "broken" for each in outcomes) else verdict.status
-        return replace(verdict, status=status, evidence=f"{verdict.evidence} {words}")
+        return replace(verdict, status=status, robustness=words)
 
     def _outcome(
         self, challenge: Challenge, asked: Asked, expectation: Expectation, measures: list[Measure]
@@ -166,7 +166,9 @@ def _sentences(outcomes: Sequence[_Outcome], given: Sequence[str]) -> str:
     if survived:
         said.append(f"It survives {phrases.few(dict.fromkeys(survived))}.")
     if close:
-        said.append(f"It is too close to call after {named(close)}.")
+        said.append(f"It is too close to call after {close[0].challenge.words}: then {close[0].words}")
+    if close[1:]:
+        said.append(f"So it is after {named(close[1:])}.")
     if untried:
         said.append(f"It could not be tried with {named(untried)}. {untried[0].words}")
     if not outcomes:
