@@ -14,7 +14,7 @@ from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
 from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn_order
 from montecarlo.gurps.ground.slips import STANDING
 from montecarlo.params.units import WholeSeconds, Yards
-from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, minimum, param
+from montecarlo.scenario import Column, Metric, OneOrMany, Roller, State, any_of, maximum, param
 from montecarlo.scenario.party import (
     OTHER,
     SIDES,
@@ -199,7 +199,7 @@ def _tolls(s: State, key: str, name: str, fighters: Sequence[tuple[Combatant, St
     states = [state for _, state in fighters]
     turns = sum(s.steps - state.turns_missed for state in states)
     lost = sum(state.attacks_lost for me, state in fighters if me.feels_the_ground)
-    share = minimum(100 * lost / maximum(turns, 1), 100)
+    share = 100 * lost / maximum(turns, 1)
     injury = sum(me.hp - me.fighter.injury - state.hp for me, state in fighters)
     return {
         f"{key}_falls": Metric(sum(state.falls for state in states), f"falls by {name}"),

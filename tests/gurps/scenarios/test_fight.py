@@ -190,6 +190,12 @@ def test_an_attack_is_lost_to_the_footing_if_it_would_have_hit_on_firm_ground(ro
     assert duel(B_WAITS | {"ground": "rocks"}, rolls=rolls).outcome["a_attacks_lost"] == lost
 
 
+def test_the_share_of_attacks_lost_can_be_had_exactly():
+    fight = Fight().replace(B_WAITS | SIMPLE | {"ground": "rocks", "first": "a", "max_seconds": 1})
+    # 3d comes to 12 in 25 ways, and to 13 in 21.
+    assert mc.run(fight, method="exact").estimate("a_attacks_lost").estimate == pytest.approx(100 * 46 / 216)
+
+
 @pytest.mark.parametrize(
     ("attacker", "mean"),
     [
