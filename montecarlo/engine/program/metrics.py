@@ -72,7 +72,8 @@ class MetricEvaluator:
         if names and names not in self._narrowed:
             self._narrowed[names] = part = copy(self)
             part.metrics, part._narrowed = {name: self.metrics[name] for name in names}, {}
-            vars(part).pop("_plan", None)
+            for cached in ("_plan", "_tape"):
+                vars(part).pop(cached, None)
         return self._narrowed[names] if names else self
 
     @cached_property
@@ -92,14 +93,19 @@ class MetricEvaluator:
         return [*self.recorded.results.values(), *(check.broken for check in self.recorded.checks)]
 
     @cached_property
-    def _plan(self) -> tuple[list[str], list[str], list[Any], Kernel]:
+    def _plan(self) -> tuple[list[str], list[str], list[Any], list[Node]]:
         # From counters' means, only what is linear in them can be known.
         known = [name for name in self.metrics if not self._exact or self.counter_use[name] < 2]
         checks = [c for c in self.recorded.checks if not self._exact or not self._degrees[c.broken]]
         outputs = [*(self.recorded.results[name] for name in known), *(check.broken for check in checks)]
         used = set(needed_for(outputs, []))
         inputs = [name for name, node in self.recorded.given.items() if node in used]
-        return inputs, known, checks, compile([self.recorded.given[name] for name in inputs], outputs)
+        return inputs, known, checks, outputs
+
+    @cached_property
+    def _tape(self) -> Kernel:
+        inputs, _, _, outputs = self._plan
+        return compile([self.recorded.given[name] for name in inputs], outputs)
 
     @property
     def inputs(self) -> list[str]:
@@ -107,8 +113,8 @@ class MetricEvaluator:
         return self._plan[0]
 
     def __call__(self, state: Mapping[str, Array], rows: int) -> dict[str, Array]:
-        inputs, known, checks, tape = self._plan
-        arrays = tape([state[name] for name in inputs])
+        inputs, known, checks, _ = self._plan
+        arrays = self._tape([state[name] for name in inputs])
         raise_if_broken(checks, arrays[len(known) :])
         scores = {}
         for name, values in zip(known, arrays, strict=False):

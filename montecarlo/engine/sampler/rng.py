@@ -81,10 +81,13 @@ def _division(size: int) -> tuple[Array, np.dtype[Any]]:
 def _uniform(tokens: Array, names: Sequence[str], word: int, size: int, keys: _Keys | None = None) -> Array:
     """Exactly uniform integers under `size`, a row for each name. With one name's `keys`, just its row."""
     divisor, kind = _division(size)
-    words = _hashed(tokens, keys or _keys(names, word)[:, :, np.newaxis])
-    # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
-    words //= divisor
-    values: Array = words.astype(kind)
+    values = np.empty(len(tokens) if keys else (len(names), len(tokens)), kind)
+    own_keys = keys or _keys(names, word)[:, :, np.newaxis]
+    for first in range(0, len(tokens), _TOKENS_IN_CACHE):
+        words = _hashed(tokens[first : first + _TOKENS_IN_CACHE], own_keys)
+        # The high bits of a product are its well mixed ones, hence a quotient and not a remainder.
+        words //= divisor
+        values[..., first : first + _TOKENS_IN_CACHE] = words
     if values.size and values.item(values.argmax()) >= size:
         for name, own in zip(names, np.atleast_2d(values), strict=True):
             if len(spare := np.flatnonzero(own >= size)):
