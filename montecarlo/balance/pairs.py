@@ -17,6 +17,7 @@ from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.program.metric_bounds import MetricBounds
 from montecarlo.engine.program.metrics import DECIMALS, UNFINISHED, MetricInfo
 from montecarlo.engine.program.program import one_question
+from montecarlo.engine.sampler.kept_trials import sampler_of
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, TooBigError
 from montecarlo.findings import phrases
@@ -146,7 +147,7 @@ class PairedRun:
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self._played(self._given)[0], self._plan.seed)
+        return sampler_of(self._played(self._given)[0], self._plan.seed)
 
     def _columns(
         self, before: Mapping[str, Array], after: Mapping[str, Array]
@@ -165,7 +166,7 @@ class PairedRun:
         variant, plan = prepared(variant, replace(self._plan, tactics=None))
         if not self._plan.tactics:
             self._equivalence.program_of(variant)
-        other = Sampler(variant, plan.seed)
+        other = sampler_of(variant, plan.seed)
         metrics = {**other.metrics, **self._sampler.metrics}
         tallies: Tallies = defaultdict(Tally)
 

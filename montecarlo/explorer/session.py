@@ -13,6 +13,8 @@ from montecarlo.balance.measurement import Estimates
 from montecarlo.balance.pairs import Contrast, PairedRun
 from montecarlo.disk import StrPath
 from montecarlo.disk.output import write_whole
+from montecarlo.engine.program.program import one_question
+from montecarlo.engine.sampler.kept_trials import trials_kept
 from montecarlo.errors import InputError, InputWarning
 from montecarlo.explorer.repetition import how_to_repeat
 from montecarlo.files import scenario_toml
@@ -189,6 +191,8 @@ class Session:
             warnings.warn(_EDITED, InputWarning, stacklevel=2)
         self.baseline = Baseline(new)
 
+    @one_question()
+    @trials_kept()
     def _adopt(self, scenario: Scenario) -> None:
         began = perf_counter()
         result = _run(scenario, self.trials, self.seed)

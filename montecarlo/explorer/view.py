@@ -40,6 +40,7 @@ def picture(session: Session, metric: str, view: str) -> bytes:
         )
     figure, ax = plots.new_axes(width=_INCHES)
     chart.draw(ax=ax)  # the sentence above it is its title
+    figure.set_layout_engine(None)  # it is laid out already, and saving would draw it twice to do so again
     return plots.to_png(figure, dpi=_DPI)
 
 

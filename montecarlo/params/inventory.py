@@ -1,5 +1,6 @@
 """Lists a scenario's parameters, for `describe`, reports, sliders and sensitivity."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -38,9 +39,18 @@ class Parameter:
         return self.kind == "assumed" and self.in_force is not None
 
 
+_RECENT: deque[tuple[Params, list[Parameter]]] = deque(maxlen=8)
+
+
 def parameters(group: Params) -> list[Parameter]:
     """Every plain parameter, in order, with keys such as "a.weapon.skill" and "route.1.hexes"."""
-    return list(_walk(group, group, None, "", ""))
+    found = next((listed for each, listed in tuple(_RECENT) if each is group), None)
+    if found is None:
+        found = list(_walk(group, group, None, "", ""))
+        # What a user's own class derives may hang on a variable that changes.
+        if type(group).__module__.startswith("montecarlo."):
+            _RECENT.append((group, found))
+    return list(found)
 
 
 def _walk(root: Params, group: Params, default: Any, prefix: str, outer_kind: str) -> Iterator[Parameter]:

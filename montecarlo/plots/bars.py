@@ -42,6 +42,19 @@ _MANY, _SPIKE = 12, 3
 _BREAK = [(-1, -0.5), (1, 0.1), (1, 0.5), (-1, -0.1), (-1, -0.5)]
 
 
+def _upright_bars(ax: Axes, lefts: Floats, widths: Floats, heights: Floats, floor: float) -> None:
+    """As `ax.bar` draws them, which takes far longer to find each one's limits."""
+    from matplotlib.patches import Rectangle
+
+    for left, width, height in zip(lefts.tolist(), widths.tolist(), heights.tolist(), strict=True):
+        bar = Rectangle((left, floor), width, height, facecolor=LIGHT_BLUE, edgecolor=BLUE, linewidth=0.6)
+        bar.set_in_layout(False)
+        bar.sticky_edges.y.append(floor)
+        ax.add_artist(bar)
+    ax.update_datalim([(lefts.min(), floor), ((lefts + widths).max(), floor + heights.max())])
+    ax.autoscale_view()
+
+
 def distribution(
     table: pd.DataFrame,
     *,
@@ -181,8 +194,7 @@ class _Bars:
         ax, places = canvas.ax, self.places
         raised = EstimateColumns(*(column + floor for column in self.found))
         if not self.crowded:
-            heights = np.nan_to_num(self.found.value)
-            ax.bar(places, heights, self.widths, floor, color=LIGHT_BLUE, edgecolor=BLUE, linewidth=0.6)
+            _upright_bars(ax, places - self.widths / 2, self.widths, np.nan_to_num(self.found.value), floor)
             canvas.whiskers(places, raised)
         elif self.view == "exactly":
             ax.vlines(places, floor, raised.value, color=LIGHT_BLUE, linewidth=2.2)

@@ -9,6 +9,7 @@ from montecarlo.engine.exact.solver import Solver
 from montecarlo.engine.outcomes.estimates import mean_of
 from montecarlo.engine.outcomes.tally import Tally
 from montecarlo.engine.program.metrics import UNFINISHED, metrics_of
+from montecarlo.engine.sampler.kept_trials import sampler_of
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.errors import InputError, InputWarning, TooBigError
 from montecarlo.runner.options import Method, RunOptions
@@ -113,7 +114,7 @@ def execute(scenario: Scenario, plan: RunOptions, pool: WorkerPool) -> Result:
 
 
 def _sampled(scenario: Scenario, plan: RunOptions, pool: WorkerPool, notes: tuple[str, ...]) -> Result:
-    sampler, tally = Sampler(scenario, plan.seed), Tally()
+    sampler, tally = sampler_of(scenario, plan.seed), Tally()
 
     def sample(trials: range) -> None:
         with Progress(len(trials), "trials", shown=plan.progress) as advance:

@@ -9,7 +9,9 @@ import montecarlo as mc
 from montecarlo.engine.ir.node import needed_for
 from montecarlo.engine.program.program import Program
 from montecarlo.engine.sampler import batches, step
+from montecarlo.engine.sampler.kept_trials import trials_kept
 from montecarlo.engine.sampler.sampler import Sampler
+from tests.balance.scenarios import Throw
 from tests.engine.back_ends import choose
 from tests.engine.toys import WaitForSix, scenario
 
@@ -130,3 +132,27 @@ def test_branches_are_prepared_only_for_a_run_that_repays_them(trials, branches,
 
     mc.run(Rare(), trials=trials, seed=1)
     assert [list(each.values()) for each in shares] == [[pytest.approx(0.1, abs=0.03)]] * branches
+
+
+def test_a_comparison_records_a_users_variant_once():
+    calls = []
+
+    class Counted(Throw):
+        def step(self, s, dice):
+            calls.append(self.chance)
+            super().step(s, dice)
+
+    mc.compare(Counted(), {"chance": 40}, trials=100, seed=1)
+    assert calls.count(40) == 1
+
+
+def test_kept_trials_are_played_once_for_a_run_and_a_comparison(monkeypatch):
+    begun, tokens = [], batches.trial_tokens
+    monkeypatch.setattr(batches, "trial_tokens", lambda *args: begun.append(1) or tokens(*args))
+    base, variant, options = Throw(), Throw(chance=40), {"trials": 1000, "seed": 1}
+    with trials_kept():
+        kept, _ = mc.run(variant, **options), mc.compare(base, variant, **options)
+    assert len(begun) == 2
+    plain = mc.run(variant, **options)
+    assert kept.summary().equals(plain.summary())
+    assert kept.outcomes.equals(plain.outcomes)
