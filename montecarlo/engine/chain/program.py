@@ -183,9 +183,15 @@ class ChainProgram(Program):
             raise faults[0]
 
     def _scene(self, place: Place, entry: Carried) -> SceneProgram:
-        return SceneProgram(
-            self._sequence[place.name], self.scenario, place, entry, narrating=self._narrating
+        """It tries the ranges of its twin in a chain like this, or else of an earlier scene of its kind."""
+        scenario, earlier = self._sequence[place.name], self.scenes[: place.number - 1]
+        twins = (
+            self._like.scenes[place.number - 1 : place.number] if isinstance(self._like, ChainProgram) else []
         )
+        like = next(
+            (each for each in (*twins, *earlier[::-1]) if type(each.scenario) is type(scenario)), None
+        )
+        return SceneProgram(scenario, self.scenario, place, entry, narrating=self._narrating, like=like)
 
     def _join(self) -> None:
         self._joined = [scene.handover for scene in self.scenes]

@@ -22,10 +22,10 @@ class SceneProgram(Program):
     """`handover` makes the chain's next state from its `entry` and the scene's last. It has no mask."""
 
     def __init__(
-        self, scenario: Rules, chain: ChainRules, place: Place, entry: Carried, *, narrating: bool
+        self, scenario: Rules, chain: ChainRules, place: Place, entry: Carried, **options: Any
     ) -> None:
         self.chain, self.place, self.entry = chain, place, entry
-        super().__init__(scenario, narrating=narrating)
+        super().__init__(scenario, **options)
 
     @property
     def totals(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine.program.equivalence import Equivalence
 from montecarlo.engine.sampler.sampler import Sampler
 from montecarlo.gurps import Crossing, Fight, Journey, March, SkiRun
 
@@ -198,3 +199,22 @@ def test_a_fight_with_a_house_rule_can_be_a_scene():
         mc.run(each(), trials=200, seed=1).estimate("scene4_a_falls").estimate for each in (Own, Journey)
     ]
     assert falls[0] == 0 < falls[1]
+
+
+def test_only_an_idle_change_is_proved_idle():
+    journey = Journey(party=JOE, rules=SIMPLE, scenes=[RUN, {"rest": 10}, ICE, fight()])
+    same = Equivalence(journey, expected=True)
+    for change in ({"rules.descent_gain": 2}, {"party.iq": 12}, {"scenes.2.rest": 10.0}):
+        assert same.holds_for(journey.replace(change)), change
+    for change in (
+        {"rules.rest_per_fatigue": 5},
+        {"rules.half_move_at": 4},
+        {"rules.fall_injury": "1d"},
+        {"party.fatigue": 1},
+        {"party.injury": 1},
+        {"party.weapon.skill": 14},
+        {"scenes.2.rest": 20},
+        {"scenes.3.crossing.yards": 21},
+        {"scenes.4.fight.b.dr": 2},
+    ):
+        assert not same.holds_for(journey.replace(change)), change
