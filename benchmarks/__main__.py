@@ -8,13 +8,14 @@ from itertools import chain
 
 import numpy as np
 
-from benchmarks import beside_icepool, costs, journeys, pairs, tactics, waits
+from benchmarks import beside_icepool, costs, explorer, journeys, pairs, tactics, waits
 
 PAIRS = {"dice": pairs.dice, "sampled": pairs.sampled, "workers": pairs.workers, "start-up": pairs.start_up}
 COSTS = {
     "runs": (costs.RUN_HEADER, costs.runs),
     "growth": (costs.GROWTH_HEADER, costs.growth),
     "waits": (waits.HEADER, waits.rows),
+    "explorer": (explorer.HEADER, explorer.rows),
     "questions": (beside_icepool.HEADER, beside_icepool.rows),
     "journeys": (journeys.HEADER, journeys.rows),
     "tactics": (tactics.HEADER, tactics.rows),

@@ -6,6 +6,7 @@ import resource
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,7 @@ from benchmarks.timing import duration, ratio, verdict
 
 HEADER = ("whole process", "with `fast`", "without", "the release", "ratio with", "without", "floor")
 RELEASE = "2b8f50f"
-_CLONE = Path(__file__).parent.parent
+CLONE = Path(__file__).parent.parent
 
 
 def _script(call: str) -> list[str]:
@@ -49,7 +50,7 @@ JOBS = {
 
 def cpu_seconds(arguments: list[str], package: Path, back_end: str) -> float:
     """The package is the one in that folder, and the cases are always this clone's."""
-    variables = {"PYTHONPATH": str(_CLONE), "MONTECARLO_BACKEND": back_end, "OPENBLAS_NUM_THREADS": "1"}
+    variables = {"PYTHONPATH": str(CLONE), "MONTECARLO_BACKEND": back_end, "OPENBLAS_NUM_THREADS": "1"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
         [sys.executable, *arguments], cwd=package, env=os.environ | variables, capture_output=True, text=True
@@ -60,14 +61,21 @@ def cpu_seconds(arguments: list[str], package: Path, back_end: str) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def rows(rounds: int) -> Iterator[tuple[str, ...]]:
+@contextmanager
+def released() -> Iterator[Path]:
+    """A folder that holds the release's package."""
     with TemporaryDirectory() as folder:
         release = Path(folder)
-        archive = subprocess.check_output(["git", "archive", RELEASE, "montecarlo"], cwd=_CLONE)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "montecarlo"], cwd=CLONE)
         subprocess.run(["tar", "-x"], input=archive, cwd=release, check=True)
-        for package in (_CLONE, release):
+        for package in (CLONE, release):
             compileall.compile_dir(package / "montecarlo", quiet=1)
-        sides = (_CLONE, "auto"), (_CLONE, "numpy"), (release, "auto")
+        yield release
+
+
+def rows(rounds: int) -> Iterator[tuple[str, ...]]:
+    with released() as release:
+        sides = (CLONE, "auto"), (CLONE, "numpy"), (release, "auto")
         for name, (arguments, floor) in JOBS.items():
             times = [[cpu_seconds(arguments, *side) for side in sides]]
             # A long job evens out the machine's drift by itself.
