@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -18,7 +19,7 @@ from montecarlo.policy.table import MAX_TABLE_CELLS, PolicyTable
 from montecarlo.tactics.decision_lists import DecisionList
 from montecarlo.tactics.play import Play, RuleOfThumb, Verdict, can_judge
 from montecarlo.tactics.prices import priced
-from montecarlo.tactics.problem import Problem, playing
+from montecarlo.tactics.problem import Problem, playing, tactics_of
 from montecarlo.tactics.solution import Solution
 from montecarlo.tactics.thumb import ROUGHLY, ListFitter, strategy_of
 from montecarlo.tactics.visits import Visits
@@ -46,9 +47,17 @@ class PerfectPlay(Play):
         self.means = self._named(means)
         self._payoff = self._weights @ means
         self._size = 1 if goal.is_of_chances else abs(goal.value(self.means)) or 1
-        self.variant = playing(
-            problem.scenario, problem.changes({key: self._policy(key) for key in self._game.choices})
-        )
+        found = {key: self._policy(key) for key in self._game.choices}
+        if any(each.tables for each in found.values()):
+            # Rules may keep less state for a plain option, and a table must see what the solver saw.
+            still_open = {
+                key: replace(each, is_open=False)
+                for key, each in tactics_of(problem.game)
+                if isinstance(each, Policy)
+            }
+            self.variant = playing(problem.scenario, still_open | found)
+        else:
+            self.variant = playing(problem.scenario, problem.changes(found))
 
     @cached_property
     def fixed(self) -> dict[str, Any]:

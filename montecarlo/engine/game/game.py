@@ -100,6 +100,7 @@ class Game:
         self.choices = {key: Choice(each) for key, each in blocks.items()}
         self._sites = {block: site for each in self.choices.values() for block, site in each.sites.items()}
         self.horizon, self._scenario = len(self._stages), scenario
+        self._most_nodes = self._states.known + max(each.first_state for each in (self._start, *self._stages))
         self._going_at = lru_cache(1 + _MAX_KEPT // self._states.known)(self._states.going_at)
         self._is_timeless = not (self._payoffs.reads_clock or self._states.end_reads_clock)
         # For each step, the first of its run of like steps; and the step that stands for it in the regrets.
@@ -132,10 +133,10 @@ class Game:
         rates, a_step = weights @ self._payoffs.rates, weights @ self._payoffs.step_rates
         rewards: dict[Block, Array | None] = {}
         values = weights @ self._payoffs.at(self.horizon, cut_off=True)
-        ended, step = None, self.horizon - 1
+        ended, step, room = None, self.horizon - 1, np.empty(self._most_nodes)
         while True:
             stage, tie = self._stages[step] if step >= 0 else self._start, TIE * _largest(np.abs(values))
-            nodes = np.empty(stage.nodes)
+            nodes = room[: stage.nodes]
             nodes[stage.first_state :] = values[: stage.nodes - stage.first_state]
             is_kept = step < 0 or (step - self._run_starts[step]) % self._stride == 0
             for block in reversed(stage.blocks):
@@ -180,7 +181,7 @@ class Game:
         met, shares = _Meetings(like), dict[Site, Array]()
         means, counters = np.zeros(len(self._payoffs.rates)), np.zeros(self._payoffs.rates.shape[1])
         # What ends alike at every step is paid for once, at the last.
-        mass, ended = np.ones(1), np.zeros(self._states.known)
+        mass, ended, rooms = np.ones(1), np.zeros(self._states.known), np.empty((2, self._most_nodes))
         for step, stage in enumerate((self._start, *self._stages), start=-1):
             if step >= 0:
                 ending = mass * ~self._going_at(step)
@@ -192,8 +193,9 @@ class Game:
                 if (left := mass.sum()) < precision:
                     break
                 means += self._payoffs.step_rates * left
-            nodes = np.zeros(stage.first_state + self._states.known)
+            nodes = rooms[step % 2, : stage.first_state + self._states.known]
             mass.take(stage.sources, out=nodes[: len(stage.sources)], mode="clip")
+            nodes[len(stage.sources) :] = 0
             for block in stage.blocks:
                 slots = nodes[block.first : block.first + block.rows]
                 if site := self._sites.get(block):
