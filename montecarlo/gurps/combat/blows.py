@@ -135,7 +135,11 @@ class Blows(Closing):
                 height = pick(index, [me.height_modifier(foe, rules) or 0 for foe in foes.combatants])
                 modifier = height + self.defence_modifier(attack)
                 self.meet_blow(dice, attack.defender, Blow(chooser, index, roll.critical, modifier, intent))
-            self.slip(dice, who, f"{label} attacks: slip", intent.shock)
+            if counts or not rules.slips_once_a_turn:
+                self.slip(dice, who, f"{label} attacks: slip", intent.shock)
+
+    def slips_after_defence(self) -> bool:
+        return not self.rules.slips_once_a_turn
 
     def posture_to_attack(self, who: Actor[Sheet]) -> Column:
         rules = self.rules

@@ -134,6 +134,8 @@ class Combat(Blows):
             if possible():
                 self.brace(dice, chooser)
                 dice.say(f"{who.name} takes All-Out Defense")
+                if self.rules.slips_once_a_turn:
+                    self.slip(dice, who, f"{who.label} stands guard: slip", shock)
         with when(manoeuvre != "all-out defence"):
             ready = state.reloading == 0
             with when(~ready):

@@ -143,5 +143,8 @@ class Defences(Footwork):
         with when(defence.toppling & (who.state.posture == STANDING)):
             dice.say(f"{who.name} trips over the {who.footing.footwear}")
             self.fall(dice, who, PRONE)
-        with when(defence.rolled):
+        with when(defence.rolled & self.slips_after_defence()):
             self.slip(dice, who, f"{label}: slip")
+
+    def slips_after_defence(self) -> bool:
+        return True

@@ -28,6 +28,10 @@ class FightRules(DefenceRules, CrossingRules):
     stun_outlasts_recovery: bool = param(
         True, "Whether stun's penalty to defend lasts until the turn after they recover", kind="switch"
     )
+    slips_once_a_turn: bool = param(
+        False,
+        "A house rule: a slip roll follows a turn's first attack or All-Out Defense, and never a defence",
+    )
     lowest_attack: int = param(3, "An attack at a lower target is not made")
     kneeling_attack: int = param(-2, "Added to melee attacks while kneeling")
     sitting_attack: int = param(-2, "Added to melee attacks while sitting")

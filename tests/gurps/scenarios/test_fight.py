@@ -253,3 +253,19 @@ def test_refusals(changes, message):
 @pytest.mark.parametrize("changes", [{"a.fatigue": 9} | SIMPLE, {"yards_apart": 2}])
 def test_what_has_no_effect_is_noted(changes):
     assert "has no effect" in Fight().replace(changes).notes()[-1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "rolls", "slips"),
+    [
+        ({}, [HIT, PASS, PASS], "a"),
+        ({"a.traits": ["Extra Attack 1"]}, [MISS, PASS, MISS], "a"),
+        ({"a.tactics.manoeuvre": "all-out defence"}, [PASS], "a"),
+        ({"rules.slips_once_a_turn": False}, [HIT, PASS, PASS, PASS], "ba"),
+        ({"rules.slips_once_a_turn": False, "a.tactics.manoeuvre": "all-out defence"}, [], ""),
+    ],
+)
+def test_the_house_rule_of_one_slip_roll_a_turn(changes, rolls, slips):
+    story = duel(ICE | B_WAITS | {"rules.slips_once_a_turn": True} | changes, rolls=rolls)
+    assert len(story.rolls) == len(rolls)
+    assert "".join(roll.label[0] for roll in story.rolls if roll.label.endswith("slip")) == slips
