@@ -60,7 +60,7 @@ def compare(
 
     >>> from montecarlo.gurps import March
     >>> compare(March(), {"pace": 3}, method="exact").finding("collapsed")
-    'The chance that he collapses drops from 9.99% to 0.11%, by 9.88 percentage points.'
+    'The chance that the character collapses drops from 9.99% to 0.11%, by 9.88 percentage points.'
     """
     base, variant = as_scenario(base), as_scenario(variant) if is_function(variant) else variant
     plan, own = RunOptions.of(options), metrics_of(base)

@@ -128,7 +128,10 @@ def _remoteness(each: Parameter, value: Any, rank: int, parts: Sequence[str]) ->
     """What the user chose comes first, then what lies nearest, and the situation before the rules."""
     own = [fold(part) for part in each.key.split(".")]
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(own, parts, strict=False))))
-    return value != each.default, len(own) - shared + min(rank, 2), is_under(each.key, "rules")
+    is_rule = is_under(each.key, "rules")
+    # Two rules are not near just for being rules: their tables hold hundreds.
+    steps = sum(not part.isdigit() for part in own[max(shared - is_rule, 0) :])
+    return value != each.default, steps + min(rank, 2), is_rule
 
 
 def _alternatives(scenario: Scenario, each: Parameter) -> Iterator[tuple[int, Any]]:

@@ -50,7 +50,7 @@ def sweep(
 
     >>> from montecarlo.gurps import March
     >>> sweep(March(), {"pace": [3, 5]}, method="exact").finding("collapsed")
-    'The chance that he collapses rises from 0.11% at pace 3 to 9.99% at pace 5.'
+    'The chance that the character collapses rises from 0.11% at pace 3 to 9.99% at pace 5.'
     """
     scenario = as_scenario(scenario)
     if not isinstance(scenario, Scenario):

@@ -66,6 +66,8 @@ def thumb_loss(play: Play) -> str:
         return ""
     if not thumb.keeps_limits:
         return "No short rule of thumb was found that keeps the limits: this one breaks them."
+    if not any(thumb.losses.values()) and thumb.delay and (info := goal.then_minimize):
+        return f"The rule of thumb gives up {thumb.delay:.2g} {info.unit or info.name} against perfect play."
     if not any(thumb.losses.values()):
         return "The rule of thumb is as good as perfect play, or very nearly."
     if len(thumb.losses) == 1:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from montecarlo.engine.game.choices import Site
-from montecarlo.engine.game.game import Game, Strategy
+from montecarlo.engine.game.game import TIE, Game, Strategy
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.errors import NotSolvableError, TooBigError
 from montecarlo.policy.condition import Condition
@@ -21,11 +21,13 @@ from montecarlo.tactics.play import Play, RuleOfThumb, Verdict, can_judge
 from montecarlo.tactics.prices import priced
 from montecarlo.tactics.problem import Problem, playing, tactics_of
 from montecarlo.tactics.solution import Solution
-from montecarlo.tactics.thumb import ROUGHLY, ListFitter, strategy_of
+from montecarlo.tactics.thumb import ListFitter, strategy_of
 from montecarlo.tactics.visits import Visits
 
 # Shares of the goal's size: too little to matter, and worth a line in a rule of thumb.
 _TRIFLE, _WORTH_A_CLAUSE = 1e-4, 2e-3
+# How closely a tactic that is only being tried is worked out.
+_ROUGHLY = 1e-6
 # A strategy within this share of the bound is not blended with another, since a blend needs a die.
 _NEAR_ENOUGH = 2e-3
 # The products that may go into trying every fixed tactic.
@@ -47,6 +49,16 @@ class PerfectPlay(Play):
         self.means = self._named(means)
         self._payoff = self._weights @ means
         self._size = 1 if goal.is_of_chances else abs(goal.value(self.means)) or 1
+        self._precision = _ROUGHLY
+        # Where the end is all but certain, what settles ties is all that there is to win.
+        if (
+            goal.then_minimize
+            and goal.is_of_chances
+            and abs(math.remainder(goal.value(self.means), 1)) < _TRIFLE
+        ):
+            name = goal.then_minimize.name
+            self._size = abs(goal.weights[name] * self.means[name]) or 1
+            self._precision = max(_ROUGHLY * self._size, TIE)
         found = {key: self._policy(key) for key in self._game.choices}
         if any(each.tables for each in found.values()):
             # Rules may keep less state for a plain option, and a table must see what the solver saw.
@@ -69,7 +81,8 @@ class PerfectPlay(Play):
         best, most = {}, -np.inf
         for uses in product(*options.values()):
             lists = dict(zip(options, map(DecisionList.always, uses), strict=True))
-            means, _ = self._game.play(strategy_of(problem, lists, self._priced.strategy), precision=ROUGHLY)
+            strategy = strategy_of(problem, lists, self._priced.strategy)
+            means, _ = self._game.play(strategy, precision=self._precision)
             if not self._excess(means) and self._weights @ means > most + _TRIFLE * self._size:
                 best, most = dict(zip(options, uses, strict=True)), self._weights @ means
         return problem.changes(best) if self._payoff - most > _TRIFLE * self._size else {}
@@ -105,20 +118,31 @@ class PerfectPlay(Play):
     @cached_property
     def rule_of_thumb(self) -> RuleOfThumb:
         problem, game = self.problem, self._game
-        tactics, losses, excess = dict[str, object](), {}, 0.0
+        tactics, losses, excess, delay = dict[str, object](), {}, 0.0, 0.0
         for side in problem.sides:
-            fitter = ListFitter(problem, game, self._weights, self._priced, side, self._excess)
+            fitter = ListFitter(
+                problem, game, self._weights, self._priced, side, self._excess, self._precision
+            )
             lists = fitter.lists(_WORTH_A_CLAUSE * self._size)
             tactics |= {key: each.policy.simplest() for key, each in lists.items()}
             strategy = strategy_of(problem, lists, self._priced.strategy)
             if foes := {key: sign for key, sign in problem.signs.items() if sign != side}:
-                earned = game.solve(self._weights, foes, strategy, precision=ROUGHLY).value
+                earned = game.solve(self._weights, foes, strategy, precision=self._precision).value
             else:
-                means = game.play(strategy, precision=ROUGHLY)[0]
-                earned, excess = self._weights @ means, self._excess(means)
+                means = game.play(strategy, precision=self._precision)[0]
+                earned, excess, delay = self._weights @ means, self._excess(means), self._delay(means)
             loss = float(side * (self._payoff - earned))
-            losses[side] = loss if abs(loss) > _TRIFLE * self._size else 0.0
-        return RuleOfThumb(problem.changes(tactics), losses, not excess)
+            losses[side] = (
+                loss if abs(loss) > _TRIFLE * (1 if problem.goal.is_of_chances else self._size) else 0.0
+            )
+        return RuleOfThumb(problem.changes(tactics), losses, not excess, delay)
+
+    def _delay(self, means: Array) -> float:
+        """What these means add to the metric that settles ties, if it is worth saying."""
+        if not (info := self.problem.goal.then_minimize) or not self.means:
+            return 0.0
+        more = self._named(means)[info.name] - self.means[info.name]
+        return more if more > _WORTH_A_CLAUSE * abs(self.means[info.name]) else 0.0
 
     def _named(self, means: Array) -> dict[str, float]:
         return dict(zip(self.problem.goal.names, means.tolist(), strict=True))

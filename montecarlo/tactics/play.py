@@ -31,6 +31,8 @@ class RuleOfThumb(NamedTuple):
     # For each side, how much of the goal it gives up, against the other side's best reply.
     losses: Mapping[int, float]
     keeps_limits: bool = True
+    # What it adds to the metric that settles ties.
+    delay: float = 0.0
 
     def written(self, *, tall: bool = False) -> list[str]:
         """A line of TOML for each key. If `tall`, a list of conditions has a line for each."""

@@ -12,7 +12,6 @@ from montecarlo.tactics.decision_lists import DecisionList, cuts_of, fitted
 from montecarlo.tactics.problem import Problem
 from montecarlo.tactics.solution import Solution
 
-ROUGHLY = 1e-6
 # A game whose backward pass takes more products than this tries its lists on sampled trials.
 _CHEAP_WORK, _TRIALS = 2e7, 4000
 _MAX_TRIED, _MAX_TRIED_ON_SAMPLES = 250, 30
@@ -47,9 +46,10 @@ class ListFitter:
         solution: Solution,
         side: int,
         excess: Callable[[Array], float],
+        precision: float,
     ) -> None:
         self._problem, self._game, self._weights, self._solution = problem, game, weights, solution
-        self._side, self._excess = side, excess
+        self._side, self._excess, self._precision = side, excess, precision
         self._is_cheap = solution.induction.work <= _CHEAP_WORK
         own = [key for key, sign in problem.signs.items() if sign == side]
         self._visits = {key: visits for key in own if (visits := solution.visits(key))}
@@ -92,7 +92,7 @@ class ListFitter:
         solution = self._solution
         strategy = strategy_of(self._problem, dict(zip(self._visits, lists, strict=True)), solution.strategy)
         if self._is_cheap:
-            means, met = self._game.play(strategy, solution.induction, precision=ROUGHLY)
+            means, met = self._game.play(strategy, solution.induction, precision=self._precision)
             self._tried[lists] = -self._excess(means), self._side * self._weights @ means
             return met
         # What a strategy loses is the sum of its regrets, which varies far less than who wins.

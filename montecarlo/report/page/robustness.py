@@ -139,7 +139,9 @@ class Robustness:
     def _with(self, base: Scenario, cases: Sequence[Case]) -> Context:
         context = self._context
         resolved = replace(context.resolved, base=base, cases=cases)
-        return replace(context, resolved=resolved, options={**context.options, "progress": False})
+        return replace(
+            context, resolved=resolved, options={**context.options, "progress": False}, is_shown=False
+        )
 
 
 def _sentences(outcomes: Sequence[_Outcome], given: Sequence[str]) -> str:

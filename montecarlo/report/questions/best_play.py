@@ -27,6 +27,8 @@ def answer(context: Context) -> Answer:
     names = [each.metric for each in distinct([*context.measures(()), *context.quoted])]
     found = advised(base, tactics_arguments(question, base), {**context.options, "tactics": None}, names)
     numbers = replace(context.labelled(found.comparison.numbers), default=(VARIANT,))
+    if not context.is_shown:
+        return Answer(numbers, Passage(""), [], [], How(""))
     shown = [numbers.measure(name) for name in found.comparison.metrics]
     charts = list(found.charts(only_varied=True).values())[:_MAX_CHARTS]
     how = How("Solved exactly, for perfect play.")

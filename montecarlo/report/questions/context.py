@@ -54,6 +54,8 @@ class Context:
     options: dict[str, Any]
     # The runs of the study's earlier questions, which often share cases with this one.
     done: dict[Hashable, Result]
+    # False where the answer is wanted only for its figures, as under a challenge.
+    is_shown: bool = True
 
     @property
     def plan(self) -> RunOptions:

@@ -21,7 +21,7 @@ from montecarlo.scenario import (
     where,
     words,
 )
-from montecarlo.scenario.party import OTHER, best_targets
+from montecarlo.scenario.party import OTHER, best_targets, is_conditional
 from montecarlo.shattered.combat.battlefield import Fighter, Forces
 from montecarlo.shattered.combat.initiative import Initiative
 from montecarlo.shattered.figure import Attack, Weapon
@@ -80,21 +80,21 @@ class Declarations(Initiative):
         """He chooses as the round's declarations begin. `order` is the state of initiative."""
         foes, figure, chosen = forces[OTHER[who.side]], who.figure, dict[str, Value]()
 
-        def choose(name: str) -> Any:
-            return self.choose(dice, forces, who, name, lambda: chosen | self.order_seen(order, forces, who))
+        def choose(name: str, is_asked: Column = who.standing) -> Any:
+            if not is_conditional(tactic := getattr(figure.tactics, name)):
+                return tactic
+            with when(is_asked):
+                return self.choose(
+                    dice, forces, who, name, lambda: chosen | self.order_seen(order, forces, who)
+                )
 
         reach = 0 if figure.sidearm else min(attack.range for attack in figure.attacks.values())
         could_close = any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes) & (self.speed(who) > 0)
-        with when(who.standing):
-            with when(could_close):
-                advances = choose("advances")
-            chosen["advancing"] = could_close & advances
-            take_cover = "never" if figure.is_titan else choose("take_cover")
-            chosen |= {
-                "covers_when_idle": take_cover != "never",
-                "covers_always": take_cover == "every round",
-            }
-            return Orders(advances, take_cover, choose("target") if len(foes) > 1 else "random")
+        advances = choose("advances", who.standing & could_close)
+        chosen["advancing"] = could_close & advances
+        take_cover = "never" if figure.is_titan else choose("take_cover")
+        chosen |= {"covers_when_idle": take_cover != "never", "covers_always": take_cover == "every round"}
+        return Orders(advances, take_cover, choose("target") if len(foes) > 1 else "random")
 
     def declare(self, dice: Roller, plan: Declaration) -> None:
         """An attack names a foe who is already in range. One that follows a move takes whom it finds."""

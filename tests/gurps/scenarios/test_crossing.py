@@ -1,3 +1,5 @@
+import tomllib
+from functools import cache
 from itertools import product
 from types import SimpleNamespace
 
@@ -25,6 +27,7 @@ def exact(scenario):
     return mc.run(scenario, method="exact").summary()["estimate"]
 
 
+@cache
 def chance(target):
     return sum(total <= min(max(target, 4), 16) for total in TOTALS) / 216
 
@@ -421,6 +424,8 @@ def test_the_best_pace_and_when_to_crawl_agree_with_a_hand_solution(dx):
     assert (best.value, exact(best.variant)["seconds"]) == pytest.approx((1, standing[20]), rel=1e-6)
     sampled = mc.run(best.variant, trials=20_000, seed=1).estimate("seconds").estimate
     assert sampled == pytest.approx(standing[20], abs=0.2)
+    by_thumb = crossing("old ice", dx=dx).replace(tomllib.loads(best.rule_of_thumb))
+    assert exact(by_thumb)["seconds"] == pytest.approx(standing[20], rel=0.005)
 
 
 def test_the_best_tactics_of_a_party_bring_the_last_across_sooner():

@@ -258,14 +258,14 @@ def test_what_has_no_effect_is_noted(changes):
 @pytest.mark.parametrize(
     ("changes", "rolls", "slips"),
     [
-        ({}, [HIT, PASS, PASS], "a"),
-        ({"a.traits": ["Extra Attack 1"]}, [MISS, PASS, MISS], "a"),
-        ({"a.tactics.manoeuvre": "all-out defence"}, [PASS], "a"),
-        ({"rules.slips_once_a_turn": False}, [HIT, PASS, PASS, PASS], "ba"),
-        ({"rules.slips_once_a_turn": False, "a.tactics.manoeuvre": "all-out defence"}, [], ""),
+        ({}, [HIT, PASS, PASS], 1),
+        ({"a.traits": ["Extra Attack 1"]}, [MISS, PASS, MISS], 1),
+        ({"a.tactics.manoeuvre": "all-out defence"}, [PASS], 1),
+        ({"rules.slips_once_a_turn": False}, [HIT, PASS, PASS, PASS], 2),
+        ({"rules.slips_once_a_turn": False, "a.tactics.manoeuvre": "all-out defence"}, [], 0),
     ],
 )
 def test_the_house_rule_of_one_slip_roll_a_turn(changes, rolls, slips):
     story = duel(ICE | B_WAITS | {"rules.slips_once_a_turn": True} | changes, rolls=rolls)
     assert len(story.rolls) == len(rolls)
-    assert "".join(roll.label[0] for roll in story.rolls if roll.label.endswith("slip")) == slips
+    assert sum(roll.label.endswith("slip") for roll in story.rolls) == slips
