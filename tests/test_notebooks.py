@@ -74,9 +74,9 @@ def read(path):
     return nbformat.read(path, as_version=4)
 
 
-def test_there_are_six_and_the_manual_lists_each():
+def test_the_manual_lists_each():
     manual = (ROOT / "docs" / "notebooks.md").read_text(encoding="utf-8")
-    assert len(NOTEBOOKS) >= 6
+    assert len(NOTEBOOKS) >= 7
     assert sorted(re.findall(r"\(\.\./notebooks/(.+?)\)", manual)) == [path.name for path in NOTEBOOKS]
 
 

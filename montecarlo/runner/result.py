@@ -340,8 +340,8 @@ def with_tactics_notes(result: Result, notes: Sequence[str], written: str) -> Re
 
 
 def case_notes(result: Result) -> tuple[str, ...]:
-    """What a table of many cases must say of this one."""
-    return (*result._tactics_notes, *unseen_notes(result), *result.scenario.notes())
+    """What a table of many cases must say of this one. Its `doubts` go wherever a figure is shown."""
+    return (*result._tactics_notes, *result.scenario.notes())
 
 
 def unseen_notes(result: Result) -> list[str]:

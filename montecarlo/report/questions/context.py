@@ -16,7 +16,7 @@ from montecarlo.findings.phrases import listed, shown
 from montecarlo.params.names import NameTable
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.options import RunOptions
-from montecarlo.runner.result import Result, unseen_notes
+from montecarlo.runner.result import Result
 from montecarlo.scenario.base import Scenario
 
 
@@ -100,13 +100,7 @@ def scope(given: Mapping[str, Any], numbers: Numbers) -> str:
 
 
 def notes_of(numbers: Numbers, found: Mapping[CaseKey, Estimates]) -> list[str]:
-    """A doubt about a mean is said wherever that mean is shown, and so is left out of these."""
-    notes = {}
-    for cell, each in found.items():
-        if each.result is not None:
-            doubts = unseen_notes(each.result)
-            notes[cell] = [note for note in each.notes if note not in doubts]
-    return by_case(numbers, notes)
+    return by_case(numbers, {cell: each.notes for cell, each in found.items() if each.result is not None})
 
 
 def distinct(measures: Iterable[Measure]) -> list[Measure]:
