@@ -42,7 +42,11 @@ class BalanceResult(ABC):
         cells: Sequence[CaseKey] = (),
     ) -> None:
         """`cells` name the cases that were `found`, or the first of them."""
-        self._notes = {cell: each.notes for cell, each in zip(cells, found, strict=False) if each.method}
+        self._notes = {
+            cell: (*(f"{name}: {note}" for name, note in each.unseen if name in metrics), *each.notes)
+            for cell, each in zip(cells, found, strict=False)
+            if each.method
+        }
         self.scenario = scenario
         self.metrics = dict(metrics)
         self._ran = [figures for figures in found if figures.method]

@@ -19,7 +19,7 @@ from montecarlo.runner.api import execute
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.precision import named_precision
 from montecarlo.runner.progress import Progress
-from montecarlo.runner.result import Result, case_notes, doubts
+from montecarlo.runner.result import Result, case_notes, doubts, unseen
 from montecarlo.runner.workers import WorkerPool
 from montecarlo.scenario import NameTable, Scenario
 from montecarlo.scenario.redefinition import warn_if_redefined
@@ -56,6 +56,8 @@ class Estimates:
     reason: str = ""
     too_big: bool = False
     doubts: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # A metric, and the note on a far value that no trial gave. It is said only where that metric is shown.
+    unseen: Sequence[tuple[str, str]] = ()
     # Kept only if needed: the result, the same before any `given`, and its timelines.
     result: Result | None = None
     whole: Result | None = None
@@ -133,7 +135,9 @@ def _read(whole: Result, needs: Needs, *, strict: bool) -> Estimates:
             result.distribution(name)
     estimates = {name: result.estimate(name) for name in result.metrics}
     notes = case_notes(result)
-    found = Estimates(every, estimates, result.method, result.trials, notes, doubts=doubts(result))
+    found = Estimates(
+        every, estimates, result.method, result.trials, notes, doubts=doubts(result), unseen=unseen(result)
+    )
     if not needs.results:
         return found
     timelines = {name: result.timeline(name) for name in needs.timelines}

@@ -237,12 +237,13 @@ def _figures(
     check_ending(scenario, estimates.get(UNFINISHED, ZERO).estimate)
     if not with_notes:
         return Estimates(sampler.metrics, estimates, "sample", trials)
-    for name in (
-        name for name in estimates if not sampler.metrics[name].is_chance and name in sampler.bounds
-    ):
-        unseen = unseen_notes(sampler.bounds[name], *tallies[side, name].margin(name), estimates[name])
-        notes += tuple(f"{name}: {note}" for note in unseen)
-    return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()))
+    unseen = [
+        (name, note)
+        for name, mean in estimates.items()
+        if not sampler.metrics[name].is_chance and name in sampler.bounds
+        for note in unseen_notes(sampler.bounds[name], *tallies[side, name].margin(name), mean)
+    ]
+    return Estimates(sampler.metrics, estimates, "sample", trials, (*notes, *scenario.notes()), unseen=unseen)
 
 
 def _sampled_difference(tallies: Tallies, info: MetricInfo) -> Estimate:

@@ -340,16 +340,17 @@ def with_tactics_notes(result: Result, notes: Sequence[str], written: str) -> Re
 
 
 def case_notes(result: Result) -> tuple[str, ...]:
-    """What a table of many cases must say of this one. Its `doubts` go wherever a figure is shown."""
+    """What a table of many cases must say of this one."""
     return (*result._tactics_notes, *result.scenario.notes())
 
 
 def unseen_notes(result: Result) -> list[str]:
     """A note for each mean that a far value, too rare for this run, could put outside its interval."""
-    return [f"{name}: {note}" for name, note in _unseen(result)]
+    return [f"{name}: {note}" for name, note in unseen(result)]
 
 
-def _unseen(result: Result) -> list[tuple[str, str]]:
+def unseen(result: Result) -> list[tuple[str, str]]:
+    """The same, each beside its metric's name."""
     return [
         (name, note)
         for name, bounds in result._bounds.items()
@@ -361,7 +362,7 @@ def _unseen(result: Result) -> list[tuple[str, str]]:
 def doubts(result: Result) -> dict[str, tuple[str, str]]:
     """For each metric that the cut-off or an unseen value could move: a caveat, and one for many cases."""
     found = {name: (f"It {remark}.", _MOVED_IN_SOME) for name, remark in result._cut_off_remarks.items()}
-    return found | {name: (note, _UNSEEN_IN_SOME) for name, note in _unseen(result)}
+    return found | {name: (note, _UNSEEN_IN_SOME) for name, note in unseen(result)}
 
 
 def narrowed(result: Result, metrics: Sequence[str]) -> Result:

@@ -153,6 +153,10 @@ def test_the_unseen_value_is_named_until_it_is_seen():
     ]
     for answer in answers:
         assert any("No trial gave above 6, but the rules may allow about 1,999" in n for n in answer.notes)
+    skiers = mc.load("gurps.fight", {"ground": "deep snow", "a.footwear": "skis"})
+    assert "a_attacks_lost" not in str(
+        mc.sweep(skiers, {"a.tactics.retreat": [False]}, metric="a_wins", seed=1)
+    )
     assert not mc.run(Jackpot(), trials=1_000_000, seed=1).notes
     assert not mc.run(Jackpot(), method="exact").notes
 
