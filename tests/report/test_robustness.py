@@ -185,3 +185,20 @@ def test_best_tactics_overturn_a_stall_on_ice(tmp_path):
     (found,) = compose(read_study(written(tmp_path, text)), {"progress": False}, lambda _: None).verdicts
     assert found.status == "overturned"
     assert found.robustness.startswith("It is overturned by best tactics")
+
+
+@pytest.mark.parametrize("route", ["[{ hexes = 4 }]", '[{ hexes = 4, ground = "shallow snow" }]'])
+def test_another_ground_is_no_step_in_an_assumed_number(tmp_path, route):
+    text = f"""
+        scenario = "gurps.march"
+        method = "exact"
+        set.route = {route}
+        challenge = ["assumed"]
+        [[question]]
+        kind = "run"
+        metric = "arrived"
+        expect = [{{ at_least = "50%" }}]
+    """
+    (found,) = compose(read_study(written(tmp_path, text)), {"progress": False}, lambda _: None).verdicts
+    assert found.status == "held"
+    assert "route.1.ground" not in found.robustness

@@ -67,6 +67,8 @@ class Challenger:
             kind = NAMED if self._is_named(each, asked) else _KIND_OF.get(each.kind, "")
             if key in self._choices or not self._is_free(each, asked) or kind not in (*asked.kinds, NAMED):
                 continue
+            if kind == ASSUMED and str in each.types and each.choices:
+                continue  # another ground is another situation, not another guess
             label = self.numbers.label(key)
             if each.kind != "limit":
                 for step in _steps(self._holders[key], key):
