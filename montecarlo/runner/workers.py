@@ -83,6 +83,8 @@ class WorkerPool:
         warned: set[tuple[type[Warning], str]] = set()
         with warnings.catch_warnings(), closing(send(work, tasks)) as answers:
             warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")  # on stopping early
+            # loky replaces a worker that has grown, between tasks, and nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while", UserWarning, "joblib")
             for number, (answer, raised, seconds) in enumerate(answers):
                 forecast.LEDGER.spend(seconds)
                 for category, message in raised:
