@@ -62,6 +62,11 @@ Tactics = Annotated[
         help="Play each case with its best tactics. Or a table: '{choose=\"pace\"}'.",
     ),
 ]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
+]
+Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Draw it too, to a .png or .svg file.")]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 

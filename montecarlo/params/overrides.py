@@ -90,16 +90,22 @@ def layered(base: BaseModel | type[BaseModel], layers: Iterable[Mapping[str, Any
     return draft
 
 
-def flattened(model: type[BaseModel], changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """The same overrides, with a dotted key for each value in place of tables within tables."""
+def dotted(table: Mapping[str, Any], opens: Callable[[str], Any] = bool, prefix: str = "") -> dict[str, Any]:
+    """With a dotted key for each value, in place of the tables within it whose keys it `opens`."""
     flat: dict[str, Any] = {}
-    for name, value in changes.items():
-        field = field_at(model, key := f"{prefix}{name}")
-        if isinstance(value, Mapping) and value and field and (field.group or field.is_table):
-            flat |= flattened(model, value, f"{key}.")
-        else:
-            flat[key] = value
+    for name, value in table.items():
+        key = f"{prefix}{name}"
+        flat |= (
+            dotted(value, opens, f"{key}.")
+            if isinstance(value, Mapping) and value and opens(key)
+            else {key: value}
+        )
     return flat
+
+
+def flattened(model: type[BaseModel], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The same overrides, dotted as far as the model has groups and tables."""
+    return dotted(changes, lambda key: (field := field_at(model, key)) and (field.group or field.is_table))
 
 
 def prepared(model: Any, given: Any) -> Any:

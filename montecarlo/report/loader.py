@@ -1,6 +1,6 @@
 """Reads a study file into a plan, and reports all of its faults at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from montecarlo.findings.estimates import VARIANT
 from montecarlo.findings.phrases import label
 from montecarlo.params.fields import field_at
 from montecarlo.params.names import fold
-from montecarlo.params.overrides import flattened
+from montecarlo.params.overrides import dotted, flattened
 from montecarlo.report.page.builder import validate
 from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import DEFAULT_SEED, ResolvedQuestion, StudyPlan
@@ -179,10 +179,10 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
             if not question.over:
                 base.replace(variants[name])
     with faults.under("over"):
-        over = {key: _axis(key, typed, base, folder) for key, typed in _dotted(question.over)}
+        over = {key: _axis(key, typed, base, folder) for key, typed in dotted(question.over).items()}
     with faults.under("for_every"):
-        every = {key: _axis(key, typed, base, folder) for key, typed in _dotted(question.for_every)}
-        question = question.model_copy(update={"for_every": dict(_dotted(question.for_every))})
+        every = {key: _axis(key, typed, base, folder) for key, typed in dotted(question.for_every).items()}
+        question = question.model_copy(update={"for_every": dotted(question.for_every)})
     faults.raise_any()
     if not over and not variants:
         return ResolvedQuestion(question, base, [Case({}, {}, base)])
@@ -214,14 +214,6 @@ def _axis(key: str, typed: Any, base: Scenario, folder: Path) -> Any:
     if len(named) < len(typed):
         raise InputError(f"{key}: Two of its values read alike. Name each under `variants`.")
     return named
-
-
-def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _overrides(variant: Any, base: Scenario, folder: Path) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from montecarlo.cli import options
 from montecarlo.cli.axes import parse_over
 from montecarlo.cli.options import Format
 from montecarlo.cli.output import emit, emit_csv, emit_json, tell
+from montecarlo.cli.request import Request, with_request
 from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,62 +26,47 @@ Over = Annotated[
         help='Values to try: pace=1..6, load=0..100:20, "ground=old ice,firm", a roster. Repeat for a grid.',
     ),
 ]
-Metrics = Annotated[
-    list[str] | None,
-    typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
+AtMost = Annotated[
+    list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
 ]
-Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Draw it too, to a .png or .svg file.")]
-_RUN_OPTIONS = ("method", "tactics", "trials", "seed", "precision", "max_states", "workers", "scheduler")
+AtLeast = Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (sweep, compare, tune, sensitivity, best_tactics):
-        app.command()(command)
+    for command in (sweep, compare, tune, sensitivity):
+        app.command()(with_request(command))
+    app.command()(with_request(best_tactics, "tactics"))
 
 
 def sweep(
-    context: typer.Context,
-    scenario: options.ScenarioName,
+    request: Request,
     over: Over,
-    metrics: Metrics = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    tactics: options.Tactics = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plot: Plot = None,
+    metrics: options.Metrics = None,
     grid: Annotated[
         str | None, typer.Option(metavar="FILE.html", help="Save a sweep of two keys as a page to print.")
     ] = None,
     band: Annotated[
         str | None, typer.Option(metavar="CONDITION", help='Find where, say, "fell >= 10%" starts and stops.')
     ] = None,
-    plugins: options.Plugins = None,
 ) -> None:
     """Run a scenario over a grid of values."""
     from montecarlo import balance
 
-    base = options.load_scenario(scenario, settings, plugins)
+    base = request.load()
     axes = parse_over(over, type(base))
-    answer = balance.sweep(base, axes, metric=metrics, **_keywords(context))
+    answer = balance.sweep(base, axes, metric=metrics, **request.keywords)
     bands = answer.bands(band) if band and not answer.failure else None
     more = {"bands": bands.table.to_dict(orient="records")} if bands else {}
-    _show(answer, output_format, plot, **more)
+    _show(answer, request, **more)
     if bands:
-        (emit if output_format is Format.table else tell)(bands.finding())
+        (emit if request.output_format is Format.table else tell)(bands.finding())
     if grid is not None:
         answer.grid(metrics).save(grid)
         tell(f"Wrote {grid}")
 
 
 def compare(
-    context: typer.Context,
-    scenario: options.ScenarioName,
+    request: Request,
     variant: Annotated[
         str | None, typer.Argument(metavar="[VARIANT]", help="A house-rule file, or another scenario.")
     ] = None,
@@ -88,32 +74,19 @@ def compare(
         list[str] | None,
         typer.Option("--change", metavar="KEY=VALUE", help="Like --set, but for the variant alone."),
     ] = None,
-    metrics: Metrics = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    tactics: options.Tactics = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plot: Plot = None,
-    plugins: options.Plugins = None,
+    metrics: options.Metrics = None,
 ) -> None:
     """Find what a change does, on the same luck. --set applies to both sides."""
     from montecarlo import balance
 
-    base = options.load_scenario(scenario, settings, plugins)
-    other = _variant(base, variant, settings, changes)
-    answer = balance.compare(base, other, metric=metrics, **_keywords(context))
-    _show(answer, output_format, plot, metrics=answer.table.to_dict(orient="index"))
+    base = request.load()
+    other = _variant(base, variant, request.settings, changes)
+    answer = balance.compare(base, other, metric=metrics, **request.keywords)
+    _show(answer, request, metrics=answer.table.to_dict(orient="index"))
 
 
 def tune(
-    context: typer.Context,
-    scenario: options.ScenarioName,
+    request: Request,
     over: Over,
     metric: Annotated[
         str | None, typer.Option("--metric", metavar="METRIC", help="Bring this nearest --target.")
@@ -127,33 +100,19 @@ def tune(
     ] = None,
     minimize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this lowest.")] = None,
     maximize: Annotated[str | None, typer.Option(metavar="METRIC", help="Make this highest.")] = None,
-    at_most: Annotated[
-        list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
-    ] = None,
-    at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
+    at_most: AtMost = None,
+    at_least: AtLeast = None,
     for_every: Annotated[
         list[str] | None,
         typer.Option(
             metavar="KEY=VALUES", help="Cases in which the limits must all hold. Written like --over."
         ),
     ] = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    tactics: options.Tactics = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plot: Plot = None,
-    plugins: options.Plugins = None,
 ) -> None:
     """Find the values that best meet an aim."""
     from montecarlo import balance
 
-    base = options.load_scenario(scenario, settings, plugins)
+    base = request.load()
     answer = balance.tune(
         base,
         parse_over(over, type(base)),
@@ -164,44 +123,30 @@ def tune(
         maximize=maximize,
         at_most=_limits(base, "--at-most", at_most),
         at_least=_limits(base, "--at-least", at_least),
-        **_keywords(context),
+        **request.keywords,
     )
-    _show(answer, output_format, plot, best=answer.best)
+    _show(answer, request, best=answer.best)
 
 
 def sensitivity(
-    context: typer.Context,
-    scenario: options.ScenarioName,
+    request: Request,
     metric: Annotated[
         str | None, typer.Option("--metric", metavar="METRIC", help="The scenario's first if left out.")
     ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="Keep to a key or a group, such as rules.")
     ] = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    tactics: options.Tactics = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plot: Plot = None,
-    plugins: options.Plugins = None,
 ) -> None:
     """Rank the numbers and switches by their effect on a metric."""
     from montecarlo import balance
 
-    base = options.load_scenario(scenario, settings, plugins)
-    answer = balance.sensitivity(base, metric, only=only, **_keywords(context))
-    _show(answer, output_format, plot, metrics={name: answer.base._asdict() for name in answer.metrics})
+    base = request.load()
+    answer = balance.sensitivity(base, metric, only=only, **request.keywords)
+    _show(answer, request, metrics={name: answer.base._asdict() for name in answer.metrics})
 
 
 def best_tactics(
-    context: typer.Context,
-    scenario: options.ScenarioName,
+    request: Request,
     choose: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY", help="A choice to make, or a group such as a. Repeat for more."),
@@ -215,26 +160,13 @@ def best_tactics(
     maximize: Annotated[
         list[str] | None, typer.Option(metavar="METRIC[=WEIGHT]", help="Make this highest. Repeat for a sum.")
     ] = None,
-    at_most: Annotated[
-        list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
-    ] = None,
-    at_least: Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")] = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plot: Plot = None,
-    plugins: options.Plugins = None,
+    at_most: AtMost = None,
+    at_least: AtLeast = None,
 ) -> None:
     """Find how a scenario is best played. With no options, each side seeks what it usually wants."""
     from montecarlo.balance.best_play import advised
 
-    base = options.load_scenario(scenario, settings, plugins)
+    base = request.load()
     arguments = {
         "choose": choose,
         "against": against,
@@ -243,25 +175,18 @@ def best_tactics(
         "at_most": _limits(base, "--at-most", at_most),
         "at_least": _limits(base, "--at-least", at_least),
     }
-    answer = advised(base, {name: value for name, value in arguments.items() if value}, _keywords(context))
+    answer = advised(base, {name: value for name, value in arguments.items() if value}, request.keywords)
     more = {}
-    if output_format is Format.json:
+    if request.output_format is Format.json:
         for name, figure in (("value", answer.value), ("gain", answer.gain)):
             more[name] = {end: getattr(figure, end) for end in ("estimate", "ci_low", "ci_high")}
         more |= {name: getattr(answer, name) for name in ("rule_of_thumb", "dominant", "dominated")}
-    _show(answer, output_format, plot, **more)
+    _show(answer, request, **more)
 
 
 def _weights(option: str, texts: list[str] | None) -> dict[str, float]:
     terms = (text.partition("=") for text in texts or ())
     return {metric.strip(): options.parse_number(option, weight or "1") for metric, _, weight in terms}
-
-
-def _keywords(context: typer.Context) -> dict[str, Any]:
-    """The options of `run`. The plot's name is checked here too, before the work and not after it."""
-    if (plot := context.params["plot"]) is not None and Path(plot).suffix.casefold() not in (".png", ".svg"):
-        raise InputError(f"--plot takes a file that ends in .png or .svg, not {plot!r}.")
-    return options.run_keywords(**{name: context.params.get(name) for name in _RUN_OPTIONS})
 
 
 def _limits(base: Scenario, option: str, texts: list[str] | None) -> dict[str, float]:
@@ -313,9 +238,9 @@ def _variant(
     return dict({fold(key): (key, value) for layer in layers for key, value in layer.items()}.values())
 
 
-def _show(answer: BalanceResult | BestTactics, output_format: Format, plot: str | None, **more: Any) -> None:
+def _show(answer: BalanceResult | BestTactics, request: Request, **more: Any) -> None:
     table = answer.table
-    if output_format is Format.json:
+    if request.output_format is Format.json:
         rows = (table.reset_index() if table.index.name else table).astype(object)
         emit_json(
             {
@@ -329,7 +254,7 @@ def _show(answer: BalanceResult | BestTactics, output_format: Format, plot: str 
                 "notes": answer.notes,
             }
         )
-    elif output_format is Format.csv:
+    elif request.output_format is Format.csv:
         emit_csv(table)
         # CSV has no place for the seed or the caveats.
         tell("\n".join(f"note: {note}" for note in (answer.sheet().title, *answer.notes)))
@@ -339,8 +264,8 @@ def _show(answer: BalanceResult | BestTactics, output_format: Format, plot: str 
             tell("note: --format csv gives the full table.")
     if answer.failure:
         raise InputError(answer.failure)
-    if plot is not None:
-        _draw(answer, plot)
+    if request.plot is not None:
+        _draw(answer, request.plot)
 
 
 def _draw(answer: BalanceResult | BestTactics, path: str) -> None:

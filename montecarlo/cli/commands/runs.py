@@ -7,6 +7,7 @@ import typer
 from montecarlo.cli import options
 from montecarlo.cli.options import Format
 from montecarlo.cli.output import emit, emit_csv, emit_json, tell
+from montecarlo.cli.request import Request, with_request
 
 if TYPE_CHECKING:
     from montecarlo.runner.result import Result
@@ -14,41 +15,15 @@ if TYPE_CHECKING:
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(run)
+    app.command()(with_request(run, "plot"))
     app.command()(narrate)
 
 
-def run(
-    scenario: options.ScenarioName,
-    metrics: Annotated[
-        list[str] | None,
-        typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
-    ] = None,
-    settings: options.Settings = None,
-    method: options.Method = None,
-    tactics: options.Tactics = None,
-    trials: options.Trials = None,
-    seed: options.Seed = None,
-    precision: options.Precision = None,
-    max_states: options.MaxStates = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    output_format: options.OutputFormat = Format.table,
-    plugins: options.Plugins = None,
-) -> None:
+def run(request: Request, metrics: options.Metrics = None) -> None:
     """Find a scenario's odds and averages."""
-    keywords = options.run_keywords(
-        method=method,
-        tactics=tactics,
-        trials=trials,
-        seed=seed,
-        precision=precision,
-        max_states=max_states,
-        workers=workers,
-        scheduler=scheduler,
-    )
-    result = _result(options.load_scenario(scenario, settings, plugins), metrics, keywords)
-    if output_format is Format.json:
+    keywords = request.keywords
+    result = _result(request.load(), metrics, keywords)
+    if request.output_format is Format.json:
         emit_json(
             {
                 "scenario": result.scenario.scenario_name,
@@ -59,7 +34,7 @@ def run(
                 "notes": result.notes,
             }
         )
-    elif output_format is Format.csv:
+    elif request.output_format is Format.csv:
         emit_csv(result.summary())
         # CSV has no place for the seed or the caveats.
         how = "exact" if result.seed is None else f"{result.trials:,} trials sampled, seed {result.seed}"

@@ -1,14 +1,15 @@
 """The rolls that a ground calls for, and their odds."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.ground.footing import Footing
 from montecarlo.gurps.movement.gait import Gait, braking_target, top_ski_speed
 from montecarlo.gurps.movement.rules import STEADY_PACES, SkiRules
 from montecarlo.gurps.rolls import success_roll
-from montecarlo.scenario import Column, Counter, Metric, Roller, Scenario, State, lift
+from montecarlo.scenario import Column, Roller
 
 
 class RulingRules(SkiRules, FightRules):
@@ -94,43 +95,13 @@ def _trips(footing: Footing, rules: RulingRules, fall: str) -> Iterator[Called]:
                 yield Called("brake", "to stop in one second", int(target), fall, f"from {speeds} yd/s")
 
 
-class _EachOnce(Scenario):
-    """One success roll at each target."""
-
-    rules: RulingRules
-    targets: tuple[int, ...]
-
-    def start(self, dice: Roller) -> Mapping[str, Any]:
-        return {f"{result} {target}": Counter() for target in self.targets for result in _RESULTS}
-
-    def step(self, s: State, dice: Roller) -> None:
-        for target in self.targets:
-            roll = success_roll(dice, target, f"at {target}", rules=self.rules, to="succeed")
-            for result in _RESULTS:
-                s[f"{result} {target}"] += getattr(roll, result)
-
-    def finished(self, s: State) -> Column:
-        return lift(s.steps >= 1)
-
-    def step_limit(self) -> int:
-        return 1
-
-    def metrics(self, s: State) -> Mapping[str, Metric]:
-        return {
-            f"{result}_{n}": Metric(s[f"{result} {t}"])
-            for n, t in enumerate(self.targets)
-            for result in _RESULTS
-        }
-
-
-_RESULTS = ("succeeded", "failed", "fumbled")
-
-
 def odds(rules: RulingRules, targets: Sequence[int]) -> list[tuple[float, ...]]:
     """For each target, the exact chances of success, failure and critical failure."""
     from montecarlo.runner.api import run
 
-    if not (distinct := tuple(dict.fromkeys(targets))):
-        return []
-    chances = run(_EachOnce(rules=rules, targets=distinct), method="exact").summary()["estimate"]
-    return [tuple(chances[f"{result}_{distinct.index(target)}"] for result in _RESULTS) for target in targets]
+    def one_roll(dice: Roller, target: int = 0) -> dict[str, Column]:
+        roll = success_roll(dice, target, "roll", rules=rules, to="succeed")
+        return {"succeeded": roll.succeeded, "failed": roll.failed, "fumbled": roll.fumbled}
+
+    found = {each: run(partial(one_roll, target=each), method="exact").summary() for each in set(targets)}
+    return [tuple(found[target]["estimate"]) for target in targets]

@@ -33,7 +33,7 @@ from montecarlo.shattered.combat.declarations import (
     Declaration,
     Declarations,
 )
-from montecarlo.shattered.combat.pending import Pending
+from montecarlo.shattered.combat.effects import Effects
 from montecarlo.shattered.figure import Attack, Weapon
 from montecarlo.shattered.rolls import action_roll, climb_check, damage_roll, percent_roll
 from montecarlo.shattered.tables import SizeBand
@@ -60,7 +60,7 @@ class Combat(Declarations):
     def play_wave(
         self,
         dice: Roller,
-        pending: Pending,
+        pending: Effects,
         forces: Forces,
         wave: list[tuple[Declaration, Column]],
         most: int,
@@ -110,7 +110,7 @@ class Combat(Declarations):
         dice.say(f"{who.name} is confused, and can only {words(whim, ACTIONS)}")
         return whim
 
-    def act(self, dice: Roller, pending: Pending, turn: Turn, slot: int) -> None:
+    def act(self, dice: Roller, pending: Effects, turn: Turn, slot: int) -> None:
         plan, who = turn.plan, turn.plan.who
         plan.seen.clear()
         with when(~turn.strays):
@@ -135,7 +135,7 @@ class Combat(Declarations):
         with when(turn.strays & (action == ATTACK_ALLY)):
             self.attack_ally(dice, pending, plan)
 
-    def move(self, dice: Roller, pending: Pending, turn: Turn) -> None:
+    def move(self, dice: Roller, pending: Effects, turn: Turn) -> None:
         """Up to his limit, and no further than he needs."""
         if not possible():
             return
@@ -149,7 +149,7 @@ class Combat(Declarations):
         with when(step == 0):
             self.waste(dice, turn.plan, "has no need to move")
 
-    def attack(self, dice: Roller, pending: Pending, plan: Declaration, action: Column, number: int) -> None:
+    def attack(self, dice: Roller, pending: Effects, plan: Declaration, action: Column, number: int) -> None:
         if not possible():
             return
         who = plan.who
@@ -172,7 +172,7 @@ class Combat(Declarations):
                         self.swing(dice, pending, plan, weapon, target, f"{who.label} attack {number}")
 
     def swing(
-        self, dice: Roller, pending: Pending, plan: Declaration, weapon: Weapon, target: Column, label: str
+        self, dice: Roller, pending: Effects, plan: Declaration, weapon: Weapon, target: Column, label: str
     ) -> None:
         """An attack with a weapon, unless the foe's cover must be broken or climbed first."""
         who, diverted = plan.who, lift(False)
@@ -212,7 +212,7 @@ class Combat(Declarations):
             dice.say(f"{who.name} drops {dropped}{'' if free else ', which takes the action'}")
         return was_out | free
 
-    def attack_ally(self, dice: Roller, pending: Pending, plan: Declaration) -> None:
+    def attack_ally(self, dice: Roller, pending: Effects, plan: Declaration) -> None:
         who, allies = plan.who, [ally for ally in plan.allies if ally is not plan.who]
         if not (allies and possible()):
             return
@@ -226,7 +226,7 @@ class Combat(Declarations):
                 pending.add((who.label, "leaves cover"))
                 self.strike(dice, pending, who, weapon, allies, target, f"{who.label} ally attack")
 
-    def intimidate(self, dice: Roller, pending: Pending, plan: Declaration) -> None:
+    def intimidate(self, dice: Roller, pending: Effects, plan: Declaration) -> None:
         who, rules, hearers = plan.who, self.rules, self.hearers(plan)
         with when(any_of(hearers)):
             target = self.choose_target(dice, plan, hearers, f"{who.label} intimidation target")
@@ -246,13 +246,13 @@ class Combat(Declarations):
                     for name in rules.intimidation_inflicts:
                         pending.add((foe.label, "suffers", rules.condition(name)[0]), target == place)
 
-    def challenge(self, dice: Roller, pending: Pending, who: Fighter) -> None:
+    def challenge(self, dice: Roller, pending: Effects, who: Fighter) -> None:
         """A quick holler, which is free and needs no answer."""
         with when(who.standing & ~self.is_under(who, "cannot_act") & ~self.is_under(who, "silences")):
             pending.add(("hero",))
             dice.say(f"{who.name} issues a challenge")
 
-    def give_aid(self, dice: Roller, pending: Pending, plan: Declaration, number: int) -> None:
+    def give_aid(self, dice: Roller, pending: Effects, plan: Declaration, number: int) -> None:
         who, patients = plan.who, self.patients(plan)
         with when(any_of(patients)):
             patient = dice.choose(patients, f"{who.label} patient {number}")
@@ -268,7 +268,7 @@ class Combat(Declarations):
             plan.who.state.wasted += 1
             dice.say(f"{plan.who.name} {why}, and wastes the action")
 
-    def take_effect(self, dice: Roller, pending: Pending, forces: Forces) -> None:
+    def take_effect(self, dice: Roller, pending: Effects, forces: Forces) -> None:
         """Everything done with one action: movement, then cover, aid and wounds."""
         everyone = [who for force in forces.values() for who in force]
         movers = [who for who in everyone if (who.label, "moves") in pending.amounts]
@@ -298,7 +298,7 @@ class Combat(Declarations):
     def strike(
         self,
         dice: Roller,
-        pending: Pending,
+        pending: Effects,
         who: Fighter,
         attack: Attack,
         targets: list[Fighter],
@@ -328,7 +328,7 @@ class Combat(Declarations):
                     for name in attack.inflicts:
                         pending.add((foe.label, "suffers", self.rules.condition(name)[0]))
 
-    def note_special(self, pending: Pending, attack: Attack) -> None:
+    def note_special(self, pending: Effects, attack: Attack) -> None:
         """It is the use that counts, hit or miss. Whatever poisons is poison."""
         if attack.special != "none" or any(name.strip().casefold() == "poisoned" for name in attack.inflicts):
             pending.add(("magic",))
@@ -338,7 +338,7 @@ class Combat(Declarations):
             return self.rules.size_band(attack.size - foe.figure.size)
         return _UNSIZED
 
-    def land(self, dice: Roller, pending: Pending, foe: Fighter, band: SizeBand, damage: Column) -> None:
+    def land(self, dice: Roller, pending: Effects, foe: Fighter, band: SizeBand, damage: Column) -> None:
         """Share a hit out between armour and wearer."""
         if band.damage != 1:
             least = minimum(damage, self.rules.least_damage if band.damage else 0)
@@ -362,7 +362,7 @@ class Combat(Declarations):
         rounding = exact.denominator - 1 if self.rules.damage_rounds == "up" else 0
         return (damage * exact.numerator + rounding) // exact.denominator
 
-    def wound(self, dice: Roller, pending: Pending, who: Fighter) -> None:
+    def wound(self, dice: Roller, pending: Effects, who: Fighter) -> None:
         """Armour goes first, and what it cannot take carries over to the wearer."""
         state = who.state
         armour = maximum(state.armour_hp - pending.take(who.label, "armour only"), 0)
@@ -376,7 +376,7 @@ class Combat(Declarations):
         state.armour_hp, state.hp = minimum(armour, who.figure.armour_hp), minimum(hp, who.figure.hp)
 
     def wreck(
-        self, dice: Roller, pending: Pending, who: Fighter, attack: Attack, foe: Fighter, label: str
+        self, dice: Roller, pending: Effects, who: Fighter, attack: Attack, foe: Fighter, label: str
     ) -> None:
         """A blow at a foe's cover, which cannot dodge: only damage is rolled."""
         if possible():
@@ -385,7 +385,7 @@ class Combat(Declarations):
             pending.add((foe.side, "shelter", foe.shelter), damage)
             dice.say(f"{who.name} strikes {foe.side}'s {foe.shelter} for {damage}")
 
-    def crumble(self, dice: Roller, pending: Pending, side: Side, shelters: Any) -> None:
+    def crumble(self, dice: Roller, pending: Effects, side: Side, shelters: Any) -> None:
         for name in self.fresh_shelters(side):
             damage = pending.take(side, "shelter", name)
             with when(damage > 0):

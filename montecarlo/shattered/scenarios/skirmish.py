@@ -12,7 +12,7 @@ from montecarlo.shattered.combat import metrics, validation
 from montecarlo.shattered.combat.battlefield import Fighter, Forces
 from montecarlo.shattered.combat.combat import Combat
 from montecarlo.shattered.combat.declarations import NO_TARGET, NOTHING, Declaration
-from montecarlo.shattered.combat.pending import Pending
+from montecarlo.shattered.combat.effects import Effects
 from montecarlo.shattered.figure import Figure
 from montecarlo.shattered.tables import MAX_ROUNDS
 
@@ -72,7 +72,7 @@ class Skirmish(Combat):
     def step(self, s: State, dice: Roller) -> None:
         """One round: deployment, declarations, the waves of turns, and any redetermination."""
         # A figure's attack is the same die whether he acts first or second.
-        dice, forces, pending, now = dice.again(), self.forces(s), Pending(), s.stage
+        dice, forces, pending, now = dice.again(), self.forces(s), Effects(), s.stage
         if now.ambush:
             dice.say(f"{self.ambusher} springs an ambush, and goes first")
         everyone = [who for side in SIDES for who in forces[side]]
@@ -93,7 +93,7 @@ class Skirmish(Combat):
         events = {name: pending.take(name) > 0 for name in ("hero", "reinforcements", "magic")}
         self.redetermine(dice, s.initiative, forces, events)
 
-    def deploy(self, dice: Roller, pending: Pending, who: Fighter) -> None:
+    def deploy(self, dice: Roller, pending: Effects, who: Fighter) -> None:
         """A reinforcement comes on at his force's starting line, and acts in that round."""
         who.state.deployed = True
         with when(who.alive):

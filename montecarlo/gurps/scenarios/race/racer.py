@@ -11,6 +11,7 @@ from montecarlo.gurps.combat.rules import FightRules
 from montecarlo.gurps.scenarios.march import JOE, MAX_LEGS
 from montecarlo.gurps.strategic.rules import Leg, MarchRules
 from montecarlo.params.names import fold
+from montecarlo.params.overrides import dotted
 from montecarlo.scenario import NameTable, Tactic, param
 
 Route = Annotated[tuple[Leg, ...], Field(min_length=1, max_length=MAX_LEGS)]
@@ -45,18 +46,12 @@ class Rival(Racer):
     route: Route = param((Leg(hexes=17, road=True),), "The legs of their way to the prize, in order")
 
 
-def _dotted(changes: Any, prefix: str = "") -> Any:
+def _frozen(changes: Any) -> Any:
     """Overrides as one frozen table, with a dotted key for each value. Of two for one key, the later wins."""
     if not isinstance(changes, Mapping):
         return changes
-    flat: dict[str, tuple[str, Any]] = {}
-    for name, value in changes.items():
-        nested = isinstance(value, Mapping)
-        for key, leaf in (
-            _dotted(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}
-        ).items():
-            flat[fold(key)] = key, tuple(leaf) if isinstance(leaf, list) else leaf
-    return dict(flat.values())
+    flat = {fold(key): (key, value) for key, value in dotted(changes).items() if value != {}}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in flat.values()}
 
 
-Prize = Annotated[NameTable[Any], BeforeValidator(lambda changes: _dotted(changes))]
+Prize = Annotated[NameTable[Any], BeforeValidator(_frozen)]

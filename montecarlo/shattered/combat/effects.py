@@ -1,4 +1,4 @@
-"""`Pending`: effects that wait until all who act at once have acted."""
+"""`Effects`: effects that wait until all who act at once have acted."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from montecarlo.shattered.rolls import here
 
 
 @dataclass(eq=False)
-class Pending:
+class Effects:
     """The effects of figures who act at once. They are applied together, so that order cannot matter."""
 
     amounts: dict[tuple[str, ...], Any] = field(default_factory=lambda: defaultdict(int))
