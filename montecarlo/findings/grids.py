@@ -22,12 +22,15 @@ body { font: 16px/1.35 system-ui, sans-serif; color: #111; background: #fff; mar
   padding: 0 1rem; max-width: 60rem }
 h1 { font-size: 1.3rem }
 div { break-inside: avoid; overflow-x: auto; margin-bottom: 1.5rem }
+/* A grid keeps its shape on a phone, so a shadow shows that it goes on. */
+div { background: linear-gradient(to left, #fff 50%, #fff0) right / 2.5rem 100% no-repeat local,
+  linear-gradient(to left, #0004, #0000) right / 1rem 100% no-repeat scroll }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; vertical-align: bottom }
 th { border-bottom: 2px solid }
 td:first-child { font-weight: 600 }
 td + td { white-space: nowrap }
-tbody tr:nth-child(even) { background: #eee; print-color-adjust: exact }
+tbody tr:nth-child(even) { background: #0001; print-color-adjust: exact }
 ul { font-size: .8rem; padding: 0; list-style: none }
 """
 

@@ -64,7 +64,7 @@ def test_clipping_would_be_noticed(browser, pages, style, fault):
 def test_every_link_leads_somewhere(browser, pages, downloads):
     reached = set()
     for page in pages:
-        open_whole(browser, page)
+        open_whole(browser, page.as_uri())
         for place in range(len(browser.find_elements(By.TAG_NAME, "a"))):
             link = browser.find_elements(By.TAG_NAME, "a")[place]
             address, name = link.get_dom_attribute("href"), link.get_dom_attribute("download")
@@ -78,13 +78,13 @@ def test_every_link_leads_somewhere(browser, pages, downloads):
                 until(browser, url_to_be(target.as_uri()))
                 assert browser.find_element(By.CLASS_NAME, "kicker").is_displayed()
                 reached.add(target)
-                open_whole(browser, page)
+                open_whole(browser, page.as_uri())
     # The first report is in the place of its index, so nothing needs to lead to its other copy.
     assert [page.parent.name for page in pages if page not in reached] == ["first-report"]
 
 
-def open_whole(browser, page):
-    browser.get(page.as_uri())
+def open_whole(browser, address):
+    browser.get(address)
     browser.execute_script("for (const fold of document.querySelectorAll('details')) fold.open = true")
 
 
@@ -95,8 +95,16 @@ def until(browser, test):
 def check_download(browser, file):
     until(browser, lambda _: list(file.parent.iterdir()) == [file] and file.stat().st_size)
     text = file.read_text(encoding="utf-8-sig")
-    file.unlink()
     if file.suffix == ".toml":
         assert tomllib.loads(text)
+    elif file.suffix == ".html":
+        page = browser.current_url
+        browser.get(file.as_uri())
+        assert browser.find_element(By.TAG_NAME, "table").is_displayed()
+        # A grid is made to be printed: narrower than paper, it keeps its shape and scrolls.
+        if browser.execute_script("return innerWidth") > 800:
+            assert browser.execute_script(CLIPPING) == []
+        open_whole(browser, page)
     else:
         assert len({len(row) for row in csv.reader(text.splitlines())}) == 1 < len(text.splitlines())
+    file.unlink()
