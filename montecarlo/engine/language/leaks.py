@@ -1,4 +1,4 @@
-"""Reads a rule's source code for mistakes that would silently give a wrong number."""
+"""Watches a rule's `when` blocks for Python that would change every trial."""
 
 import re
 import sys
