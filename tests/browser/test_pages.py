@@ -94,6 +94,13 @@ def until(browser, test):
 
 def check_download(browser, file):
     until(browser, lambda _: list(file.parent.iterdir()) == [file] and file.stat().st_size)
+    try:
+        check_contents(browser, file)
+    finally:
+        file.unlink()  # or every later download would wait for an empty folder
+
+
+def check_contents(browser, file):
     text = file.read_text(encoding="utf-8-sig")
     if file.suffix == ".toml":
         assert tomllib.loads(text)
@@ -107,4 +114,3 @@ def check_download(browser, file):
         open_whole(browser, page)
     else:
         assert len({len(row) for row in csv.reader(text.splitlines())}) == 1 < len(text.splitlines())
-    file.unlink()
