@@ -1,6 +1,6 @@
 """The success roll, 3d6 at or under a target, and the quick contest."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 from montecarlo.dice import Dice
 from montecarlo.gurps.rules import BaseRules
@@ -10,19 +10,40 @@ THREE_DICE = Dice("3d")
 _USUAL_RULES = BaseRules()
 
 
-@dataclass(frozen=True, eq=False)
 class SuccessRoll:
-    """What a roll means. In trials that did not make it, it neither succeeded nor failed."""
+    """What a roll means. In trials that did not make it, it neither succeeded nor failed.
 
-    total: Column
-    succeeded: Column
-    failed: Column
-    critical: Column
-    fumbled: Column
-    # Read it only where the roll failed.
-    missed_by: Column
-    # What it was made by, from 0 up, or missed by, from -1 down.
-    margin: Column
+    Few rules ask for more than that, so the rest is recorded only when it is read.
+    """
+
+    def __init__(self, total: Column, target: Column, rules: BaseRules) -> None:
+        self.total, self._target, self._rules = total, target, rules
+        self._best = highest_success(rules, target)
+        self.succeeded, self.failed = total <= self._best, total > self._best
+
+    @cached_property
+    def critical(self) -> Column:
+        widening = sum(self._target >= at for at in self._rules.critical_success_widens_at)
+        return self.total <= minimum(self._rules.critical_success + widening, self._best)
+
+    @cached_property
+    def fumbled(self) -> Column:
+        rules, target = self._rules, self._target
+        lowest = minimum(
+            rules.critical_failure - (target <= rules.critical_failure_widens_at),
+            target + rules.critical_failure_margin,
+        )
+        return self.total >= maximum(lowest, self._best + 1)
+
+    @cached_property
+    def missed_by(self) -> Column:
+        """Read it only where the roll failed."""
+        return maximum(self.total - self._target, 1)
+
+    @cached_property
+    def margin(self) -> Column:
+        """What it was made by, from 0 up, or missed by, from -1 down."""
+        return where(self.succeeded, maximum(self._target - self.total, 0), -self.missed_by)
 
 
 def highest_success(rules: BaseRules, target: Value) -> Column:
@@ -40,22 +61,7 @@ def success_roll(
     target = lift(target)
     total = dice.roll(THREE_DICE, label)
     dice.say(f"{who} rolls {total} against {target} ".lstrip() + (f"to {to}" if to else f"for {label}"))
-    best = highest_success(rules, target)
-    highest_critical = rules.critical_success + sum(target >= at for at in rules.critical_success_widens_at)
-    lowest_fumble = minimum(
-        rules.critical_failure - (target <= rules.critical_failure_widens_at),
-        target + rules.critical_failure_margin,
-    )
-    missed_by = maximum(total - target, 1)
-    return SuccessRoll(
-        total=total,
-        succeeded=total <= best,
-        failed=total > best,
-        critical=total <= minimum(highest_critical, best),
-        fumbled=total >= maximum(lowest_fumble, best + 1),
-        missed_by=missed_by,
-        margin=where(total <= best, maximum(target - total, 0), -missed_by),
-    )
+    return SuccessRoll(total, target, rules)
 
 
 def quick_contest(

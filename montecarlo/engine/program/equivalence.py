@@ -1,6 +1,7 @@
 """Proves that two scenarios have the same recorded rules."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -34,6 +35,8 @@ class Equivalence:
         self._base, self._program, self._expected = base, program_of(base), expected
         # Reads are noted in the course of the first proof, which a lone variant seldom needs.
         self._is_first = not expected
+        # Idle changes come in runs, such as the rows of a table that this scenario never consults.
+        self._last_held = False
 
     @gc_paused()
     def holds_for(self, variant: Rules) -> bool:
@@ -41,10 +44,10 @@ class Equivalence:
         is_first, self._is_first = self._is_first, False
         if variant == self._base or (not is_first and self.is_unread(variant)):
             return True
-        try:
-            return (self._expected or not self._differs_in_play(variant)) and self._proves(variant)
-        except InputError:  # the variant keeps another state, or cannot take the base's ranges
-            return False
+        is_likely, self._last_held = self._expected or self._last_held, False
+        with suppress(InputError):  # the variant keeps another state, or cannot take the base's ranges
+            self._last_held = (is_likely or not self._differs_in_play(variant)) and self._proves(variant)
+        return self._last_held
 
     def is_unread(self, variant: Rules) -> bool:
         """Whether the variant differs only in values that no rule reads, which costs no record of it."""

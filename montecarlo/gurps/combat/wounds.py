@@ -42,7 +42,9 @@ class Wounds(Defences):
         with when(reached >= self.rules.certain_death):
             self.kill(dice, who, f"{who.name} is killed outright")
         for earlier in range(self.rules.certain_death - 1):
-            with when((injury > earlier * who.sheet.hp) & (reached - before > earlier) & ~who.state.out):
+            if not possible(is_big_enough := injury > earlier * who.sheet.hp):
+                return
+            with when(is_big_enough & (reached - before > earlier) & ~who.state.out):
                 if possible():
                     roll = self.ht_roll(
                         dice, who, who.sheet.death_target, f"{label}: death {earlier + 1}", "stay alive"
