@@ -2,8 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
@@ -13,7 +13,7 @@ from montecarlo.engine.native.routines import routine
 # Runs the entries from `at[0]` on the block that begins at row `at[1]`, and then all of them on each later
 # block. If a routine returns null, it leaves in `at` where that was, and returns 1.
 _RUN = f"""
-define i64 @run(ptr %code, ptr %end, ptr %at, i64 %total, ptr %keys) nounwind {{
+define i64 @NAME(ptr %code, ptr %end, ptr %at, i64 %total, ptr %keys) nounwind {{
 begin:
   %at_row = getelementptr i64, ptr %at, i64 1
   %resumed = load ptr, ptr %at
@@ -64,20 +64,20 @@ class Jit:
         llvm.check_jit_execution()
         self._parse = llvm.parse_assembly
         self._engine = llvm.create_mcjit_compiler(self._parse(""), machine)
-        self._functions: dict[str, Any] = {}
+        self._functions: dict[object, Any] = {}
         self.addresses: dict[Shape, int] = {}
         # Ctrl-C can come between compiling a routine and noting its address, so no name is used twice.
         self._serials = count()
-        self.run = self.function("run", _RUN, 5)
+        self.run = self.function(partial(_RUN.replace, "NAME"), 5)
 
-    def function(self, name: str, text: str, words: int) -> Any:
-        """The function that the text defines, which takes so many addresses or numbers."""
+    def function(self, written: Callable[[str], str], words: int) -> Any:
+        """The function whose text is `written` under a name. It takes so many addresses or numbers."""
         with _ONE_AT_A_TIME:
-            if name not in self._functions:
+            if written not in self._functions:
                 kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * words)
-                own = f"{name}{next(self._serials)}"
-                self._functions[name] = kind(*self._compiled(text.replace(f"@{name}(", f"@{own}("), [own]))
-        return self._functions[name]
+                name = f"function{next(self._serials)}"
+                self._functions[written] = kind(*self._compiled(written(name), [name]))
+        return self._functions[written]
 
     def add(self, shapes: Iterable[Shape]) -> None:
         """Give an address to each of these shapes that has none."""

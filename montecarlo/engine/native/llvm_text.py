@@ -1,5 +1,6 @@
 """Writes LLVM's text for a function on vectors."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from montecarlo.engine.native.instructions import IS_COLUMN
@@ -33,8 +34,14 @@ class Term(NamedTuple):
         return f"{self.type} {self.name}"
 
 
+ZERO = Term("0", "i64")
+# A routine's `%entry` points to its words, and it works on `%rows` rows from `%first`.
+ROWS = Term("%rows", "i64")
+_OF_A_ROUTINE = Term("%entry", "ptr"), Term("%first", "i64"), ROWS, Term("%keys", "ptr")
+
+
 class Function:
-    """A routine's text. `%entry` points to its words, and it works on `%rows` rows from `%first`."""
+    """A function's text, written an instruction at a time."""
 
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
@@ -45,10 +52,29 @@ class Function:
         self._names = 0
 
     def let(self, text: str, scalar: str, lanes: int | None = None, *, once: bool = False) -> Term:
-        """Add an instruction to the loop, or `once` before it."""
+        """Add an instruction here, or `once` before all loops."""
         self._names += 1
         (self.before if once else self.body).append(f"%v{self._names} = {text}")
         return Term(f"%v{self._names}", scalar, self.lanes if lanes is None else lanes)
+
+    def loop(self, end: Term, stride: int, body: Callable[..., Sequence[Term]], *starts: Term) -> list[Term]:
+        """`for index in range(0, end, stride): carried = body(index, *carried)`, and then what is carried."""
+        self._names += 1
+        own, starts = f"loop{self._names}", (ZERO, *starts)
+        index, *carried = terms = [each._replace(name=f"%{own}.{n}") for n, each in enumerate(starts)]
+        self.body.append(f"br label %{own}.in\n{own}.in:\nbr label %{own}\n{own}:")
+        head = len(self.body)
+        self.body.append(
+            f"br {self.apply('icmp ult', index, end)}, label %{own}.on, label %{own}.out\n{own}.on:"
+        )
+        later = body(index, *carried)
+        later = self.apply("add", index, stride), *later
+        self.body.append(f"br label %{own}.back\n{own}.back:\nbr label %{own}\n{own}.out:")
+        self.body[head:head] = [
+            f"{term.name} = phi {term.type} [{start.name}, %{own}.in], [{again.name}, %{own}.back]"
+            for term, start, again in zip(terms, starts, later, strict=True)
+        ]
+        return carried
 
     def apply(self, op: str, a: Term, b: Term | float) -> Term:
         b = b if isinstance(b, Term) else a.like(b)
@@ -89,11 +115,11 @@ class Function:
         op = {"ptr": "inttoptr", "double": "bitcast"}.get(scalar, "trunc")
         return self.let(f"{op} {word} to {scalar}", scalar, 0, once=True)
 
-    def splat(self, one: Term) -> Term:
-        vector = one._replace(lanes=self.lanes).type
-        first = self.let(f"insertelement {vector} poison, {one}, i32 0", one.scalar, once=True)
-        everywhere = f"<{self.lanes} x i32> zeroinitializer"
-        return self.let(f"shufflevector {first}, {vector} poison, {everywhere}", one.scalar, once=True)
+    def splat(self, one: Term, lanes: int | None = None, *, once: bool = False) -> Term:
+        vector = one._replace(name="poison", lanes=lanes or self.lanes)
+        first = self.let(f"insertelement {vector}, {one}, i32 0", one.scalar, vector.lanes, once=once)
+        everywhere = f"<{vector.lanes} x i32> zeroinitializer"
+        return self.let(f"shufflevector {first}, {vector}, {everywhere}", one.scalar, vector.lanes, once=once)
 
     def start(self, scalar: str) -> Term:
         """Where this block begins in the slot or column that the next word names."""
@@ -108,16 +134,22 @@ class Function:
         address = once(f"add {word}, {once(f'mul {flag}, {offset.name}').name}")
         return self.let(f"inttoptr {address} to ptr", "ptr", 0, once=True)
 
-    def load(self, start: Term, scalar: str, row: str = "%row") -> Term:
-        place = self.let(f"getelementptr {scalar}, {start}, i64 {row}", "ptr", 0)
-        return self.let(f"load <{self.lanes} x {scalar}>, {place}, align 1", scalar)
+    def at(self, start: Term, scalar: str, place: Term) -> Term:
+        return self.let(f"getelementptr {scalar}, {start}, {place}", "ptr", 0)
 
-    def store(self, start: Term, value: Term, row: str = "%row") -> None:
-        place = self.let(f"getelementptr {value.scalar}, {start}, i64 {row}", "ptr", 0)
-        self.body.append(f"store {value}, {place}, align 1")
+    def load(self, start: Term, scalar: str, place: Term, lanes: int | None = None) -> Term:
+        kind = Term("", scalar, self.lanes if lanes is None else lanes)
+        return self.let(f"load {kind.type}, {self.at(start, scalar, place)}, align 1", scalar, kind.lanes)
 
-    def text(self, name: str, *blocks: str) -> str:
-        """The function. Its blocks end by going to `done`, which returns the next entry."""
-        head = f"define ptr @{name}(ptr %entry, i64 %first, i64 %rows, ptr %keys) nounwind {{\nbegin:"
-        tail = f"done:\n%next = getelementptr i64, ptr %entry, i64 {self.words}\nret ptr %next\n}}"
-        return "\n".join((head, *self.before, *blocks, tail))
+    def store(self, start: Term, value: Term, place: Term) -> None:
+        self.body.append(f"store {value}, {self.at(start, value.scalar, place)}, align 1")
+
+    def text(self, name: str, parameters: Sequence[Term], result: Term) -> str:
+        head = f"define {result.type} @{name}({', '.join(map(str, parameters))}) nounwind {{"
+        return "\n".join((head, *self.before, *self.body, f"ret {result}", "}"))
+
+    def as_routine(self, name: str, fails: Term | None = None) -> tuple[str, set[str]]:
+        """Its text and declarations. It returns the next entry, or null if it `fails`."""
+        following = self.at(_OF_A_ROUTINE[0], "i64", ZERO.like(self.words))
+        result = self.select(fails, Term("null", "ptr"), following) if fails else following
+        return self.text(name, _OF_A_ROUTINE, result), self.declared

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from montecarlo.dice import Dice
+from montecarlo.dice.draws import narrowest_int
 from montecarlo.engine.native.instructions import BLOCK
-from montecarlo.engine.native.llvm_text import Function, Term
+from montecarlo.engine.native.llvm_text import ROWS, ZERO, Function, Term
 
 # A roll skips each group of so many rows in which no one makes it.
 _LANES = 32
@@ -71,17 +72,30 @@ def _holder(dtype: np.dtype[Any]) -> str:
 
 
 class _Roll(Function):
-    """The body of a loop that leaves the totals at `out`, and says whether any word must be drawn again."""
+    """Lists the groups of rows that make the roll, and then rolls for those."""
 
     def __init__(self, dice: Dice) -> None:
         super().__init__(_LANES)
-        self.masks, tokens, self._first_word = self.start("i8"), self.start("i32"), self.word()
+        self._dice, self._scalar = dice, f"i{8 * narrowest_int(dice.min, dice.max).itemsize}"
+        self._masks, self._tokens, self._first_word = self.start("i8"), self.start("i32"), self.word()
+        self._out = self.start(self._scalar)
+        self._groups = self.let(f"alloca i64, i32 {BLOCK // _LANES + 1}", "ptr", 0, once=True)
         self.drawn: list[int] = []
-        self._tokens, self.is_spoilt = self.load(tokens, "i32"), Term("false", "i1")
-        total: Any = dice.draw(self._uniform)
-        scalar = f"i{8 * total.dtype.itemsize}"
-        self.out, self.least = self.start(scalar), Term("", scalar, _LANES).like(dice.min)
-        self.store(self.out, self.resize(total.term, scalar))
+        (groups,) = self.loop(ROWS, _LANES, self._list, ZERO)
+        (self.is_spoilt,) = self.loop(groups, 1, self._roll, Term("false", "i1"))
+
+    def _list(self, row: Term, groups: Term) -> tuple[Term]:
+        is_wanted = self.any(self.apply("icmp slt", self.load(self._masks, "i8", row), 0))
+        self.store(self._out, Term("", self._scalar, _LANES).like(self._dice.min), row)
+        self.store(self._groups, row, groups)
+        return (self.apply("add", groups, self.resize(is_wanted, "i64", "zext")),)
+
+    def _roll(self, group: Term, is_spoilt: Term) -> tuple[Term]:
+        row = self.load(self._groups, "i64", group, 0)
+        self._own_tokens, self.is_spoilt = self.load(self._tokens, "i32", row), is_spoilt
+        total: Any = self._dice.draw(self._uniform)
+        self.store(self._out, self.resize(total.term, self._scalar), row)
+        return (self.is_spoilt,)
 
     def _uniform(self, word: int, size: int) -> Any:
         """As `_uniform` in sampler/rng.py."""
@@ -89,7 +103,7 @@ class _Roll(Function):
             raise TypeError
         flips, first, second = (self._key(3 * len(self.drawn) + place) for place in range(3))
         self.drawn.append(word)
-        mixed = self.apply("mul", self.apply("xor", self._tokens, flips), first)
+        mixed = self.apply("mul", self.apply("xor", self._own_tokens, flips), first)
         mixed = self.apply("mul", self.apply("xor", mixed, self.apply("lshr", mixed, 16)), second)
         divisor = (1 << 32) // size
         value = _Lanes(self, self.apply("udiv", mixed, divisor), np.min_scalar_type(0xFFFFFFFF // divisor))
@@ -101,7 +115,7 @@ class _Roll(Function):
         own = self.let(
             f"getelementptr [3 x i32], ptr %keys, {self._first_word}, i64 {place}", "ptr", 0, once=True
         )
-        return self.splat(self.let(f"load i32, {own}", "i32", 0, once=True))
+        return self.splat(self.let(f"load i32, {own}", "i32", 0, once=True), once=True)
 
 
 @lru_cache(maxsize=1024)
@@ -114,33 +128,6 @@ def words_of(dice: Dice) -> list[int] | None:
 
 
 def roll_routine(name: str, dice: Dice) -> tuple[str, set[str]]:
-    """It lists the groups of rows that make the roll, and then rolls for those.
-
-    In the rare case that a word must be drawn again, it returns null, and numpy makes that block's roll.
-    """
+    """In the rare case that a word must be drawn again, it returns null, and numpy rolls for that block."""
     roll = _Roll(dice)
-    rolling, roll.body = roll.body, []
-    is_wanted = roll.any(roll.apply("icmp slt", roll.load(roll.masks, "i8", "%seen"), 0))
-    roll.store(roll.out, roll.least, "%seen")
-    listing = f"""%groups = alloca i64, i32 {BLOCK // _LANES + 1}
-        br label %list
-        list:
-        %seen = phi i64 [0, %begin], [%after, %list]
-        %count = phi i64 [0, %begin], [%counted, %list]
-        %free = getelementptr i64, ptr %groups, i64 %count
-        store i64 %seen, ptr %free"""
-    between = f"""%one = zext {is_wanted} to i64
-        %counted = add i64 %count, %one
-        %after = add i64 %seen, {_LANES}
-        %more = icmp ult i64 %after, %rows
-        br i1 %more, label %list, label %test
-        test:
-        %place = phi i64 [0, %list], [%following, %loop]
-        %is_left = icmp ult i64 %place, %counted
-        br i1 %is_left, label %loop, label %done
-        loop:
-        %group = getelementptr i64, ptr %groups, i64 %place
-        %row = load i64, ptr %group
-        %following = add i64 %place, 1"""
-    ending = f"br {roll.is_spoilt}, label %spoilt, label %test\nspoilt:\nret ptr null"
-    return roll.text(name, listing, *roll.body, between, *rolling, ending), roll.declared
+    return roll.as_routine(name, fails=roll.is_spoilt)

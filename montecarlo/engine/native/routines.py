@@ -1,7 +1,9 @@
 """Writes a routine: one loop over a block's rows that does a run of instructions."""
 
+from functools import partial
+
 from montecarlo.engine.native.instructions import GRAIN, Code, Shape
-from montecarlo.engine.native.llvm_text import SCALARS, SIZES, Function, Term
+from montecarlo.engine.native.llvm_text import ROWS, SCALARS, SIZES, ZERO, Function, Term
 from montecarlo.engine.native.rolls import roll_routine
 
 # A long routine needs its registers. A short one is unrolled, by wider vectors.
@@ -16,31 +18,31 @@ def routine(name: str, shape: Shape) -> tuple[str, set[str]]:
     is_slow = any(code in (Code.GATHER, Code.QUOTIENT, Code.REAL_REMAINDER) for code, *_ in shape)
     is_short = len(shape) <= _LONGEST_UNROLLED
     writer = _Writer((8 if is_slow else GRAIN // size) if is_short else LANES)
-    terms: list[Term] = []
-    for code, width, literal, *args in shape:
-        operands = [terms[arg] for arg in args] + ([] if literal is None else list(literal))
-        terms.append(getattr(writer, f"write_{code.name.lower()}")(SCALARS[width], *operands))
-    opening = "br label %loop\nloop:\n%row = phi i64 [0, %begin], [%after, %loop]"
-    closing = f"%after = add i64 %row, {writer.lanes}\n%more = icmp ult i64 %after, %rows"
-    return writer.text(
-        name, opening, *writer.body, closing, "br i1 %more, label %loop, label %done"
-    ), writer.declared
+    writer.loop(ROWS, writer.lanes, partial(writer.write, shape))
+    return writer.as_routine(name)
 
 
 class _Writer(Function):
     """Each `write_` method takes the scalar type of its result, its arguments, and any literals."""
 
+    def write(self, shape: Shape, row: Term) -> tuple[()]:
+        self._row, terms = row, list[Term]()
+        for code, width, literal, *args in shape:
+            operands = [terms[arg] for arg in args] + ([] if literal is None else list(literal))
+            terms.append(getattr(self, f"write_{code.name.lower()}")(SCALARS[width], *operands))
+        return ()
+
     def write_constant(self, scalar: str) -> Term:
-        return self.splat(self.word(scalar))
+        return self.splat(self.word(scalar), once=True)
 
     def write_address(self, _: str) -> Term:
         return self.word("ptr")
 
     def write_load(self, scalar: str) -> Term:
-        return self.load(self.start(scalar), scalar)
+        return self.load(self.start(scalar), scalar, self._row)
 
     def write_store(self, scalar: str, a: Term) -> Term:
-        self.store(self.start(scalar), a)
+        self.store(self.start(scalar), a, self._row)
         return a
 
     def write_cast(self, scalar: str, a: Term) -> Term:
@@ -88,11 +90,9 @@ class _Writer(Function):
         return self.select(self.apply("icmp slt", mask, 0), yes, no)
 
     def write_count(self, _: str, mask: Term, total: Term) -> Term:
-        bits = self.packed(self.apply("icmp slt", mask, 0))
-        count = self.resize(self.call("ctpop", bits), "i64", "zext")
-        self.body.append(
-            f"store {self.apply('add', self.let(f'load i64, {total}', 'i64', 0), count)}, {total}"
-        )
+        count = self.call("ctpop", self.packed(self.apply("icmp slt", mask, 0)))
+        so_far = self.load(total, "i64", ZERO, 0)
+        self.store(total, self.apply("add", so_far, self.resize(count, "i64", "zext")), ZERO)
         return mask
 
     def write_gather(self, scalar: str, table: Term, place: Term, last: Term) -> Term:
@@ -101,9 +101,9 @@ class _Writer(Function):
         found = Term("poison", scalar, self.lanes)
         for lane in range(self.lanes):
             index = self.let(f"extractelement {place}, i32 {lane}", "i64", 0)
-            cell = self.let(f"getelementptr {scalar}, {table}, {index}", "ptr", 0)
-            entry = self.let(f"load {scalar}, {cell}", scalar, 0)
-            found = self.let(f"insertelement {found}, {entry}, i32 {lane}", scalar)
+            found = self.let(
+                f"insertelement {found}, {self.load(table, scalar, index, 0)}, i32 {lane}", scalar
+            )
         return found
 
     def write_quotient_by(self, scalar: str, a: Term, divisor: int, may_be_negative: bool) -> Term:

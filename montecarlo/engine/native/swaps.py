@@ -1,70 +1,43 @@
 """Swaps rows within columns, which is how finished trials make way for those still going."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from montecarlo.engine.ir.dtypes import Array
 from montecarlo.engine.native.jit import jit
+from montecarlo.engine.native.llvm_text import ROWS, ZERO, Function, Term
 
 # So many columns share each reading of a pair of rows.
 _TOGETHER = 4
-_SIZES = (1, 2, 4, 8)
+_TABLE, _THESE, _THOSE = (Term(name, "ptr") for name in ("%table", "%these", "%those"))
+_LINES = Term("%lines", "i64")
 
 
-def _loop(size: int) -> str:
-    cell = f"i{8 * size}"
-    swaps = (
-        f"""%cell_a{n} = getelementptr {cell}, ptr %column{place}, i64 %a{size}
-        %cell_b{n} = getelementptr {cell}, ptr %column{place}, i64 %b{size}
-        %was_a{n} = load {cell}, ptr %cell_a{n}
-        %was_b{n} = load {cell}, ptr %cell_b{n}
-        store {cell} %was_b{n}, ptr %cell_a{n}
-        store {cell} %was_a{n}, ptr %cell_b{n}
-        """
-        for place, n in enumerate(range(size * _TOGETHER, (size + 1) * _TOGETHER))
-    )
-    together = "".join(swaps) if size == 1 else next(swaps)
-    return f"""size{size}:
-        %pair{size} = phi i64 [0, %each], [%after{size}, %size{size}]
-        %at_a{size} = getelementptr i16, ptr %these, i64 %pair{size}
-        %at_b{size} = getelementptr i16, ptr %those, i64 %pair{size}
-        %short_a{size} = load i16, ptr %at_a{size}
-        %short_b{size} = load i16, ptr %at_b{size}
-        %a{size} = zext i16 %short_a{size} to i64
-        %b{size} = zext i16 %short_b{size} to i64
-        {together}
-        %after{size} = add i64 %pair{size}, 1
-        %more{size} = icmp ult i64 %after{size}, %pairs
-        br i1 %more{size}, label %size{size}, label %onward
-        """
+def _written(name: str) -> str:
+    """`%these` and `%those` are as many rows, in 16 bits. `%table` is from `swap_table`."""
+    code = Function(0)
 
+    def swap_pair(columns: list[Term], cell: str, pair: Term) -> tuple[()]:
+        a, b = (code.resize(code.load(rows, "i16", pair), "i64", "zext") for rows in (_THESE, _THOSE))
+        for column in columns:
+            was_a, was_b = code.load(column, cell, a), code.load(column, cell, b)
+            code.store(column, was_b, a)
+            code.store(column, was_a, b)
+        return ()
 
-def _field(place: int, name: str, kind: str) -> str:
-    return f"""%at_{name} = getelementptr [{_TOGETHER + 1} x i64], ptr %table, i64 %line, i64 {place}
-        %{name} = load {kind}, ptr %at_{name}
-        """
+    def swap_line(line: Term) -> tuple[()]:
+        fields = code.at(_TABLE, f"[{_TOGETHER + 1} x i64]", line)
+        columns = [code.load(fields, "ptr", ZERO.like(place)) for place in range(_TOGETHER)]
+        own_size = code.load(fields, "i64", ZERO.like(_TOGETHER))
+        for size in (1, 2, 4, 8):
+            pairs = code.select(code.apply("icmp eq", own_size, size), ROWS, ZERO)
+            code.loop(pairs, 1, partial(swap_pair, columns if size == 1 else columns[:1], f"i{8 * size}"))
+        return ()
 
-
-# `these` and `those` are as many rows as there are `pairs`, in 16 bits. `table` is from `swap_table`.
-_SWAP = f"""
-define i64 @swap(ptr %table, i64 %lines, ptr %these, ptr %those, i64 %pairs) nounwind {{
-begin:
-  br label %each
-each:
-  %line = phi i64 [0, %begin], [%next, %onward]
-  {"".join(_field(place, f"column{place}", "ptr") for place in range(_TOGETHER))}
-  {_field(_TOGETHER, "size", "i64")}
-  switch i64 %size, label %size8 [i64 1, label %size1  i64 2, label %size2  i64 4, label %size4]
-{"".join(map(_loop, _SIZES))}
-onward:
-  %next = add i64 %line, 1
-  %more = icmp ult i64 %next, %lines
-  br i1 %more, label %each, label %done
-done:
-  ret i64 0
-}}
-"""
+    code.loop(_LINES, 1, swap_line)
+    return code.text(name, [_TABLE, _LINES, _THESE, _THOSE, ROWS], ZERO)
 
 
 def swap_table(columns: Iterable[Array], spare: Array) -> Array:
@@ -84,4 +57,4 @@ def swap(table: Array, these: Array, those: Array) -> None:
     """In each of the table's columns, swap these rows with those."""
     if len(these):
         rows = (each.astype(np.uint16).tobytes() for each in (these, those))
-        jit().function("swap", _SWAP, 5)(table.ctypes.data, len(table), *rows, len(these))
+        jit().function(_written, 5)(table.ctypes.data, len(table), *rows, len(these))
