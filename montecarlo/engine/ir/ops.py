@@ -97,7 +97,7 @@ class Op(StrEnum):
 
     CONSTANT = "constant", 0  # detail: its value
     GIVEN = "given", 0  # detail: its name in the state
-    ROLL = "roll", 20  # (mask), and in a branch its dice; detail: the Dice and the label
+    ROLL = "roll", 30  # (mask), and in a branch its dice; detail: the Dice and the label
     DECIDE = "decide", 0  # (mask, what is seen); detail: its place among the record's decisions
     # To a back end, each is its first argument. The solver knows its odds, and skips the rolls behind it.
     BINOMIAL = "binomial", 0  # (how many dice reach a face, the dice rolled, the first die); detail: the face

@@ -20,8 +20,8 @@ from montecarlo.engine.sampler.player import Player
 from montecarlo.engine.sampler.rng import START, TOKENS, KeyedDice, trial_tokens
 
 PLACE = "<place>"
-_LARGEST_BATCH, _SMALLEST_BATCH = 1 << 18, 1 << 12
-_BYTES_OF_STATE_A_BATCH = 1 << 26
+_LARGEST_BATCH, _SMALLEST_BATCH = 1 << 19, 1 << 12
+_BYTES_OF_STATE_A_BATCH = 1 << 25
 # Finished rows are dropped once they are this share of a batch that is big enough to gain by it.
 _DROP_AT, _MIN_WORTH_DROPPING = 0.4, 1024
 _MAX_REPLAYED = 256

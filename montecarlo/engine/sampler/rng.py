@@ -22,7 +22,7 @@ _ODD = np.array([0, 1, 1], np.uint32)
 _HALF = np.array(16, np.uint32)
 # Those of the "lowbias32" integer hash. A key is mixed in before each.
 _MULTIPLIERS = np.array([0x7FEB352D, 0x846CA68B, 0x7FEB352D], np.uint32)
-_TOKENS_IN_CACHE = 1 << 15
+_TOKENS_IN_CACHE = 1 << 16
 # With so few trials, the calls would cost more than the dice.
 _MAX_DRAWN_TOGETHER = 4096
 
@@ -40,11 +40,6 @@ def _keys_of(words: Sequence[str]) -> Array:
 @lru_cache(maxsize=1024)  # for later batches, and for variants that make the same rolls
 def step_keys(seed: int, step: int, words: tuple[tuple[str, int], ...]) -> bytes:
     """Three keys for each label's word of that number."""
-    return _step_keys(seed, step, tuple(words))
-
-
-@lru_cache(maxsize=128)  # the cases of a question mostly make the same rolls
-def _step_keys(seed: int, step: int, words: tuple[tuple[str, int], ...]) -> bytes:
     return _keys_of([f"{seed}/{step}/{label}/{word}" for label, word in words]).tobytes()
 
 
