@@ -79,6 +79,8 @@ class Declarations(Initiative):
     def orders(self, dice: Roller, order: State, forces: Forces, who: Fighter) -> Orders:
         """He chooses as the round's declarations begin. `order` is the state of initiative."""
         foes, figure, chosen = forces[OTHER[who.side]], who.figure, dict[str, Value]()
+        # Only a choice needs the gap to each foe, which costs the square of the numbers.
+        has_a_choice = any(is_conditional(getattr(figure.tactics, name)) for name in Orders._fields)
 
         def choose(name: str, is_asked: Column = who.standing) -> Any:
             if not is_conditional(tactic := getattr(figure.tactics, name)):
@@ -89,7 +91,8 @@ class Declarations(Initiative):
                 )
 
         reach = 0 if figure.sidearm else min(attack.range for attack in figure.attacks.values())
-        could_close = any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes) & (self.speed(who) > 0)
+        is_far = any_of(foe.alive & (self.gap(who, foe) > reach) for foe in foes if has_a_choice)
+        could_close = is_far & (self.speed(who) > 0)
         advances = choose("advances", who.standing & could_close)
         chosen["advancing"] = could_close & advances
         take_cover = "never" if figure.is_titan else choose("take_cover")
