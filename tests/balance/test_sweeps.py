@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -160,3 +162,8 @@ def test_a_plot_gives_its_axis_a_unit_and_sets_a_caveat_apart_from_its_title():
     assert ax.get_xlabel() == "Pace (yd/s)"
     assert "collapse" not in ax.get_title()
     assert any("collapse" in each.get_text() for each in ax.texts)
+
+
+def test_a_sampled_sweep_does_not_import_what_only_best_tactics_need():
+    script = "import sys, montecarlo as mc; mc.sweep(mc.load('gurps.march'), {'pace': [2, 3]}, trials=100)"
+    subprocess.run([sys.executable, "-c", f"{script}; assert 'scipy' not in sys.modules"], check=True)

@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from montecarlo.engine.exact.budget import Budget
 from montecarlo.engine.exact.edges import EdgeBatch
@@ -22,6 +21,12 @@ from montecarlo.engine.program.trace import Trace
 _MAX_DENSE = 10_000
 
 
+def _sparse(cells: tuple[Any, ...], shape: tuple[int, int]) -> Any:
+    from scipy.sparse import csr_array  # slow to import, and most questions have no tactics to solve
+
+    return csr_array(cells, shape)
+
+
 @dataclass(eq=False)
 class Block:
     """One table of a step. Its rows are the nodes from `first`, and each has a slot for each option."""
@@ -29,7 +34,7 @@ class Block:
     first: int
     rows: int
     # From the slots, option by option, to the nodes that they lead to; and what they add to each counter.
-    onward: csr_array
+    onward: Any  # a sparse matrix
     gains: Array
     decision: Decision | None
     # What the chooser sees in each row, apart from what follows from the step's number.
@@ -41,7 +46,7 @@ class Block:
         matrix = self.onward
         low, high = int(matrix.indices.min()), int(matrix.indices.max()) + 1
         shifted = (matrix.data, matrix.indices - low, matrix.indptr)
-        inward = csr_array(shifted, (matrix.shape[0], high - low)).T
+        inward = _sparse(shifted, (matrix.shape[0], high - low)).T
         return low, inward if math.prod(inward.shape) > _MAX_DENSE else inward.toarray()
 
     def drawn(self, slots: Array, luck: Array) -> Array:
@@ -91,7 +96,7 @@ class Stage:
             rows, (decision, columns) = sizes[table], open_tables.get(table, (None, {}))
             options = len(decision.options) if decision else 1
             slots = slots % options * rows + slots // options if decision else slots
-            onward = csr_array((chances, (slots, targets)), (options * rows, self.nodes))
+            onward = _sparse((chances, (slots, targets)), (options * rows, self.nodes))
             gained = np.zeros((self._counters, options * rows))
             for column, amounts in enumerate(gains.T):
                 gained[column] = np.bincount(slots, chances * amounts, options * rows)

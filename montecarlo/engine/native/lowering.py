@@ -48,13 +48,11 @@ class Lowering:
         self._masks: dict[Node, _Mask] = {}
         self._members: dict[Node, list[Value]] = {}
         self._made: dict[Hashable, Value] = {}
-        self._writers = {op: getattr(self, f"_write_{op}", None) for op in Op}
-        self._writers |= dict.fromkeys(_PLAIN, self._plain)
 
     def write(self, node: Node) -> None:
-        if (writer := self._writers[node.op]) is None:
+        if (writer := _WRITERS[node.op]) is None:
             raise UnsupportedError(node.op)
-        if (value := writer(node, *node.args)) is not None:
+        if (value := writer(self, node, *node.args)) is not None:
             self._values[node] = value
 
     def fetch(self, node: Node, width: int) -> Value:
@@ -230,6 +228,9 @@ class Lowering:
             is_it = self._compared(Code.EQUAL, index, place)
             members[place] = self.emit(Code.SELECT, width, is_it, new, self._cast(members[place], width))
         self._members[node] = members
+
+
+_WRITERS = {op: getattr(Lowering, "_plain" if op in _PLAIN else f"_write_{op}", None) for op in Op}
 
 
 def _address(word: int) -> Value:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine.ir.ops import Op
 from montecarlo.engine.native import jit, lowering
 from montecarlo.engine.sampler import batches, forecast, native_player
 from montecarlo.engine.sampler.sampler import Sampler
@@ -117,7 +118,7 @@ def refuse():
 
 @pytest.mark.parametrize(
     "obstacle",
-    [(lowering.Lowering, "_write_roll", None), (jit, "_the_jit", refuse)],
+    [(lowering, "_WRITERS", lowering._WRITERS | {Op.ROLL: None}), (jit, "_the_jit", refuse)],
     ids=["operation", "machine"],
 )
 def test_what_cannot_be_compiled_falls_back(obstacle, monkeypatch):
