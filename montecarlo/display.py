@@ -27,6 +27,19 @@ class TextTable:
     code: str = ""
 
 
+class Displayed:
+    """What shows as tables: as text when it is printed, and as HTML in a notebook."""
+
+    def _sheets(self) -> Sequence[TextTable]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(as_text, self._sheets()))
+
+    def _repr_html_(self) -> str:
+        return "".join(map(as_html, self._sheets()))
+
+
 def as_text(table: TextTable) -> str:
     """In a terminal, the notes and a last column of words are wrapped to fit."""
     room = shutil.get_terminal_size().columns - 1 if sys.stdout is not None and sys.stdout.isatty() else None

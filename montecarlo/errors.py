@@ -48,7 +48,9 @@ Fault = str | InputError
 
 
 def prefixed(prefix: str, fault: Fault) -> InputError:
-    return (type(fault) if isinstance(fault, InputError) else InputError)(f"{prefix}{fault}")
+    """With the prefix before each of its lines."""
+    kind = type(fault) if isinstance(fault, InputError) else InputError
+    return kind("\n".join(prefix + line for line in str(fault).splitlines()))
 
 
 def kind_of(faults: Iterable[object]) -> type[InputError]:
@@ -58,9 +60,25 @@ def kind_of(faults: Iterable[object]) -> type[InputError]:
     return next((kind for kind in kinds if kind in found), InputError)
 
 
-def gathered(faults: Sequence[Fault]) -> InputError:
-    """One error with a line for each fault."""
-    return kind_of(faults)("\n".join(dict.fromkeys(map(str, faults))))
+def raise_any(faults: Sequence[Fault]) -> None:
+    """As one error, with a line for each."""
+    if lines := dict.fromkeys(line for fault in faults for line in str(fault).splitlines()):
+        raise kind_of(faults)("\n".join(lines))
+
+
+class Faults(list[Fault]):
+    """Gathers what is wrong with an input, so that its author sees it all at once."""
+
+    def add(self, key: str, fault: Fault) -> None:
+        self.append(prefixed(f"{key}: ", fault) if key else fault)
+
+    @contextmanager
+    def under(self, key: str = "") -> Iterator[None]:
+        """A block whose InputError is noted under this key, and not raised."""
+        try:
+            yield
+        except InputError as error:
+            self.add(key, error)
 
 
 @contextmanager

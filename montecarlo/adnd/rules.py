@@ -27,7 +27,7 @@ from montecarlo.adnd.tables import (
     name_faults,
 )
 from montecarlo.dice import Dice
-from montecarlo.errors import Fault, InputError, gathered
+from montecarlo.errors import Fault, InputError, raise_any
 from montecarlo.params.units import Feet
 from montecarlo.scenario import Column, NameTable, Params, param, words
 
@@ -58,13 +58,10 @@ class BaseRules(Params):
 
     @model_validator(mode="after")
     def _subclasses_have_classes(self) -> Self:
-        faults: list[Fault] = [
-            fault
-            for name, parent in self.subclasses.items()
-            for fault in name_faults(f"subclasses.{name}", self.classes, parent, "class")
-        ]
-        if faults:
-            raise gathered(faults)
+        faults: list[Fault] = []
+        for name, parent in self.subclasses.items():
+            faults += name_faults(f"subclasses.{name}", self.classes, parent, "class")
+        raise_any(faults)
         return self
 
     @property

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from montecarlo.adnd.scale import Rate
 from montecarlo.dice import Dice
-from montecarlo.errors import Fault, InputError, prefixed
+from montecarlo.errors import Fault, Faults
 from montecarlo.params.names import fold
 from montecarlo.params.units import Feet, Inches
 from montecarlo.scenario import NameTable, Params, param
@@ -29,11 +29,9 @@ def find(table: NameTable[Row], typed: str, what: str) -> Row:
 
 
 def name_faults(key: str, table: NameTable[Any], typed: str, what: str) -> list[Fault]:
-    try:
+    with (faults := Faults()).under(key):
         find(table, typed, what)
-    except InputError as error:
-        return [prefixed(f"{key}: ", error)]
-    return []
+    return faults
 
 
 def _squeezed(name: str) -> str:

@@ -4,8 +4,8 @@ from montecarlo.balance.best_play import best_tactics
 from montecarlo.balance.comparison import Comparison, compare
 from montecarlo.balance.sensitivities import Sensitivity, sensitivity
 from montecarlo.balance.sweeps import Sweep, sweep
-from montecarlo.balance.tuner import tune
-from montecarlo.balance.tuning import Tuning
+from montecarlo.balance.tuning.result import Tuning
+from montecarlo.balance.tuning.tuner import tune
 
 __all__ = [
     "Comparison",

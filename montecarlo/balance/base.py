@@ -25,7 +25,7 @@ _MAX_SCENARIO_NOTES = 8
 _WORTH_A_NOTE = 1e-6
 
 
-class BalanceResult(ABC):
+class BalanceResult(display.Displayed, ABC):
     """A table of figures, with a plot and a finding in words."""
 
     table: pd.DataFrame
@@ -98,11 +98,8 @@ class BalanceResult(ABC):
             notes.append(f"Up to {share} of trials were cut off unfinished. They count as they then stood.")
         return notes
 
-    def __repr__(self) -> str:
-        return display.as_text(self.sheet())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self.sheet())
+    def _sheets(self) -> Sequence[display.TextTable]:
+        return [self.sheet()]
 
     def remarks(self) -> list[str]:
         """The notes that belong to this verb."""

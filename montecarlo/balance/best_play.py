@@ -81,7 +81,7 @@ def advised(
     return BestTactics(play, tuple(cautions(play)), {**options, **checking}, metrics)
 
 
-class BestTactics:
+class BestTactics(display.Displayed):
     """`variant` is the `scenario` with these tactics. All but `value` is worked out when first asked for."""
 
     failure = ""
@@ -198,11 +198,8 @@ class BestTactics:
             if each
         ]
 
-    def __repr__(self) -> str:
-        return display.as_text(self.sheet())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self.sheet())
+    def _sheets(self) -> Sequence[display.TextTable]:
+        return [self.sheet()]
 
     def _summed(self, read: Callable[[str], Estimate], sign: int = 1) -> Estimate:
         """The goal's sum. Its interval adds up the terms', which is never too narrow."""

@@ -23,9 +23,10 @@ from montecarlo.balance.measurement import (
 from montecarlo.engine.program.metrics import MetricInfo, metrics_of
 from montecarlo.findings import phrases
 from montecarlo.findings.charts import sweep_chart
-from montecarlo.findings.estimates import Measure, Numbers
+from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart
 from montecarlo.findings.grids import Grid
+from montecarlo.findings.notes import cases_named
 from montecarlo.runner.options import RunOptions
 from montecarlo.scenario import Params, Scenario
 from montecarlo.scenario.function import ScenarioLike, as_scenario
@@ -121,9 +122,8 @@ class Sweep(BalanceResult):
         title = self._title(f"over {' and '.join(keys)}")
         if self._fits_a_grid:
             (grid,) = self.grid().sheets
-            own = [
-                note for note in grid.notes if not any(each.caveat and each.caveat in note for each in shown)
-            ]
+            caveats = self.numbers.passage("", self._measures(None)).caveats
+            own = [note for note in grid.notes if note not in caveats]
             return replace(grid, title=title, notes=[f"{grid.title}.", *own, *self.notes], is_truncated=True)
         rows = []
         for cell, figures in list(zip(self._cells, self._found, strict=True))[:MAX_ROWS_SHOWN]:
@@ -165,13 +165,13 @@ def _mark(cell: Case) -> str:
 
 def reasons(numbers: Numbers, cells: Sequence[Case], found: Sequence[Estimates]) -> list[str]:
     """Why cases have no figures, each reason once."""
-    by_reason: dict[str, list[Case]] = {}
+    by_reason: dict[tuple[str, str], list[CaseKey]] = {}
     for cell, figures in zip(cells, found, strict=True):
         if figures.reason:
-            by_reason.setdefault(figures.reason, []).append(cell)
+            by_reason.setdefault((_mark(cell), figures.reason), []).append(cell.key)
     notes = [
-        f"{_mark(marked[0]).capitalize()}: {_where(numbers, marked, cells)}. {reason}"
-        for reason, marked in list(by_reason.items())[:_MAX_REASONS]
+        f"{mark.capitalize()} {cases_named(numbers, keys, [cell.key for cell in cells])}. {reason}"
+        for (mark, reason), keys in list(by_reason.items())[:_MAX_REASONS]
     ]
     more = len(by_reason) - len(notes)
     return [*notes, f"Other cases have {phrases.counted(more, 'more reason')}."] if more else notes
@@ -179,17 +179,6 @@ def reasons(numbers: Numbers, cells: Sequence[Case], found: Sequence[Estimates])
 
 def has_many_reasons(found: Sequence[Estimates]) -> bool:
     return len({each.reason for each in found} - {""}) > _MAX_REASONS
-
-
-def _where(numbers: Numbers, some: Sequence[Case], cells: Sequence[Case]) -> str:
-    """These cases, named by what they share if no other case shares it."""
-    shared = {
-        key: label for key, label in some[0].labels.items() if all(c.labels[key] == label for c in some)
-    }
-    alike = [cell for cell in cells if all(cell.labels[key] == label for key, label in shared.items())]
-    if shared and len(alike) == len(some):
-        return ", ".join(map(numbers.describe_value, shared, shared.values()))
-    return phrases.few((numbers.describe(cell.key) for cell in some), "; ")
 
 
 def idle_keys(cells: Sequence[Case], found: Sequence[Estimates]) -> list[str]:

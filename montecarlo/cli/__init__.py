@@ -2,17 +2,34 @@
 
 import atexit
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from montecarlo.cli.app import new_app
+from montecarlo.cli.app import Command, new_app
 from montecarlo.cli.commands import balance, catalog, dice, report, runs
 from montecarlo.cli.errors import guarded
+from montecarlo.cli.request import with_request
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = new_app()
-for _commands in (runs, report, balance, catalog, dice):
-    _commands.register(app)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "run": with_request(runs.run, "plot"),
+    "narrate": runs.narrate,
+    "report": report.report,
+    "sweep": with_request(balance.sweep),
+    "compare": with_request(balance.compare),
+    "tune": with_request(balance.tune),
+    "sensitivity": with_request(balance.sensitivity),
+    "best-tactics": with_request(balance.best_tactics, "tactics"),
+    "list": catalog.list_scenarios,
+    "describe": catalog.describe,
+    "init": catalog.init,
+    "check": catalog.check,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name, cls=Command)(_command)
+# So that -1d4 is a roll, and not an option.
+app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(dice.dice)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

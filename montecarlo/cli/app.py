@@ -1,40 +1,39 @@
 """The Typer application, and the options that come before a command."""
 
-import re
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand
 
 from montecarlo.cli import options
 from montecarlo.cli.output import emit
 from montecarlo.version import __version__
 
 
-class _Commands(TyperGroup):
+class Command(TyperCommand):
     """Points to --set when a parameter is typed as an option or an argument."""
 
-    def invoke(self, ctx: Any) -> Any:
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = True
         try:
-            return super().invoke(ctx)
+            extra = super().parse_args(ctx, args)
         except Exception as error:
-            # Versions of typer differ in where their usage errors come from.
-            message = str(getattr(error, "message", ""))
-            if loose := re.match(r"Got unexpected extra argument\S* \((\S+=.*)\)", message):
-                hint = f"Put --set before each setting, as in --set {loose[1].split()[0]}"
-            elif message.startswith("Got unexpected extra argument"):
-                hint = 'Put quotes round a value that has spaces, as in --set "ground=old ice"'
-            elif message.startswith("No such option") and not getattr(error, "possibilities", None):
-                hint = "To change a scenario's parameter, write --set KEY=VALUE"
-            else:
+            # Only an unknown option has these. Versions of Typer differ in where its class comes from.
+            if getattr(error, "possibilities", True):
                 raise
-            vars(error)["message"] = f"{message.rstrip('.')}. {hint}"
-            raise
+            ctx.fail(f"{str(error).rstrip('.')}. To change a scenario's parameter, write --set KEY=VALUE")
+        if extra:
+            hint = (
+                f"Put --set before each setting, as in --set {extra[0]}"
+                if "=" in extra[0]
+                else 'Put quotes round a value that has spaces, as in --set "ground=old ice"'
+            )
+            ctx.fail(f"Got unexpected extra argument ({' '.join(extra)}). {hint}")
+        return extra
 
 
 def new_app() -> typer.Typer:
     app = typer.Typer(
-        cls=_Commands,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

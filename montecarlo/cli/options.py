@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from montecarlo.errors import InputError, LimitError
+from montecarlo.errors import InputError, LimitError, under_key
 
 if TYPE_CHECKING:
     from montecarlo.scenario import Params, Scenario
@@ -19,6 +19,12 @@ class Format(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
+
+
+def _picture(file: str | None) -> str | None:
+    if file is not None and not file.casefold().endswith((".png", ".svg")):
+        raise InputError(f"--plot takes a file that ends in .png or .svg, not {file!r}.")
+    return file
 
 
 ScenarioName = Annotated[
@@ -66,7 +72,9 @@ Metrics = Annotated[
     list[str] | None,
     typer.Option("--metric", metavar="METRIC", help="Keep only this metric. Repeat for more."),
 ]
-Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Draw it too, to a .png or .svg file.")]
+Plot = Annotated[
+    str | None, typer.Option(metavar="FILE", callback=_picture, help="Draw it too, to a .png or .svg file.")
+]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
@@ -130,10 +138,8 @@ def parse_settings(settings: Sequence[str] | None, model: type[Params] | None = 
     for key, text in map(split_setting, settings or ()):
         field = field_at(model, key) if model else None
         is_text = field is not None and field.takes_only_text and not text.startswith(("'", '"'))
-        try:
+        with under_key(key):
             overrides[key] = text if is_text else parse_value(text)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
     return overrides
 
 

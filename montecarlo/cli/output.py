@@ -7,7 +7,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,16 @@ def emit_csv(frame: pd.DataFrame) -> None:
     from montecarlo.disk.output import csv_text
 
     emit(csv_text(frame))
+
+
+def draw(plot: Callable[..., object], file: str) -> None:
+    from montecarlo import plots
+    from montecarlo.disk.output import write_whole
+
+    figure, ax = plots.new_axes()
+    plot(ax=ax)
+    write_whole(file, plots.to_svg(figure) if file.casefold().endswith(".svg") else plots.to_png(figure))
+    tell(f"Drew {file}")
 
 
 def _printable(text: str) -> str:

@@ -6,11 +6,9 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from montecarlo.cli import options
-from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
     from montecarlo.scenario import Scenario
@@ -35,9 +33,6 @@ class Request:
     plugins: options.Plugins = None
 
     def load(self) -> Scenario:
-        """The plot's name is checked here too, before the work and not after it."""
-        if self.plot is not None and Path(self.plot).suffix.casefold() not in (".png", ".svg"):
-            raise InputError(f"--plot takes a file that ends in .png or .svg, not {self.plot!r}.")
         return options.load_scenario(self.scenario, self.settings, self.plugins)
 
     @property

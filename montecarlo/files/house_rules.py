@@ -13,7 +13,7 @@ from montecarlo.errors import InputError, UnknownKeyError, suggest
 from montecarlo.files.catalog import own_scenarios, scenario_classes
 from montecarlo.files.misplaced import move_up
 from montecarlo.files.paths import beside
-from montecarlo.files.toml_reader import in_file, read_toml, split_off
+from montecarlo.files.toml_reader import in_file, placed, read_toml, split_off
 from montecarlo.params.fields import field_at, fields_of
 from montecarlo.params.messages import as_input_error, shown
 from montecarlo.params.names import fold
@@ -39,7 +39,7 @@ class HouseRules:
         changes: dict[str, tuple[str, Any]] = {}
         faults: list[InputError] = []
         for path, rules in self.layers:
-            faults += [in_file(path, fault) for fault in _faults(rules, model)]
+            faults += [placed(path, fault) for fault in _faults(rules, model)]
             for key, value in _flat_rules(rules, model).items():
                 changes[fold(key)] = (key, value)
         if faults:
@@ -95,11 +95,9 @@ def _loaded(path: Path, including: tuple[Path, ...], read: list[Path]) -> HouseR
     read.append(path)
     if len(read) > MAX_HOUSE_RULE_FILES:
         raise InputError(f"{read[0]}: This includes past the limit of {MAX_HOUSE_RULE_FILES} files.")
-    try:
+    with in_file(path):
         known = _known_keys(document)
         names = listed_files(known.get("house_rules"))
-    except InputError as error:
-        raise in_file(path, error) from None
     included = [_loaded(beside(path.parent, name), (*including, path), read) for name in names]
     layers = (*(layer for each in included for layer in each.layers), (path, known.get("rules", {})))
     return HouseRules(known.get("name") or path.stem, known.get("description", ""), layers)

@@ -13,7 +13,7 @@ from montecarlo.files import catalog
 from montecarlo.files.house_rules import HouseRules, is_house_rules, listed_files, load_house_rules
 from montecarlo.files.misplaced import sifted
 from montecarlo.files.paths import resolve_paths
-from montecarlo.files.toml_reader import in_file, read_toml, split_off
+from montecarlo.files.toml_reader import in_file, placed, read_toml, split_off
 from montecarlo.params.messages import shown
 from montecarlo.params.model import of_layers
 from montecarlo.scenario import Scenario
@@ -78,15 +78,13 @@ class ScenarioSource:
         if what := _OTHER_FILES.get(path.suffix.casefold()):
             raise InputError(f"{path}: This is no scenario file, but {what.format(path)}")
         document = read_toml(path)
-        try:
+        with in_file(path):
             reserved, settings = split_off(document, ["scenario", "format"])
             if not isinstance(name := reserved.get("scenario"), str):
                 raise InputError(_no_scenario(document, path))
             model = catalog.scenario_class(name)
             settings, misplaced = sifted(model, settings, {}, extra=["scenario", "format", "house_rules"])
             return cls(model, resolve_paths(model, settings, path.parent), path, tuple(misplaced))
-        except InputError as error:
-            raise in_file(path, error) from None
 
     @property
     def scenario_class(self) -> type[Scenario]:
@@ -132,7 +130,7 @@ class ScenarioSource:
         return scenario
 
     def _placed(self, error: InputError) -> InputError:
-        return in_file(self.path, error) if self.path else error
+        return placed(self.path, error) if self.path else error
 
 
 def _house_rules(value: Any) -> list[str | HouseRules]:

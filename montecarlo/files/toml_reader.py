@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from montecarlo.disk import StrPath, read_text
@@ -44,11 +45,9 @@ _HINTS = {
 def read_toml(path: StrPath) -> dict[str, Any]:
     """The file's tables, with keys as typed. A file of a newer `format` is refused."""
     text = _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", without_fence(read_text(path)))
-    try:
+    with in_file(path):
         document = parse_toml(text)
         _check_format(split_off(document, ["format"])[0].get("format", FORMAT))
-    except InputError as error:
-        raise in_file(path, error) from None
     return document
 
 
@@ -81,7 +80,15 @@ def split_off(table: Mapping[str, Any], keys: Iterable[str]) -> tuple[dict[str, 
     return taken, rest
 
 
-def in_file(path: StrPath, error: InputError) -> InputError:
+@contextmanager
+def in_file(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise placed(path, error) from None
+
+
+def placed(path: StrPath, error: InputError) -> InputError:
     """The same error, with the file's name before each of its lines."""
     lead = f"{path}: "
     return type(error)("\n".join(lead + line.removeprefix(lead) for line in str(error).splitlines()))
@@ -113,10 +120,11 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
     while len(faults) < _MAX_BAD_LINES and (place := _PLACE.fullmatch(str(error))):
         number = int(place[2] or len(lines))
         line = lines[number - 1].strip()[:200]
+        cause = _cause(place[1], line, lines, number)
         faults.append(
-            f"line {number}: {line[:80]}  <- {_cause(place[1], line, lines)}"
+            f"line {number}: {line[:80]}  <- {cause}"
             if line and place[2]
-            else f"last line: {line[:80]}  <- {_cause(place[1], line, lines)} Close every bracket and quote."
+            else f"last line: {line[:80]}  <- {cause} Close every bracket and quote."
         )
         if not re.match(r"[^=\[{]+=[^\[{]*$", line) or '"""' in line:
             break
@@ -129,14 +137,22 @@ def _bad_lines(lines: list[str], error: Exception) -> list[str]:
     return faults or [f"This is not TOML: {error}"]
 
 
-def _cause(complaint: str, line: str, lines: list[str]) -> str:
+def _is_toml(lines: list[str]) -> bool:
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads("\n".join([*lines, ""])) is not None
+    return False
+
+
+def _cause(complaint: str, line: str, lines: list[str], number: int) -> str:
+    # A line that is sound, after lines that are, can only be giving something again.
+    clashes = _is_toml(lines[number - 1 : number]) and _is_toml(lines[: number - 1])
     group = re.match(r"\[?([\w-]+)([\w.-]*)", line)
-    if group and complaint.startswith("Cannot") and (group[2] or line.startswith("[")):
+    if group and clashes and (group[2] or line.startswith("[")):
         names_a_file = re.compile(rf"\s*{group[1]}\s*=.*\.(gcs|csv|tsv|xlsx)", re.IGNORECASE)
         if any(map(names_a_file.match, lines)):
             key = group[1] + group[2] + (".KEY" if line.startswith("[") else "")
             return f'To change part of a sheet or a roster, put the whole key in quotes: "{key}" = VALUE.'
-    if complaint.startswith(("Cannot", "Duplicate")):
+    if clashes:
         return "This key or table was already given above. Keep each in one place."
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), "")
     return f"{complaint}. {hint}".strip()

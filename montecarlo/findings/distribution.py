@@ -14,8 +14,8 @@ from montecarlo.findings.charts import with_unit
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable
 from montecarlo.findings.trend import trend
-from montecarlo.plots.labels import number
 from montecarlo.stats import Estimate
+from montecarlo.stats.digits import number
 
 _MAX_BARS, _MAX_ROWS = 64, 70
 _VIEWS = {"exactly": "exactly", "at_least": "at least", "at_most": "at most"}

@@ -14,7 +14,7 @@ from montecarlo.errors import InputError
 from montecarlo.findings import phrases
 from montecarlo.findings.charts import axis_label
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
-from montecarlo.stats import Estimate
+from montecarlo.stats.digits import shared_decimals, whole_percent
 
 _NONE = "–"
 _STYLE = """
@@ -36,7 +36,7 @@ ul { font-size: .8rem; padding: 0; list-style: none }
 
 
 @dataclass(frozen=True, repr=False)
-class Grid:
+class Grid(display.Displayed):
     """The first key runs down the side, and the second across. `table` holds the first metric's estimates."""
 
     title: str
@@ -76,11 +76,8 @@ class Grid:
             f"<body><h1>{title}</h1>\n{self._repr_html_()}\n</body></html>\n"
         )
 
-    def __repr__(self) -> str:
-        return "\n\n".join(map(display.as_text, self.sheets))
-
-    def _repr_html_(self) -> str:
-        return "".join(map(display.as_html, self.sheets))
+    def _sheets(self) -> Sequence[display.TextTable]:
+        return self.sheets
 
 
 def require_two_keys(numbers: Numbers) -> None:
@@ -92,11 +89,13 @@ def _sheet(numbers: Numbers, measure: Measure, notes: Sequence[str]) -> display.
     (down, rows), (across, columns) = numbers.axes.items()
     info, found = measure.info, {cell: numbers.read(cell, measure) for cell in numbers.cells()}
     known = [each for each in found.values() if not math.isnan(each.estimate)]
-    places = 0 if info.is_chance else _decimals(known)
+    places = 0 if info.is_chance else shared_decimals(known)
 
     def figure(cell: CaseKey) -> str:
         value = found[cell].estimate
-        return _NONE if math.isnan(value) else _percent(value) if info.is_chance else f"{value:,.{places}f}"
+        return (
+            _NONE if math.isnan(value) else whole_percent(value) if info.is_chance else f"{value:,.{places}f}"
+        )
 
     said = []
     if gaps := dict.fromkeys(numbers.gap(cell) for cell, each in found.items() if math.isnan(each.estimate)):
@@ -115,22 +114,3 @@ def _sheet(numbers: Numbers, measure: Measure, notes: Sequence[str]) -> display.
         [*said, *numbers.passage("", [measure]).caveats, *notes],
         range(1, len(columns) + 1),
     )
-
-
-def _percent(chance: float) -> str:
-    """Whole percents are what a table can use, but what may happen must not read as never or always.
-
-    >>> [_percent(each) for each in (0, 0.0011, 0.00002, 0.625, 0.9954, 1)]
-    ['0%', '0.1%', '<0.1%', '63%', '99.5%', '100%']
-    """
-    rare = round(min(chance, 1 - chance), 12)
-    if 0 < rare < 0.0005:
-        return "<0.1%" if chance < 0.5 else ">99.9%"
-    return f"{chance:.1%}" if 0 < rare < 0.0095 else f"{math.floor(round(100 * chance, 9) + 0.5)}%"
-
-
-def _decimals(found: Sequence[Estimate]) -> int:
-    """The same for the whole grid: two digits of its least figure, and none that is always 0."""
-    sizes = [abs(each.estimate) for each in found if round(each.estimate, 9)]
-    most = min(max(1 - math.floor(math.log10(min(sizes, default=1))), 0), 3)
-    return next(n for n in range(most + 1) if all(round(size, n) == round(size, most) for size in sizes))

@@ -14,12 +14,12 @@ def by_case(numbers: Numbers, notes: Mapping[CaseKey, Sequence[str]]) -> list[st
         for note in dict.fromkeys(own):
             holders.setdefault(note, []).append(cell)
     return [
-        note if len(cells) == len(notes) else f"{capital(_named(numbers, cells, list(notes)))}: {note}"
+        note if len(cells) == len(notes) else f"{capital(cases_named(numbers, cells, list(notes)))}: {note}"
         for note, cells in sorted(holders.items(), key=lambda pair: len(pair[1]) < len(notes))
     ]
 
 
-def _named(numbers: Numbers, cells: Sequence[CaseKey], every: Sequence[CaseKey]) -> str:
+def cases_named(numbers: Numbers, cells: Sequence[CaseKey], every: Sequence[CaseKey]) -> str:
     """By the fewest axes that tell these cases from the rest."""
     keys, others = list(numbers.axes), set(every) - set(cells)
     for places in (each for count in range(len(keys)) for each in combinations(range(len(keys)), count + 1)):

@@ -8,8 +8,8 @@ from typing import Any
 
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.params.model import Params
-from montecarlo.plots.labels import chance, name, number
 from montecarlo.stats import Estimate, format_figures
+from montecarlo.stats.digits import as_label, chance, number
 
 _PREPOSITION = re.compile(r" (?:at|by|for|from|in|of|on|that|to) ")
 _PLURAL = re.compile(r"[^su]s\b")
@@ -60,7 +60,7 @@ def shown(value: Any) -> str:
         return ", ".join(map(shown, value)) or "none"
     if isinstance(value, dict):
         return ", ".join(f"{key} {shown(item)}" for key, item in value.items()) or "none"
-    return "none" if value is None or value == "" else name(value)
+    return "none" if value is None or value == "" else as_label(value)
 
 
 def label(given: Any) -> Any:

@@ -22,8 +22,8 @@ from montecarlo.plots.frames import (
     is_whole,
     require_rows,
 )
-from montecarlo.plots.labels import chance, name, tick
 from montecarlo.plots.style import BLUE, INK, LIGHT_BLUE, MUTED, NOT_ALLOWED, RULE, SMALL
+from montecarlo.stats.digits import as_label, chance, tick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -272,9 +272,9 @@ def _places(values: pd.Index[float]) -> tuple[Floats, list[str]]:
     if len(known) and is_numeric(known):
         return floats(values), []
     is_switch = pd.api.types.infer_dtype(known) == "boolean"
-    names = ["no", "yes"] if is_switch else list(dict.fromkeys(map(name, known)))
+    names = ["no", "yes"] if is_switch else list(dict.fromkeys(map(as_label, known)))
     order = {each: place for place, each in enumerate(names)}
-    return np.array([order.get(name(value), np.nan) for value in values], dtype=float), names or [""]
+    return np.array([order.get(as_label(value), np.nan) for value in values], dtype=float), names or [""]
 
 
 def _outcome_axis(canvas: Canvas, places: Floats, names: list[str], bar: float, *, binned: bool) -> None:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from montecarlo.plots import labels, text
+from montecarlo.plots import text
 from montecarlo.plots.export import pyplot_axes
 from montecarlo.plots.frames import EstimateColumns, Floats, is_whole
 from montecarlo.plots.style import INK, LABEL, MUTED, PLOT_HEIGHT, RULE, SMALL, TITLE
+from montecarlo.stats.digits import tick
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -70,7 +71,7 @@ class Canvas:
         """Round-numbered ticks, no more than there is room for."""
         from matplotlib.ticker import MaxNLocator
 
-        show = partial(labels.tick, percent=percent, unit=unit)
+        show = partial(tick, percent=percent, unit=unit)
         axis.set_major_formatter(show)
         bins = max(2, min(6, int(self.height / 30)))
         if axis is self.ax.xaxis:

@@ -11,8 +11,8 @@ from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.frames import ESTIMATES, EstimateColumns, floats, groups, require
-from montecarlo.plots.labels import name, number
 from montecarlo.plots.style import BLUE, INK, LIGHT_BLUE, MUTED, NOT_ALLOWED, PALE, SMALL
+from montecarlo.stats.digits import as_label, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -129,7 +129,8 @@ def differences(
     canvas, rows = Canvas(ax), table.to_dict("records")
     room = canvas.width - 10
     headings = [
-        text.wrap(_heading(name(key), row), room, SMALL) for key, row in zip(table.index, rows, strict=True)
+        text.wrap(_heading(as_label(key), row), room, SMALL)
+        for key, row in zip(table.index, rows, strict=True)
     ]
     heights = np.array([text.height(heading, SMALL) + 2 * _BAR + 3 * _GAP for heading in headings])
     canvas.rows(heights.sum())

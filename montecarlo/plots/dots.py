@@ -12,9 +12,9 @@ from montecarlo.errors import InputError, suggest
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.frames import EstimateColumns, Floats, gaps, groups, require_rows
-from montecarlo.plots.labels import name
 from montecarlo.plots.marks import Mark, draw_marks
 from montecarlo.plots.style import INK, MUTED, PALE, SMALL, look
+from montecarlo.stats.digits import as_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def estimates(
     marks: Sequence[Mark] | None = None,
 ) -> Axes:
     """A dot with whiskers for each row, named by the index. The rows must share a unit."""
-    named = table.assign(name=[name(value) for value in table.index])
+    named = table.assign(name=[as_label(value) for value in table.index])
     require_rows(named, "name")
     canvas = Canvas(ax)
     draw_dots(canvas, named, "name", None, percent, marks or ())
@@ -50,7 +50,7 @@ def draw_dots(
     marks: Sequence[Mark],
 ) -> None:
     ax, parts = canvas.ax, groups(table, series)
-    names = list(dict.fromkeys(map(name, table[x])))
+    names = list(dict.fromkeys(map(as_label, table[x])))
     wrapped = [text.wrap(each, canvas.width * 0.36, SMALL) for each in names]
     heights = np.array([max(text.height(each, SMALL), _LINE * len(parts)) + _GAP for each in wrapped])
     middles = heights.cumsum() - heights / 2
@@ -58,9 +58,9 @@ def draw_dots(
     canvas.name_ticks(ax.yaxis, middles.tolist(), wrapped)
 
     def row(value: object) -> int:
-        if name(value) not in names:
-            raise InputError(f"There is no {x} {value!r} to mark. {suggest(name(value), names)}")
-        return names.index(name(value))
+        if as_label(value) not in names:
+            raise InputError(f"There is no {x} {value!r} to mark. {suggest(as_label(value), names)}")
+        return names.index(as_label(value))
 
     for middle, height in zip(middles[::2], heights[::2], strict=True):
         ax.axhspan(middle - height / 2, middle + height / 2, color=PALE, linewidth=0, zorder=0)

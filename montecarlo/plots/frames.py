@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from montecarlo.errors import InputError, suggest
-from montecarlo.plots.labels import name, number
 from montecarlo.plots.style import NOT_ALLOWED
+from montecarlo.stats.digits import as_label, number
 
 Floats = NDArray[np.float64]
 ESTIMATES = ("estimate", "ci_low", "ci_high")
@@ -84,5 +84,5 @@ def groups(table: pd.DataFrame, series: str | None) -> list[tuple[str, pd.DataFr
     """Each series with its name, in the table's order."""
     if series is None:
         return [("", table)]
-    names = np.array([name(value) for value in table[series]])
+    names = np.array([as_label(value) for value in table[series]])
     return [(str(each), table[names == each]) for each in dict.fromkeys(names)]

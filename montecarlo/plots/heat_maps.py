@@ -12,8 +12,8 @@ import pandas as pd
 from montecarlo.plots import text
 from montecarlo.plots.canvas import Canvas
 from montecarlo.plots.frames import EstimateColumns, is_numeric, require_rows, why_missing
-from montecarlo.plots.labels import name, number, tick
 from montecarlo.plots.style import INK, SMALL
+from montecarlo.stats.digits import as_label, number, tick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,9 +79,9 @@ def heat_map(
 
 def _levels(column: pd.Series[float]) -> tuple[list[str], list[int]]:
     """The names along an axis, and each row's place among them."""
-    names = list(dict.fromkeys(map(name, sorted(column) if is_numeric(column) else column)))
+    names = list(dict.fromkeys(map(as_label, sorted(column) if is_numeric(column) else column)))
     places = {each: place for place, each in enumerate(names)}
-    return names, [places[name(value)] for value in column]
+    return names, [places[as_label(value)] for value in column]
 
 
 def _draw_scale(canvas: Canvas, mesh: QuadMesh, label: str, percent: bool) -> None:

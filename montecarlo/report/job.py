@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from montecarlo.errors import InputError, suggest
-from montecarlo.files.toml_reader import in_file
+from montecarlo.files.toml_reader import placed
 from montecarlo.report.output import editions
 from montecarlo.report.output.editions import HTML, MARKDOWN
 from montecarlo.report.output.fingerprint import fingerprint, has_own_code
@@ -108,7 +108,7 @@ class Job:
                 cause = (
                     error if isinstance(error, InputError) else InputError(f"{type(error).__name__}: {error}")
                 )
-                problem = str(in_file(source.path, cause) if source.path else cause)
+                problem = str(placed(source.path, cause) if source.path else cause)
                 reports.append(
                     Report(
                         source.path.name if source.path else source.name,

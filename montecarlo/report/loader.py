@@ -8,7 +8,7 @@ from typing import Any
 
 from montecarlo.balance.cases import Case, cases_of, each_warning_once, keys_in
 from montecarlo.disk.text import read_text
-from montecarlo.errors import InputError, UnknownNameError, under_key
+from montecarlo.errors import Faults, InputError, UnknownNameError, raise_any, under_key
 from montecarlo.files import load, load_house_rules, read_toml, resolve_paths
 from montecarlo.files.house_rules import listed_files
 from montecarlo.files.loader import ScenarioSource
@@ -21,7 +21,6 @@ from montecarlo.params.fields import field_at
 from montecarlo.params.names import fold
 from montecarlo.params.overrides import dotted, flattened
 from montecarlo.report.page.builder import validate
-from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import DEFAULT_SEED, ResolvedQuestion, StudyPlan
 from montecarlo.report.study.schema import MAX_QUESTIONS, Question, Study
 from montecarlo.runner.options import DEFAULT_TRIALS
@@ -41,11 +40,8 @@ def is_study(document: Mapping[str, Any]) -> bool:
 def read_study(path: Path, options: Mapping[str, Any] | None = None) -> StudyPlan:
     """`options` are a method, trials or seed to use in place of the file's."""
     document = read_toml(path)
-    try:
-        with each_warning_once():
-            return _planned(document, path, options or {})
-    except InputError as error:
-        raise in_file(path, error) from None
+    with in_file(path), each_warning_once():
+        return _planned(document, path, options or {})
 
 
 def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]) -> StudyPlan:
@@ -72,9 +68,9 @@ def _planned(document: Mapping[str, Any], path: Path, options: Mapping[str, Any]
         study.recommendation,
         [each for each in questions if isinstance(each, ResolvedQuestion)],
     )
-    with faults.under(""):
+    with faults.under():
         plan = replace(plan, validated=validate(plan, questions))
-    faults.raise_any()
+    raise_any(faults)
     return replace(plan, files=_house_rule_files(study, plan, path.parent))
 
 
@@ -98,7 +94,7 @@ def _house_rule_files(study: Study, plan: StudyPlan, folder: Path) -> list[tuple
 
 def _salvaged(top: Mapping[str, Any], faults: Faults) -> Study:
     """The top level less its faulty keys, so that the questions can still be checked."""
-    with faults.under(""):
+    with faults.under():
         return Study(**top)
     sound = {}
     for key, value in top.items():
@@ -117,9 +113,9 @@ def _resolved(asked: Question, study: Study, folder: Path, options: Mapping[str,
     if asked.kind == "best_tactics" and asked.method is None and running["method"] == "sample":
         running["method"] = "auto"  # only the question itself can ask for a search where it could be solved
     question = asked.model_copy(update={**running, "labels": {**study.labels, **asked.labels}})
-    with faults.under(""):
+    with faults.under():
         resolved = _varied(question, _base(asked, study, folder), folder)
-    faults.raise_any()
+    raise_any(faults)
     return resolved
 
 
@@ -164,7 +160,7 @@ def _refuse_misplaced(model: type[Scenario], shared: Mapping[str, Any], question
             where = f"to just below the heading of {key}"
             own = {name: value for name, value in table.items() if fold(name) != fold("house_rules")}
             faults.add("", "\n".join(sifted(model, own, keys, where, f"{key}.")[1]))
-    faults.raise_any()
+    raise_any(faults)
 
 
 def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestion:
@@ -183,7 +179,7 @@ def _varied(question: Question, base: Scenario, folder: Path) -> ResolvedQuestio
     with faults.under("for_every"):
         every = {key: _axis(key, typed, base, folder) for key, typed in dotted(question.for_every).items()}
         question = question.model_copy(update={"for_every": dotted(question.for_every)})
-    faults.raise_any()
+    raise_any(faults)
     if not over and not variants:
         return ResolvedQuestion(question, base, [Case({}, {}, base)])
     cases = cases_of(base, over, variants, every)

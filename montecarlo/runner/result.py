@@ -66,7 +66,7 @@ class Figure(float):
         return self._words
 
 
-class Result:
+class Result(display.Displayed):
     """The outcomes of a scenario, sampled or exact. `mc.run` makes it."""
 
     def __init__(
@@ -251,23 +251,19 @@ class Result:
             notes.append(summary.assumptions(assumed))
         return tuple(notes)
 
-    def __repr__(self) -> str:
-        return display.as_text(self._sheet())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self._sheet())
-
-    def _sheet(self) -> display.TextTable:
+    def _sheets(self) -> list[display.TextTable]:
         how = "exact" if self.trials is None else f"{self.trials:,} trials sampled, seed {self.seed}"
         given = f", given {summary.conditions(self.conditions)}" if self.conditions else ""
         estimates = {name: self.estimate(name) for name in self.metrics}
-        return summary.summary_table(
-            f"{self.scenario.scenario_name}: {how}{given}",
-            self.metrics,
-            estimates,
-            self.notes,
-            self._cut_off_remarks,
-        )
+        return [
+            summary.summary_table(
+                f"{self.scenario.scenario_name}: {how}{given}",
+                self.metrics,
+                estimates,
+                self.notes,
+                self._cut_off_remarks,
+            )
+        ]
 
     @cached_property
     def _cut_off_remarks(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from montecarlo.engine.language.column import Column, lift, where
 from montecarlo.engine.language.roller import Roller
 from montecarlo.engine.language.state import Counter, State
 from montecarlo.engine.program.rules import Metric
-from montecarlo.errors import InputError, gathered, some_of
+from montecarlo.errors import InputError, raise_any, some_of
 from montecarlo.params.model import Params, members
 from montecarlo.scenario.base import Scenario
 from montecarlo.scenario.chain import Chain
@@ -225,6 +225,5 @@ class Journey(Chain):
                 sequence[name] = self.scene_types[scene.kind](**parameters)
             except InputError as error:
                 faults += [type(error)(self._key_of(name, line)) for line in str(error).splitlines()]
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return sequence

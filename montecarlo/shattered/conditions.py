@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from montecarlo.errors import Fault, InputError, prefixed
+from montecarlo.errors import Fault, Faults
 from montecarlo.scenario import Column, Roller, Scenario, any_of, lift, maximum, param, when, where
 from montecarlo.shattered.figure import Figure
 from montecarlo.shattered.rolls import percent_roll
@@ -115,12 +115,10 @@ class Conditions(Scenario):
                 dice.say(f"{who.name} is no longer {name}")
 
     def condition_faults(self, key: str, names: Sequence[str]) -> list[Fault]:
-        faults: list[Fault] = []
+        faults = Faults()
         for name in names:
-            try:
+            with faults.under(key):
                 self.rules.condition(name)
-            except InputError as error:
-                faults.append(prefixed(f"{key}: ", error))
         return faults
 
     def _worst(self, who: Actor, chance: str) -> Column:

@@ -1,6 +1,9 @@
-"""Print a figure to the digits that its interval supports."""
+"""Numbers as text, for sentences, tables and charts, to the digits that their intervals support."""
 
-from math import floor, isfinite, isnan, log10
+from collections.abc import Sequence
+from math import floor, inf, isfinite, isnan, log10
+
+import numpy as np
 
 from montecarlo.stats.intervals import Estimate
 
@@ -42,6 +45,84 @@ def format_figures(estimate: Estimate, *, percent: bool = False) -> tuple[str, s
     keep_sign = not low < 0 < high
     first, second, third = (_figure(figure, decimals, percent, keep_sign) for figure in (value, low, high))
     return first, second, third
+
+
+def as_label(value: object) -> str:
+    """A parameter's value or an outcome.
+
+    >>> as_label(True), as_label(3.0), as_label("old ice")
+    ('yes', '3', 'old ice')
+    """
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float | np.floating):
+        return f"{value:.10g}"
+    return str(value)
+
+
+def number(value: float, percent: bool = False, *, margin: float = 0.0, signed: bool = False) -> str:
+    """About three digits, or as many as `margin` supports. A near certainty never reads 100%.
+
+    >>> number(0.99996, percent=True), number(12345.6), number(2.3456, margin=0.4)
+    ('99.996%', '12,346', '2.3')
+    """
+    scale, unit = (100, "%") if percent else (1, "")
+    size, margin = abs(value) * scale, margin * scale
+    if size == 0 or not isfinite(size):
+        return f"{value + 0.0:g}{unit}"
+    sign = "−" if value < 0 else ("+" if signed else "")
+    if size < 1e-5:
+        return f"{sign}{size:.0e}{unit}"
+    first = -floor(log10(size))
+    decimals = first + (2 if size >= 1 else 1)
+    if 0 < margin < inf:
+        decimals = max(first, min(decimals, -floor(log10(margin))))
+    if percent and 1e-9 < 100 - size < 1:
+        decimals = max(decimals, -floor(log10(100 - size)))
+    digits = f"{size:,.{max(decimals, 0)}f}"
+    return sign + (digits.rstrip("0").rstrip(".") if "." in digits else digits) + unit
+
+
+def chance(value: float, *, margin: float = 0.0) -> str:
+    """A percentage, or odds where that would be a row of zeros.
+
+    >>> chance(0.005), chance(1 / 46656), chance(3e-8)
+    ('0.5%', '1 in 47,000', '1 in 33 million')
+    """
+    if not 0 < value < 1e-4:
+        return number(value, True, margin=margin)
+    if value < 1e-12:
+        return "under 1 in a trillion"
+    odds = float(f"{1 / value:.2g}")
+    for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if odds >= size:
+            return f"1 in {odds / size:g} {word}"
+    return f"1 in {odds:,.0f}"
+
+
+def tick(value: float, _position: int | None = None, *, percent: bool = False, unit: str = "%") -> str:
+    """An axis label, without the noise of floating point."""
+    shown = round(value * 100 if percent else value, 13)
+    return f"{shown + 0.0:,.10g}".replace("-", "−") + (unit if percent else "")
+
+
+def whole_percent(chance: float) -> str:
+    """Whole percents are what a table can use, but what may happen must not read as never or always.
+
+    >>> [whole_percent(each) for each in (0, 0.0011, 0.00002, 0.625, 0.9954, 1)]
+    ['0%', '0.1%', '<0.1%', '63%', '99.5%', '100%']
+    """
+    rare = round(min(chance, 1 - chance), 12)
+    if 0 < rare < 0.0005:
+        return "<0.1%" if chance < 0.5 else ">99.9%"
+    return f"{chance:.1%}" if 0 < rare < 0.0095 else f"{floor(round(100 * chance, 9) + 0.5)}%"
+
+
+def shared_decimals(found: Sequence[Estimate]) -> int:
+    """For a table of figures: two digits of the least, and none that is always 0."""
+    sizes = [abs(each.estimate) for each in found if round(each.estimate, 9)]
+    most = min(max(1 - floor(log10(min(sizes, default=1))), 0), 3)
+    return next(n for n in range(most + 1) if all(round(size, n) == round(size, most) for size in sizes))
 
 
 def _decimals(value: float, digits: int) -> int:

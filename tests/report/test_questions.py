@@ -106,7 +106,7 @@ text = "C: {fatigue}, {fatigue[pace down]}, {fatigue[rules.terrain_modifies inju
     )
     assert "A: 1.5, 0.65, −0.85, 53.3 s." in text
     assert "B: pace 4, 4, 100 s." in text
-    assert "Not allowed: pace 9" in text
+    assert "Not allowed at pace 9" in text
     assert "C: 1.5, −0.46, 0." in text
 
 

@@ -12,7 +12,7 @@ from montecarlo.adnd.floors import Footing, Walker
 from montecarlo.adnd.lengths import FEET_A_MILE, exact, in_words, rounds_in_words
 from montecarlo.adnd.rules import MAX_STRETCHES, Straight
 from montecarlo.adnd.tables import name_faults
-from montecarlo.errors import Fault, gathered
+from montecarlo.errors import Fault, raise_any
 from montecarlo.params.names import fold
 from montecarlo.scenario import (
     Column,
@@ -209,8 +209,7 @@ class Crossing(Footing):
             )
         for number, straight in enumerate(self.path, start=1):
             faults += name_faults(f"path.{number}.floor", self.rules.floors, straight.floor, "floor")
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return self
 
     def _chosen_pace(self, s: State, dice: Roller, leg: Leg) -> Any:

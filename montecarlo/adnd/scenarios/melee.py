@@ -15,7 +15,7 @@ from montecarlo.adnd.rules import MAX_ROUNDS
 from montecarlo.adnd.tables import MAX_FEET
 from montecarlo.adnd.tight_places import ARMOUR, NOTHING, PACK, POSTURE_WORDS, UPRIGHT, Dimension
 from montecarlo.dice import Dice
-from montecarlo.errors import gathered
+from montecarlo.errors import raise_any
 from montecarlo.params.units import Feet
 from montecarlo.scenario import (
     Column,
@@ -187,8 +187,7 @@ class Melee(Combat):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if faults := [fault for who in self._everyone for fault in who.faults() or self._misfits(who)]:
-            raise gathered(faults)
+        raise_any([fault for who in self._everyone for fault in who.faults() or self._misfits(who)])
         return self
 
     def _misfits(self, who: Stats) -> Iterator[str]:

@@ -22,7 +22,7 @@ from montecarlo.adnd.tight_places import (
     Dimension,
     TightPlaces,
 )
-from montecarlo.errors import gathered
+from montecarlo.errors import raise_any
 from montecarlo.scenario import (
     Column,
     Counter,
@@ -179,8 +179,7 @@ class Tunnel(TightPlaces):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if faults := [fault for who in self._stats for fault in who.faults()]:
-            raise gathered(faults)
+        raise_any([fault for who in self._stats for fault in who.faults()])
         return self
 
     def _rolled(self, dice: Roller, passage: Passage, name: str) -> Rolled:

@@ -10,8 +10,8 @@ import typer
 from montecarlo.cli import options
 from montecarlo.cli.axes import parse_over
 from montecarlo.cli.options import Format
-from montecarlo.cli.output import emit, emit_csv, emit_json, tell
-from montecarlo.cli.request import Request, with_request
+from montecarlo.cli.output import draw, emit, emit_csv, emit_json, tell
+from montecarlo.cli.request import Request
 from montecarlo.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,12 +30,6 @@ AtMost = Annotated[
     list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A ceiling, such as collapsed=1%.")
 ]
 AtLeast = Annotated[list[str] | None, typer.Option(metavar="METRIC=VALUE", help="A floor.")]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (sweep, compare, tune, sensitivity):
-        app.command()(with_request(command))
-    app.command()(with_request(best_tactics, "tactics"))
 
 
 def sweep(
@@ -265,14 +259,4 @@ def _show(answer: BalanceResult | BestTactics, request: Request, **more: Any) ->
     if answer.failure:
         raise InputError(answer.failure)
     if request.plot is not None:
-        _draw(answer, request.plot)
-
-
-def _draw(answer: BalanceResult | BestTactics, path: str) -> None:
-    from montecarlo import plots
-    from montecarlo.disk.output import write_whole
-
-    figure, ax = plots.new_axes()
-    answer.plot(ax=ax)
-    write_whole(path, plots.to_svg(figure) if path.casefold().endswith(".svg") else plots.to_png(figure))
-    tell(f"Drew {path}")
+        draw(answer.plot, request.plot)

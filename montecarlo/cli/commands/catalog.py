@@ -10,13 +10,6 @@ from montecarlo.cli.output import emit, emit_sheets, tell
 from montecarlo.errors import InputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command("list")(list_scenarios)
-    app.command()(describe)
-    app.command()(init)
-    app.command()(check)
-
-
 def list_scenarios(plugins: options.Plugins = None) -> None:
     """List the scenarios."""
     from montecarlo.cli.descriptions import catalog_text

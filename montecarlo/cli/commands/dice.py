@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from montecarlo.cli import options
 from montecarlo.cli.options import Format
-from montecarlo.cli.output import emit_csv, emit_json, emit_sheets, tell
+from montecarlo.cli.output import draw, emit_csv, emit_json, emit_sheets, tell
 from montecarlo.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from montecarlo.dice import Dice
 
 _MAX_ROLLS, _MAX_NUMBERS = 12, 200
@@ -33,11 +30,6 @@ class View(StrEnum):
     at_most = "at_most"
 
 
-def register(app: typer.Typer) -> None:
-    # So that -1d4 is a roll, and not an option.
-    app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(dice)
-
-
 def dice(
     notation: Annotated[
         list[str],
@@ -47,7 +39,7 @@ def dice(
         View | None,
         typer.Option(help="Which chance to set side by side, or to draw. For several rolls, at_least."),
     ] = None,
-    plot: Annotated[str | None, typer.Option(metavar="FILE", help="Draw it, in a .png or .svg file.")] = None,
+    plot: options.Plot = None,
     output_format: options.OutputFormat = Format.table,
 ) -> None:
     """Show the exact odds of a roll, of several side by side, or over a range."""
@@ -70,7 +62,7 @@ def dice(
         rolls = {str(roll): roll._written for _, roll in listed}
         shown = views.Comparison(rolls, view or (View.at_least if len(rolls) > 1 else View.exactly))
     if plot is not None:
-        _draw(shown.plot, plot)
+        draw(shown.plot, plot)
     if output_format is Format.json:
         documents = [{**place, **_document(roll)} for place, roll in listed]
         emit_json({"rolls": documents} if ranges or len(documents) > 1 else documents[0])
@@ -140,16 +132,3 @@ def _document(roll: Dice) -> dict[str, Any]:
     totals = views.Comparison({str(roll): roll._written}).frame().reset_index().to_dict(orient="records")
     figures = {"mean": roll.mean, "min": roll.min, "max": roll.max, "totals": totals}
     return {"dice": str(roll), "read_as": roll._written.words, **figures}
-
-
-def _draw(draw: Callable[[Axes], object], file: str) -> None:
-    from montecarlo import plots
-    from montecarlo.disk.output import write_whole
-
-    kind = Path(file).suffix.casefold()
-    if kind not in (".png", ".svg"):
-        raise InputError(f"--plot takes a file whose name ends in .png or .svg, not {file!r}.")
-    figure, ax = plots.new_axes()
-    draw(ax)
-    write_whole(file, plots.to_png(figure) if kind == ".png" else plots.to_svg(figure))
-    tell(f"Wrote {file}.")

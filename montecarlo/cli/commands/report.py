@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from montecarlo.report.output.status import Reports
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(report)
-
-
 def report(
     sources: Annotated[
         list[str] | None,

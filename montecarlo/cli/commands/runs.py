@@ -7,16 +7,11 @@ import typer
 from montecarlo.cli import options
 from montecarlo.cli.options import Format
 from montecarlo.cli.output import emit, emit_csv, emit_json, tell
-from montecarlo.cli.request import Request, with_request
+from montecarlo.cli.request import Request
 
 if TYPE_CHECKING:
     from montecarlo.runner.result import Result
     from montecarlo.scenario import Scenario
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_request(run, "plot"))
-    app.command()(narrate)
 
 
 def run(request: Request, metrics: options.Metrics = None) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from montecarlo.dice import Dice
 from montecarlo.disk import read_text
-from montecarlo.errors import InputError, prefixed
+from montecarlo.errors import InputError, under_key
 from montecarlo.gurps.character.character import Character, Stats, Weapon
 from montecarlo.gurps.character.levels import MAX_LEVEL, RelativeLevel
 from montecarlo.gurps.gcs import dependencies, gear
@@ -265,10 +265,8 @@ def read_sheet(path: str | PathLike[str]) -> SheetSummary:
     named = _NAME.fullmatch(text)
     file, weapon = (named["file"], named["weapon"] or "") if named else (text, "")
     content, remarks = read_text(file, MAX_BYTES), Remarks()
-    try:
+    with under_key(file):
         character = build(parse_sheet(content), Path(file).stem, weapon, remarks)
-    except InputError as error:
-        raise prefixed(f"{file}: ", error) from None
     return SheetSummary(character, Path(file).name, remarks)
 
 

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass, field
 
 from montecarlo import errors
-from montecarlo.display import TextTable, as_html, as_text
+from montecarlo.display import Displayed, TextTable
 from montecarlo.errors import InputWarning
 from montecarlo.gurps.character.caveats import Caveat, Source, Topic
 from montecarlo.gurps.character.character import Character, Stats, written
@@ -77,7 +77,7 @@ def some_of(names: list[str]) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class SheetSummary:
+class SheetSummary(Displayed):
     """A sheet's `character`, with an account of what was read, defaulted and ignored."""
 
     character: Character
@@ -101,11 +101,7 @@ class SheetSummary:
             ),
         ]
 
-    def __repr__(self) -> str:
-        return "\n\n".join(map(as_text, self.sheets()))
-
-    def _repr_html_(self) -> str:
-        return "".join(map(as_html, self.sheets()))
+    _sheets = sheets
 
 
 def _rows(stats: Stats) -> list[tuple[str, str]]:

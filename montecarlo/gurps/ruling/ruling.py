@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Ruling(Params):
+class Ruling(display.Displayed, Params):
     """The costs, modifiers and rolls of a ground for one character.
 
     >>> ruling = Ruling(character={"dx": 12}, ground="new ice")
@@ -136,14 +136,11 @@ class Ruling(Params):
             sheets.append(display.TextTable("Rolls", header, rows, self._failures(), figures=(1, 2, 3)))
         return sheets
 
-    def __repr__(self) -> str:
-        return "\n\n".join(map(display.as_text, self.sheets()))
-
     def __str__(self) -> str:
         return repr(self)
 
-    def _repr_html_(self) -> str:
-        return "".join(map(display.as_html, self.sheets()))
+    def _sheets(self) -> Sequence[display.TextTable]:
+        return self.sheets()
 
     @model_validator(mode="after")
     def _check(self) -> Self:

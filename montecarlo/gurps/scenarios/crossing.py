@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import Fault, InputError, gathered
+from montecarlo.errors import Fault, Faults, InputError, raise_any
 from montecarlo.gurps.character.character import Character, Stats
 from montecarlo.gurps.ground.slips import PRONE, STANDING, Actor
 from montecarlo.gurps.movement.course import MAX_STRETCHES, MAX_YARDS, Stretch
@@ -314,9 +314,7 @@ class Crossing(Travel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        faults = [fault for who in self._members for fault in self._faults(who)]
-        if faults:
-            raise gathered(faults)
+        raise_any([fault for who in self._members for fault in self._faults(who)])
         _ = self._travellers
         return self
 
@@ -385,15 +383,12 @@ class Crossing(Travel):
         return character.model_copy(update={"move": max(1, move // 2)})
 
     def _footings(self, who: Member[Character], character: Character) -> Footings:
-        footings, faults = [], []
+        footings, faults = [], Faults()
         for number, stretch in enumerate(self._stretches, start=1):
-            try:
+            with faults.under():
                 key = f"{self._stretch_key(number)}ground"
                 footings.append(self.footings(character, stretch.ground, key, who.key))
-            except InputError as error:
-                faults.append(error)
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return footings
 
     def _stretch_key(self, number: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import InputError, InputWarning, gathered, under_key
+from montecarlo.errors import Faults, InputError, InputWarning, raise_any, under_key
 from montecarlo.gurps.combat.combat import Combat
 from montecarlo.gurps.combat.fighter import SWORDSMAN, Fighter
 from montecarlo.gurps.combat.lineup import Combatant, Sides, Turn, all_out, turn_order
@@ -160,15 +160,12 @@ class Fight(Combat):
     @cached_property
     def _sides(self) -> Sides:
         sides: dict[Side, list[Combatant]] = {"a": [], "b": []}
-        listed, faults = sides_of(self.a, self.b, MAX_A_SIDE), []
+        listed, faults = sides_of(self.a, self.b, MAX_A_SIDE), Faults()
         for side in SIDES:
             for member in listed[side]:
-                try:
+                with faults.under():
                     sides[side].append(self._combatant(side, member, foes=len(listed[OTHER[side]])))
-                except InputError as error:
-                    faults.append(error)
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return sides
 
     def _combatant(self, side: Side, member: Member[Fighter], foes: int) -> Combatant:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from montecarlo.engine.language.decisions import Sight
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import gathered, under_key
+from montecarlo.errors import raise_any, under_key
 from montecarlo.gurps.character.character import Character, Stats
 from montecarlo.gurps.strategic.hexes import Marcher, StrategicMovement
 from montecarlo.gurps.strategic.rules import Leg
@@ -181,8 +181,7 @@ class March(StrategicMovement):
         faults = self.route_faults("", self.route, self._top_pace, self._stats)
         if (hexes := sum(leg.hexes for leg in self.route)) > MAX_STEPS:
             faults.append(f"route: {hexes:,} hexes are past the limit of {MAX_STEPS:,}.")
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return self
 
     def _chosen_pace(self, dice: Roller, party: Sequence[Marcher], leg: Leg, sees: Sight, name: str) -> Any:

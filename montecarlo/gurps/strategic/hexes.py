@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from montecarlo.errors import Fault, InputError, prefixed
+from montecarlo.errors import Fault, Faults, InputError
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.character.injury import count_injury
 from montecarlo.gurps.rolls import SuccessRoll, success_roll
@@ -132,7 +132,7 @@ class StrategicMovement(Scenario):
 
     def route_faults(self, key: str, route: Sequence[Leg], pace: int, party: Sequence[Stats]) -> list[Fault]:
         """What the rules forbid in a route and a pace, each under its key with `key` before it."""
-        faults: list[Fault] = []
+        faults = Faults()
         move = max(stats.move for stats in party)
         fastest = move + self.rules.most_over_move
         too_fast = f"is too fast: with Move {move} the pace runs from 1 to {fastest}."
@@ -151,11 +151,9 @@ class StrategicMovement(Scenario):
             except InputError as error:
                 hint = "Others can be added to rules.terrains."
                 faults.append(type(error)(f"{key}route.{number}.terrain: {error} {hint}"))
-            try:
+            with faults.under(f"{key}route.{number}.ground"):
                 for stats in party:
                     self.move_on(leg, stats)
-            except InputError as error:
-                faults.append(prefixed(f"{key}route.{number}.ground: ", error))
         return faults
 
     def marcher_notes(self, name: str, stats: Stats, route: Sequence[Leg]) -> list[str]:

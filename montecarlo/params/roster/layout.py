@@ -78,7 +78,7 @@ class Layout:
         rows = list(self._filled_rows())
         lines = [self._line(cells) for _, cells in rows]
         for (number, cells), line, verdict in zip(rows, lines, verdicts(lines), strict=True):
-            row = f"{self._place(number)}: This row" + f", {line.label[:40]!r}," * bool(line.label)
+            row = f"{self._place(number)}: This row" + (f", {line.label[:40]!r}," if line.label else "")
             if verdict is Verdict.SUMMARY:
                 self._warn(f"{row} is left out: it sums up other rows. If it is someone, rename or move it.")
                 continue

@@ -26,7 +26,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Reports:
+class Reports(display.Displayed):
     # The page to open first. None if no HTML was written.
     index: Path | None
     reports: tuple[Report, ...]
@@ -41,13 +41,7 @@ class Reports:
         broken = (verdict.status == "broken" for each in self.reports for verdict in each.expectations)
         return BROKEN if any(broken) or any(each.status == "stale" for each in self.reports) else 0
 
-    def __repr__(self) -> str:
-        return display.as_text(self._sheet())
-
-    def _repr_html_(self) -> str:
-        return display.as_html(self._sheet())
-
-    def _sheet(self) -> display.TextTable:
+    def _sheets(self) -> list[display.TextTable]:
         rows = [[each.title, each.status, str(each.page or "")] for each in self.reports]
         notes = [
             f"{verdict.status}: {verdict.expectation}"
@@ -56,4 +50,4 @@ class Reports:
         ]
         notes += filter(None, [*(each.problem for each in self.reports), self.problem])
         title = f"Open {self.index}" if self.index else "Reports"
-        return display.TextTable(title, ["report", "status", "page"], rows, notes)
+        return [display.TextTable(title, ["report", "status", "page"], rows, notes)]

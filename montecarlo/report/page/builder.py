@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from montecarlo.display import TextTable
-from montecarlo.errors import InputError, under_key
+from montecarlo.errors import Faults, InputError, raise_any, under_key
 from montecarlo.findings import phrases
 from montecarlo.findings.estimates import VARIANT, CaseKey, Measure, Numbers
 from montecarlo.findings.finding import DataTable, Passage
@@ -22,7 +22,6 @@ from montecarlo.report.page.robustness import Robustness, asked_of
 from montecarlo.report.page.setup import setup
 from montecarlo.report.questions import best_play, changes, choices, marks, runs, timelines
 from montecarlo.report.questions.context import Answer, Context, distinct
-from montecarlo.report.study.faults import Faults
 from montecarlo.report.study.plan import ResolvedQuestion, StudyPlan
 from montecarlo.runner.options import RunOptions
 from montecarlo.runner.result import Result
@@ -85,9 +84,9 @@ def validate(
                 blank, quoted = _checked_blank(resolved), list[Measure]()
                 listening[-1] = replace(blank, read=_listener(quoted))
                 found.append((blank, quoted))
-    with faults.under(""):
+    with faults.under():
         _words(plan, questions, listening)
-    faults.raise_any()
+    raise_any(faults)
     return found
 
 
@@ -223,13 +222,13 @@ def _kind(resolved: ResolvedQuestion) -> _Kind:
 
 def _checked_blank(resolved: ResolvedQuestion) -> Numbers:
     blank, faults, measures = _kind(resolved).blank(resolved), Faults(), []
-    with faults.under(""):
+    with faults.under():
         if tactics := RunOptions.of(resolved.options).tactics:
             tactics.game(resolved.base)
     for name in resolved.question.metric:
         with faults.under("metric"):
             measures.append(blank.measure(name))
-    faults.raise_any()
+    raise_any(faults)
     with under_key("marks"):
         marks.check_marks(resolved.question.marks, blank, measures)
     return blank
@@ -273,7 +272,7 @@ def _words(
                 with faults.under(f"question {number}: expect.{place}"):
                     asked_of(expectation, question, resolved.scenarios[0])
                     words.verdicts.append(judge(expectation, own, question.metric))
-    faults.raise_any()
+    raise_any(faults)
     return words
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from montecarlo.errors import InputError, suggest
+from montecarlo.errors import Faults, InputError, raise_any, suggest
 from montecarlo.findings import phrases
 from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Passage
@@ -32,25 +32,22 @@ def fill(
 
     A question that is None has faults of its own, and is let be.
     """
-    faults: list[str] = []
+    faults = Faults()
     caveats: list[str] = []
 
     def replacement(match: re.Match[str]) -> str:
         if match[0] in ("{{", "}}"):
             return match[0][0]
-        try:
+        with faults.under(match[0]):
             if match[1] is None:
                 raise InputError(f"This brace has no partner. Write {match[0] * 2} to show one.")
             words, caveat = _figure(" ".join(match[1].split()), NameTable(questions), own, quotes)
-        except InputError as error:
-            faults.append(f"{match[0]}: {error}")
-            return ""
-        caveats.append(caveat)
-        return words
+            caveats.append(caveat)
+            return words
+        return ""
 
     filled = _BRACES.sub(replacement, text.strip())
-    if faults:
-        raise InputError("\n".join(dict.fromkeys(faults)))
+    raise_any(faults)
     return Passage(filled, tuple(filter(None, dict.fromkeys(caveats))))
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from montecarlo.balance.goal import LEAST, MOST, Goal, aims_of
-from montecarlo.balance.tuner import case_count, tuned
+from montecarlo.balance.tuning.goal import LEAST, MOST, Goal, aims_of
+from montecarlo.balance.tuning.tuner import case_count, tuned
 from montecarlo.engine.program.metrics import MetricInfo
 from montecarlo.errors import under_key
 from montecarlo.findings.estimates import Numbers

@@ -18,7 +18,6 @@ from montecarlo.findings.estimates import CaseKey, Measure, Numbers
 from montecarlo.findings.finding import Chart, DataTable, Passage
 from montecarlo.findings.grids import Grid, require_two_keys
 from montecarlo.params.names import NameTable
-from montecarlo.plots.labels import number
 from montecarlo.report.questions.context import (
     Answer,
     Context,
@@ -34,6 +33,7 @@ from montecarlo.report.questions.marks import marks_for
 from montecarlo.report.study.plan import ResolvedQuestion
 from montecarlo.runner.result import Result
 from montecarlo.stats import Estimate
+from montecarlo.stats.digits import number
 
 _VIEWS: dict[str | None, View] = {"distribution": "exactly", "at_least": "at_least", "at_most": "at_most"}
 MAX_PANELS = 12

@@ -44,7 +44,7 @@ def manifest_of(plan: StudyPlan) -> bytes:
 
 def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[StudyPlan, str]:
     """The plan, and the version that made it."""
-    try:
+    with in_file(path):
         try:
             document = json.loads(path.read_bytes())
             if document["manifest"] != _KIND:
@@ -64,8 +64,6 @@ def read_manifest(path: Path, options: Mapping[str, Any]) -> tuple[StudyPlan, st
             raise InputError(
                 "This is not a manifest that `montecarlo report` wrote, or it is damaged."
             ) from None
-    except InputError as error:
-        raise in_file(path, error) from None
 
 
 def _stored(resolved: ResolvedQuestion, scenarios: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from montecarlo.errors import Fault, InputError, UnknownNameError, prefixed, suggest
+from montecarlo.errors import Fault, Faults, InputError, UnknownNameError, suggest
 from montecarlo.scenario.party import SIDES
 from montecarlo.shattered.combat.battlefield import PLAIN_COVER, Battlefield
 from montecarlo.shattered.figure import Figure
@@ -10,17 +10,14 @@ from montecarlo.shattered.figure import Figure
 
 def faults(battle: Battlefield) -> list[Fault]:
     rules = battle.rules
-    found = rules.faults() + battle.condition_faults(
-        "rules.intimidation_inflicts", rules.intimidation_inflicts
-    )
-    try:
+    found = Faults(rules.faults())
+    found += battle.condition_faults("rules.intimidation_inflicts", rules.intimidation_inflicts)
+    with found.under("ground"):
         if rules.terrains.find(battle.ground, "terrain").height:
-            found.append(
-                f"ground: {battle.ground!r} is an obstacle, not ground to close over. "
+            raise InputError(
+                f"{battle.ground!r} is an obstacle, not ground to close over. "
                 "Make it a figure's cover, or cross it in shattered.crossing."
             )
-    except InputError as error:
-        found.append(prefixed("ground: ", error))
     for who in battle.labelled().values():
         found += _figure_faults(battle, who.key, who.character)
     return found

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from montecarlo.errors import Fault, InputError, gathered, prefixed
+from montecarlo.errors import Fault, InputError, prefixed, raise_any
 from montecarlo.scenario import (
     Column,
     Counter,
@@ -205,8 +205,7 @@ class Crossing(Conditions):
             faults += [prefixed(f"route.{number}.", fault) for fault in self._piece_faults(piece)]
         if not faults and (movement := sum(way.movement for way in self._ways)) > MAX_MOVEMENT:
             faults.append(f"route: it costs {movement:,} movement, past the limit of {MAX_MOVEMENT:,}.")
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         return self
 
     def _piece_faults(self, piece: Piece) -> list[Fault]:

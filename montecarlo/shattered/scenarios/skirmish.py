@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
-from montecarlo.errors import gathered
+from montecarlo.errors import raise_any
 from montecarlo.scenario import Column, Counter, Metric, Roller, State, lift, maximum, param, possible, when
 from montecarlo.scenario.party import OTHER, SIDES, WINNING, Side
 from montecarlo.shattered.combat import metrics, validation
@@ -144,6 +144,5 @@ class Skirmish(Combat):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if faults := validation.faults(self):
-            raise gathered(faults)
+        raise_any(validation.faults(self))
         return self

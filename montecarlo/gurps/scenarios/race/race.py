@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from montecarlo.engine.program.program import MAX_STEPS
-from montecarlo.errors import Fault, InputError, InputWarning, gathered, under_key
+from montecarlo.errors import Fault, InputError, InputWarning, prefixed, raise_any, under_key
 from montecarlo.gurps.character.character import Stats
 from montecarlo.gurps.combat.fighter import Fighter
 from montecarlo.gurps.combat.lineup import Turn, all_out, turn_order
@@ -228,8 +228,7 @@ class Race(FinishLine, Arena):
                 faults.append(f"{key}.injury: with {racer.injury} HP lost they are in no state to race.")
             if any((number or 1) > 1 for number in options_used(racer.tactics.first_target)):
                 faults.append(f"{key}.tactics.first_target: they meet only one foe.")
-        if faults:
-            raise gathered(faults)
+        raise_any(faults)
         _ = self._ticks, self._sides, self._with_prize(self.a)
         for note in self._collapses():
             warnings.warn(note, InputWarning, stacklevel=2)
@@ -272,7 +271,7 @@ class Race(FinishLine, Arena):
         try:
             return fighter.replace(self._prize)
         except InputError as error:
-            raise type(error)("\n".join(f"prize.{line}" for line in str(error).splitlines())) from None
+            raise prefixed("prize.", error) from None
 
     def _contender(self, place: int, prized: bool | None) -> Contender:
         racer, key = self._racers[place], self._keys[place]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from montecarlo.balance.cases import Case
-from montecarlo.balance.goal import Figures, Goal, rounded
 from montecarlo.balance.measurement import measure
 from montecarlo.balance.pairs import PairedRun, same
+from montecarlo.balance.tuning.goal import Figures, Goal, rounded
 from montecarlo.findings.changes import NO_FIGURE
 from montecarlo.findings.estimates import CaseKey
 from montecarlo.runner.options import RunOptions

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pandas as pd
 
 from montecarlo import display, plots
-from montecarlo.balance import verdicts
 from montecarlo.balance.base import BalanceResult
 from montecarlo.balance.cases import Case, axes_of, keys_in, label_columns
-from montecarlo.balance.goal import Goal, bound_in_words
 from montecarlo.balance.measurement import Estimates, blank_numbers, filled
 from montecarlo.balance.sweeps import has_many_reasons, idle_keys, reasons
-from montecarlo.balance.verdicts import Standing
+from montecarlo.balance.tuning import verdicts
+from montecarlo.balance.tuning.goal import Goal, bound_in_words
+from montecarlo.balance.tuning.verdicts import Standing
 from montecarlo.findings import phrases
 from montecarlo.findings.changes import NO_FIGURE
 from montecarlo.findings.charts import statement, sweep_chart

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from montecarlo.balance import verdicts
 from montecarlo.balance.cases import Case, cases_of, each_warning_once
-from montecarlo.balance.goal import Goal, aims_of, wanted_of
 from montecarlo.balance.measurement import Estimates, Needs, measured, resolve_metrics
-from montecarlo.balance.tuning import Tuning
-from montecarlo.balance.verdicts import Standing
+from montecarlo.balance.tuning import verdicts
+from montecarlo.balance.tuning.goal import Goal, aims_of, wanted_of
+from montecarlo.balance.tuning.result import Tuning
+from montecarlo.balance.tuning.verdicts import Standing
 from montecarlo.engine.program.metrics import metrics_of
 from montecarlo.findings.estimates import CaseKey
 from montecarlo.runner.options import RunOptions

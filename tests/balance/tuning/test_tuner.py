@@ -1,7 +1,7 @@
 import pytest
 
 import montecarlo as mc
-from montecarlo.balance.verdicts import fresh_seed
+from montecarlo.balance.tuning.verdicts import fresh_seed
 from montecarlo.gurps import March
 from tests.balance.scenarios import Throw
 

@@ -1,0 +1,1 @@
+"""tune: its goal, the ranking of its candidates, and its result."""
