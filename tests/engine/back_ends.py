@@ -1,11 +1,10 @@
 """Forces a back end, whatever the forecast says."""
 
-import math
-
 import numpy as np
 import pytest
 
-from montecarlo.engine.sampler import forecast
+from montecarlo.engine.compiler import compile_native
+from montecarlo.engine.sampler import forecast, native_player
 from montecarlo.engine.sampler.sampler import Sampler
 
 BACK_ENDS = ("numpy", "native") if forecast.is_installed() else ("numpy",)
@@ -16,7 +15,10 @@ def choose(back_end, monkeypatch, *, fused=False):
     if back_end not in BACK_ENDS:
         pytest.skip("needs the extra `fast`")
     monkeypatch.setenv(forecast.VARIABLE, back_end)
-    monkeypatch.setattr(forecast, "_ROWS_THAT_REPAY_FUSING", 0 if fused else math.inf)
+    # The forecast would fuse nothing in so short a run.
+    monkeypatch.setattr(
+        native_player, "compile_native", lambda *args, **_: compile_native(*args, fused=fused)
+    )
 
 
 def assert_same_trials(found, expected):

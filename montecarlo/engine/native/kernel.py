@@ -66,19 +66,26 @@ class NativeKernel:
             entries.setdefault(self._assembled(run, code), []).append(place)
             if run[0] in lowering.draws:
                 self._rolls[place] = lowering.draws[run[0]], run[0], len(code)
-        self._jit.add(entries)
-        self._code = np.array(code, np.uint64)
-        for shape, places in entries.items():
-            self._code[places] = self._jit.addresses[shape]
+        self._code, self._unlinked = np.array(code, np.uint64), entries
         self._start = self._code.ctypes.data
         self._outset: list[Any] = [self._start] + [0] * (1 + len(counted))
         self._fixed = self._start, self._start + self._code.nbytes, ctypes.addressof(self._at)
+
+    @property
+    def new_lines(self) -> int:
+        """How much would have to be compiled for its first call."""
+        return sum(len(shape) for shape in self._unlinked if shape not in self._jit.addresses)
 
     def __call__(self, rows: int, keys: bytes, dice: Callable[[], DiceSource]) -> list[int]:
         """Work on the first rows, and on to a multiple of GRAIN. It returns the counts.
 
         `keys` has three 32-bit keys for each of `words`. `dice` gives the same dice to numpy.
         """
+        if self._unlinked:
+            self._jit.add(self._unlinked)
+            for shape, places in self._unlinked.items():
+                self._code[places] = self._jit.addresses[shape]
+            self._unlinked = {}
         rows += -rows % GRAIN
         if self._handed_over:
             own = dice().among(np.arange(rows))

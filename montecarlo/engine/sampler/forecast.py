@@ -1,7 +1,6 @@
 """Chooses between numpy and machine code, from counted work. It never reads the clock."""
 
 import logging
-import math
 import os
 from dataclasses import dataclass
 from functools import cache
@@ -19,9 +18,8 @@ _FIRST_USE, _EACH_USE, _ASSEMBLING_A_NODE = 0.2, 0.002, 7e-6
 _SAVED = 0.75
 # Many small runs, as in a sweep, foretell more. Work that is done counts for so much of work to come.
 _WEIGHT_OF_THE_PAST = 0.5
-# Fusing a step takes about as long as it saves in so many rows, over the square root of its nodes. A big
-# step repays it sooner, since it repeats itself, and like runs share their code.
-_ROWS_THAT_REPAY_FUSING = 600_000_000
+# What fusing saves for each node and row, and what it costs for each line of code that the process lacks.
+_FUSED_ROW, _COMPILING_A_LINE = 0.015e-9, 180e-6
 _LONG_RUN = 10.0
 
 
@@ -86,5 +84,7 @@ def repays_compiling(nodes: int, seconds_to_come: float, has_tape: bool) -> bool
     return _SAVED * seconds_to_come >= price and is_installed()
 
 
-def repays_fusing(nodes: int, rows_played: int, rows_to_come: float) -> bool:
-    return (rows_to_come + _WEIGHT_OF_THE_PAST * rows_played) * math.sqrt(nodes) >= _ROWS_THAT_REPAY_FUSING
+def repays_fusing(nodes: int, rows_played: int, rows_to_come: float, new_lines: int) -> bool:
+    saved = (rows_to_come + _WEIGHT_OF_THE_PAST * rows_played) * nodes * _FUSED_ROW
+    # The step is assembled again to find its lines, and that is wasted if they are too many.
+    return saved >= 2 * nodes * _ASSEMBLING_A_NODE + _EACH_USE + new_lines * _COMPILING_A_LINE

@@ -60,7 +60,9 @@ class NativePlayer:
         """
         columns, total = self.columns, len(batch[ACTIVE])
         for compiled, rows in self._played.items():
-            if forecast.repays_fusing(compiled.size, rows, rows * (total + later) / max(self._trials, total)):
+            to_come = rows * (total + later) / max(self._trials, total)
+            repays = partial(forecast.repays_fusing, compiled.size, rows, to_come)
+            if compiled not in self._fused and repays(0) and repays(self._kernel(compiled, True).new_lines):
                 self._fused.add(compiled)
         self._trials += total
         for name, column in batch.items():
@@ -76,7 +78,7 @@ class NativePlayer:
             if idle > _SWAP_AT * rows and idle * compiled.size > _WORK_THAT_REPAYS_SWAPPING and rows > GRAIN:
                 swap(self._swapped, (~active[:going]).nonzero()[0], active[going:rows].nonzero()[0] + going)
                 rows = going
-            kernel = self._kernel(compiled)
+            kernel = self._kernel(compiled, compiled in self._fused)
             dice = partial(KeyedDice, self._seed, step, columns[TOKENS])
             going, troubled = kernel(rows, step_keys(self._seed, step, kernel.words), dice)
             self._played[compiled] = self._played.get(compiled, 0) + rows
@@ -84,8 +86,8 @@ class NativePlayer:
                 return Trouble(step, columns[TOKENS][:rows][self._troubled[:rows] != 0])
         return {name: column[:total] for name, column in columns.items()}
 
-    def _kernel(self, compiled: CompiledStep) -> NativeKernel:
-        key = compiled, compiled in self._fused
+    def _kernel(self, compiled: CompiledStep, fused: bool) -> NativeKernel:
+        key = compiled, fused
         if key not in self._kernels:
             columns = self.columns
             given, results, trouble = _whole_step(self._player, compiled, columns)
@@ -95,7 +97,7 @@ class NativePlayer:
                 outputs if trouble.is_exactly(0) else [*outputs, (trouble, self._troubled)],
                 [results[ACTIVE], trouble],
                 columns[TOKENS],
-                fused=key[1],
+                fused=fused,
             )
             forecast.LEDGER.has_compiled = True
         return self._kernels[key]

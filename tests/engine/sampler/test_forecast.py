@@ -5,9 +5,10 @@ import logging
 import pytest
 
 import montecarlo as mc
+from montecarlo.engine.native import jit
 from montecarlo.engine.sampler import forecast
 from montecarlo.engine.sampler.sampler import Sampler
-from tests.engine.back_ends import needs_fast
+from tests.engine.back_ends import assert_same_trials, needs_fast
 from tests.engine.toys import WaitForSix
 
 
@@ -72,3 +73,16 @@ def test_a_back_end_that_cannot_be_had_is_refused(value, advice, monkeypatch):
     monkeypatch.setattr(forecast, "is_installed", lambda: False)
     with pytest.raises(mc.InputError, match=advice):
         mc.run(WaitForSix(), trials=10)
+
+
+@needs_fast
+@pytest.mark.parametrize(("price", "is_fused"), [(0, True), (1.0, False)])
+def test_a_step_is_fused_in_mid_run_if_that_repays_its_new_lines(price, is_fused, monkeypatch):
+    fight, trials = mc.load("gurps.fight"), range(140_000)
+    monkeypatch.setenv(forecast.VARIABLE, "numpy")
+    expected = Sampler(fight, 1).scores(trials)
+    monkeypatch.setenv(forecast.VARIABLE, "native")
+    monkeypatch.setattr(forecast, "_COMPILING_A_LINE", price)
+    monkeypatch.setattr(jit.jit(), "addresses", {})
+    assert_same_trials(Sampler(fight, 1).scores(trials), expected)
+    assert (max(map(len, jit.jit().addresses)) > 30) == is_fused
