@@ -23,7 +23,7 @@ from montecarlo.tactics.visits import Visits, sampled_visits
 # A list for each group of choices, in order.
 Profile = tuple[DecisionList, ...]
 # Effort is counted in the record's operations, so that a search repeats exactly on any machine.
-_OPERATIONS_A_HEAT, _OPERATIONS_RECORDED = 1.5e8, 4e5
+_OPERATIONS_A_HEAT, _OPERATIONS_RECORDED = 1.1e8, 3e5
 _MAX_COMBINED, _MAX_ANSWERS, _WATCHED_TRIALS = 30, 4, 1000
 # A change must win by so many standard errors, and by such a share of the goal's size.
 _SURE, _WORTHWHILE = 2.5, 2e-3
