@@ -83,5 +83,5 @@ def growth(rounds: int) -> Iterator[tuple[str, ...]]:
         ("figure-rounds", "the same, a million trials"): [_figure_rounds(n, 10**6) for n in (1, 10)],
     }
     for names, works in jobs.items():
-        small, large = seconds_each(works, min(rounds, 2), warm_up=False)
+        small, large = seconds_each(works, min(rounds, 5), warm_up=False)
         yield *names, duration(small), duration(large), ratio(large, small)[1], *map(_peak_mebibytes, works)
