@@ -45,6 +45,7 @@ def test_a_page_for_a_class_of_ones_own(tmp_path):
     ):
         assert expected in words
     assert str(done.index) in repr(done)
+    assert repr(done).splitlines()[1].split() == ["report", "status", "page"]
     assert mc.write_report(own["Volley"](shots=3), tmp_path, method="exact").reports[0].status == "built"
 
 

@@ -23,7 +23,7 @@ from montecarlo.engine.program.program import ACTIVE, START, STEPS, Program
 from montecarlo.engine.program.ranges import Span
 from montecarlo.engine.program.rules import Metric, Rules
 from montecarlo.engine.program.trace import Trace, counter_ranges
-from montecarlo.errors import Faults, InputError, raise_any
+from montecarlo.errors import InputError
 
 # The steps that key the dice of the chain's own start, and of each handover.
 OUTSET, HANDOVER = START - 1, START - 2
@@ -170,14 +170,17 @@ class ChainProgram(Program):
             for (number, name), first in zip(enumerate(self._sequence, start=1), firsts, strict=False)
         ]
         while True:
-            before, entry, faults, self.scenes = _shared(self._forms), self._carried, Faults(), []
+            before, entry, faults, self.scenes = _shared(self._forms), self._carried, [], []
             for place in places:
-                with faults.under():  # it may be a name that a later scene shows
+                try:
                     self.scenes.append(self._scene(place, entry))
                     entry = self.scenes[-1].exit
+                except InputError as error:  # it may be a name that a later scene shows
+                    faults.append(error)
             if _shared(self._forms) == before:
                 break
-        raise_any(faults[:1])
+        if faults:
+            raise faults[0]
 
     def _scene(self, place: Place, entry: Carried) -> SceneProgram:
         """It tries the ranges of its twin in a chain like this, or else of an earlier scene of its kind."""

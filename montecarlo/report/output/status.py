@@ -25,7 +25,7 @@ class Report:
     problem: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Reports(display.Displayed):
     # The page to open first. None if no HTML was written.
     index: Path | None
