@@ -15,7 +15,10 @@ _TABLE, _LINES, _COUNTS = Term("%table", "ptr"), Term("%lines", "i64"), Term("%c
 
 
 def _written(name: str) -> str:
-    """A line of the table is a column's address, its least value, and its digit's worth."""
+    """A line of the table is a column's address, its least value, and its digit's worth.
+
+    The rows are a multiple of GRAIN, and the counts have 32 bits.
+    """
     code = Function(GRAIN)
     spilt = code.let(f"alloca <{GRAIN} x i32>, align 64", "ptr", 0, once=True)
 

@@ -115,11 +115,11 @@ class Function:
         op = {"ptr": "inttoptr", "double": "bitcast"}.get(scalar, "trunc")
         return self.let(f"{op} {word} to {scalar}", scalar, 0, once=True)
 
-    def splat(self, one: Term, lanes: int | None = None, *, once: bool = False) -> Term:
-        vector = one._replace(name="poison", lanes=lanes or self.lanes)
-        first = self.let(f"insertelement {vector}, {one}, i32 0", one.scalar, vector.lanes, once=once)
-        everywhere = f"<{vector.lanes} x i32> zeroinitializer"
-        return self.let(f"shufflevector {first}, {vector}, {everywhere}", one.scalar, vector.lanes, once=once)
+    def splat(self, one: Term, *, once: bool = False) -> Term:
+        vector = one._replace(name="poison", lanes=self.lanes)
+        first = self.let(f"insertelement {vector}, {one}, i32 0", one.scalar, once=once)
+        everywhere = f"<{self.lanes} x i32> zeroinitializer"
+        return self.let(f"shufflevector {first}, {vector}, {everywhere}", one.scalar, once=once)
 
     def start(self, scalar: str) -> Term:
         """Where this block begins in the slot or column that the next word names."""
